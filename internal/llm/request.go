@@ -1,0 +1,74 @@
+package llm
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+)
+
+// ErrNoModel means that no model of the request has a key or an address.
+var ErrNoModel = errors.New("no model is connected")
+
+// A Completer answers requests. A Reply that it returns is whole and safe to
+// store and act on; everything else is an error, and a fault if a user can mend it.
+type Completer interface {
+	// Complete streams the reply's text to watch, which may be nil.
+	Complete(ctx context.Context, req Request, watch func(Delta)) (Reply, error)
+}
+
+// A Request is one model call.
+type Request struct {
+	Models    []string // "provider/model" names, the preferred one first
+	System    []string // parts in order of how rarely they change
+	Messages  []Message
+	Tools     []ToolSpec
+	MaxTokens int    // for thinking and text together; 0 means the default
+	Effort    string // "low", "medium" or "high"; empty leaves it to the model
+	NoTools   bool   // the tools stay in the prompt, but the model must answer in text
+	OneOff    bool   // nothing will follow on this prefix, so writing it to the cache is waste
+	Account   Account
+}
+
+// A ToolSpec is a tool as a model sees it.
+type ToolSpec struct {
+	Name        string          `json:"name"`
+	Description string          `json:"description"`
+	Schema      json.RawMessage `json:"schema"`
+}
+
+// An Account says whom and what a call is charged to.
+type Account struct {
+	Agent          string
+	PersonID       int64
+	Cause          string // "chat", "schedule", "workflow", "memory" and so on
+	ConversationID string
+	TurnID         int64   // calls with the same id share budget.turnUsd; with 0 the call has it alone
+	Scope          string  // a further group with a ceiling of its own, such as "run:1f3a"
+	ScopeUSD       float64 // that ceiling; 0 for none
+}
+
+// A Delta is a piece of a reply on its way.
+type Delta struct {
+	Text    string
+	Restart bool // discard this call's text so far: it is being repeated
+}
+
+// A Reply is a finished model call.
+type Reply struct {
+	Message Message
+	Usage   Usage
+	CostUSD float64
+}
+
+// Usage counts a call's tokens. Input leaves out those read from or written to the cache.
+type Usage struct {
+	Input        int  `json:"input"`
+	CacheRead    int  `json:"cache_read"`
+	CacheWrite   int  `json:"cache_write"`
+	CacheWrite1h int  `json:"cache_write_1h"` // the part of CacheWrite kept for an hour
+	Output       int  `json:"output"`
+	Estimated    bool `json:"estimated,omitempty"`
+}
+
+// Prompt returns the size of the whole prompt.
+func (u Usage) Prompt() int { return u.Input + u.CacheRead + u.CacheWrite }

@@ -1,0 +1,103 @@
+// Package db opens the workspace's database, SQLite or PostgreSQL, and runs one
+// dialect of SQL on both: $n parameters, times as Unix milliseconds, and
+// Tx.Lock in place of FOR UPDATE.
+package db
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"strings"
+
+	_ "github.com/jackc/pgx/v5/stdlib" // registers the "pgx" driver
+	_ "modernc.org/sqlite"             // registers the "sqlite" driver
+)
+
+// A DB is an open, migrated database. Its own Query methods read committed
+// data; every change goes through Write.
+type DB struct {
+	reader *pool
+	writer *pool
+	path   string // of the SQLite file; empty on PostgreSQL
+	url    string // of the PostgreSQL server; empty on SQLite
+	log    walSyncer
+}
+
+// OpenSQLite opens or creates the database file and brings its schema up to date.
+func OpenSQLite(ctx context.Context, path string) (*DB, error) {
+	// SQLite gives its side files the mode of this one.
+	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
+		if err := os.WriteFile(path, nil, 0o600); err != nil {
+			return nil, fmt.Errorf("create the database: %w", err)
+		}
+	}
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
+	// One connection writes, so writers queue in Go and never meet SQLITE_BUSY.
+	writer, err := openPool("sqlite", dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
+		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)", 1)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openPool("sqlite", dsn+"&_pragma=query_only(1)", 8)
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return (&DB{reader: reader, writer: writer, path: path, log: walSyncer{path: path + "-wal"}}).ready(ctx)
+}
+
+// OpenPostgres connects to a PostgreSQL database and brings its schema up to date.
+func OpenPostgres(ctx context.Context, databaseURL string) (*DB, error) {
+	if !strings.HasPrefix(databaseURL, "postgres://") && !strings.HasPrefix(databaseURL, "postgresql://") {
+		return nil, errors.New("DATABASE_URL must begin with postgres://; unset it to use the built-in SQLite database")
+	}
+	// Two pools, so that a read made while a transaction is open cannot wait
+	// for a connection that only the end of a transaction would free.
+	writer, err := openPool("pgx", databaseURL, 12)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := openPool("pgx", databaseURL, 8)
+	if err != nil {
+		return nil, errors.Join(err, writer.Close())
+	}
+	return (&DB{reader: reader, writer: writer, url: databaseURL}).ready(ctx)
+}
+
+func (d *DB) ready(ctx context.Context) (*DB, error) {
+	if err := d.migrate(ctx, migrationFiles); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+// Postgres reports whether the database is PostgreSQL.
+func (d *DB) Postgres() bool { return d.url != "" }
+
+// URL returns the PostgreSQL address, for work that needs a connection of its own.
+func (d *DB) URL() string { return d.url }
+
+// Writer returns the pool that transactions use, for libraries that open their own.
+func (d *DB) Writer() *sql.DB { return d.writer.DB }
+
+// Close closes every connection.
+func (d *DB) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
+
+// Query runs a statement that returns rows.
+func (d *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if stmt := d.reader.prepared(ctx, query); stmt != nil {
+		return stmt.QueryContext(ctx, bind(args)...)
+	}
+	return d.reader.QueryContext(ctx, query, bind(args)...)
+}
+
+// QueryRow runs a statement that returns at most one row.
+func (d *DB) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
+	if stmt := d.reader.prepared(ctx, query); stmt != nil {
+		return stmt.QueryRowContext(ctx, bind(args)...)
+	}
+	return d.reader.QueryRowContext(ctx, query, bind(args)...)
+}

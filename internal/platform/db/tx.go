@@ -1,0 +1,126 @@
+package db
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+)
+
+// A Tx is an open write transaction. On SQLite it is the only one, so it must
+// not wait for the network or call Write again.
+type Tx struct {
+	tx         *sql.Tx
+	db         *DB
+	committed  []func()
+	unprepared []string
+}
+
+// Write runs fn in a transaction, and returns once the commit is on disk.
+func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
+	if err := d.WriteUnsynced(ctx, fn); err != nil || d.Postgres() {
+		return err
+	}
+	return d.log.sync()
+}
+
+// WriteUnsynced is Write without the wait for the disk. The commit survives the
+// death of the process, and the next Write makes it survive a power cut. It is
+// for bookkeeping that nobody is told about.
+func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	// A cancelled context would make database/sql discard the connection, and
+	// with it the prepared statements. Transactions are short, so they finish.
+	sqlTx, err := d.writer.BeginTx(context.WithoutCancel(ctx), nil)
+	if err != nil {
+		return fmt.Errorf("begin a transaction: %w", err)
+	}
+	defer sqlTx.Rollback() //nolint:errcheck // a no-op after Commit, and fn's error matters more
+	tx := &Tx{tx: sqlTx, db: d}
+	if err := fn(tx); err != nil {
+		return err
+	}
+	if err := sqlTx.Commit(); err != nil {
+		return fmt.Errorf("commit: %w", err)
+	}
+	for _, fn := range tx.committed {
+		fn()
+	}
+	for _, query := range tx.unprepared {
+		d.writer.prepared(ctx, query)
+	}
+	return nil
+}
+
+// Exec runs one statement in a transaction of its own and returns the number of rows changed.
+func (d *DB) Exec(ctx context.Context, query string, args ...any) (changed int64, err error) {
+	err = d.Write(ctx, func(tx *Tx) error {
+		changed, err = tx.Exec(ctx, query, args...)
+		return err
+	})
+	return changed, err
+}
+
+// AfterCommit runs fn once the transaction has committed, and never if it rolls back.
+func (t *Tx) AfterCommit(fn func()) { t.committed = append(t.committed, fn) }
+
+// Lock holds the named lock until the transaction ends. SQLite needs none,
+// since it runs one transaction at a time.
+func (t *Tx) Lock(ctx context.Context, name string) error {
+	if !t.db.Postgres() {
+		return nil
+	}
+	_, err := t.Exec(ctx, `SELECT pg_advisory_xact_lock(hashtextextended($1, 0))`, name)
+	return err
+}
+
+// Postgres reports whether the database is PostgreSQL.
+func (t *Tx) Postgres() bool { return t.db.Postgres() }
+
+// SQL returns the underlying transaction, for libraries that join it.
+func (t *Tx) SQL() *sql.Tx { return t.tx }
+
+// Exec runs a statement and returns the number of rows changed.
+func (t *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
+	var result sql.Result
+	var err error
+	if stmt := t.prepared(ctx, query); stmt != nil {
+		result, err = stmt.ExecContext(context.WithoutCancel(ctx), bind(args)...)
+	} else {
+		result, err = t.tx.ExecContext(ctx, query, bind(args)...)
+	}
+	if err != nil {
+		return 0, err
+	}
+	return result.RowsAffected()
+}
+
+// Query runs a statement that returns rows. Close them before the next statement.
+func (t *Tx) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
+	if stmt := t.prepared(ctx, query); stmt != nil {
+		return stmt.QueryContext(context.WithoutCancel(ctx), bind(args)...)
+	}
+	return t.tx.QueryContext(ctx, query, bind(args)...)
+}
+
+// QueryRow runs a statement that returns at most one row.
+func (t *Tx) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
+	if stmt := t.prepared(ctx, query); stmt != nil {
+		return stmt.QueryRowContext(context.WithoutCancel(ctx), bind(args)...)
+	}
+	return t.tx.QueryRowContext(ctx, query, bind(args)...)
+}
+
+// prepared returns the cached statement. One that is missing is prepared after
+// the commit, because this transaction holds the pool's only connection.
+func (t *Tx) prepared(ctx context.Context, query string) *sql.Stmt {
+	stmt, room := t.db.writer.cached(query)
+	if stmt != nil {
+		return t.tx.StmtContext(context.WithoutCancel(ctx), stmt)
+	}
+	if room && len(t.unprepared) < maxPrepared {
+		t.unprepared = append(t.unprepared, query)
+	}
+	return nil
+}
