@@ -11,6 +11,7 @@ import (
 type Tx struct {
 	tx         *sql.Tx
 	db         *DB
+	closing    []func() error
 	committed  []func()
 	unprepared []string
 }
@@ -41,6 +42,11 @@ func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	if err := fn(tx); err != nil {
 		return err
 	}
+	for _, fn := range tx.closing {
+		if err := fn(); err != nil {
+			return err
+		}
+	}
 	if err := sqlTx.Commit(); err != nil {
 		return fmt.Errorf("commit: %w", err)
 	}
@@ -61,6 +67,10 @@ func (d *DB) Exec(ctx context.Context, query string, args ...any) (changed int64
 	})
 	return changed, err
 }
+
+// BeforeCommit runs fn as the transaction's last step. A lock taken there is
+// held only for the commit, and cannot be part of a deadlock.
+func (t *Tx) BeforeCommit(fn func() error) { t.closing = append(t.closing, fn) }
 
 // AfterCommit runs fn once the transaction has committed, and never if it rolls back.
 func (t *Tx) AfterCommit(fn func()) { t.committed = append(t.committed, fn) }

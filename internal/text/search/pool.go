@@ -1,0 +1,68 @@
+package search
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+)
+
+// A pool is the entries that one search may consider, thread by thread.
+type pool struct {
+	entries []*entry
+	runs    []run
+}
+
+// A run is the part of a pool that one thread fills.
+type run struct {
+	start, end int
+	kind       Kind
+}
+
+func gather(shelves []*shelf, c access.Clearance, q Query) pool {
+	size := 0
+	for _, s := range shelves {
+		size += len(s.byID)
+	}
+	p := pool{entries: make([]*entry, 0, size)}
+	everywhere := len(q.Domains) == 0 || slices.Contains(q.Domains, General)
+	for i, s := range shelves {
+		for _, t := range s.threads {
+			if q.Origins != nil && !q.Origins(t.origin) {
+				continue
+			}
+			start := len(p.entries)
+			for _, e := range t.entries {
+				if c.Sees(e.label) && (everywhere || e.domain == "" || e.domain == General || slices.Contains(q.Domains, e.domain)) {
+					p.entries = append(p.entries, e)
+				}
+			}
+			if len(p.entries) > start {
+				p.runs = append(p.runs, run{start, len(p.entries), q.Kinds[i]})
+			}
+		}
+	}
+	return p
+}
+
+type scored struct {
+	id    int64
+	score float32
+}
+
+// top returns the k entries with the highest positive scores. The older wins a tie.
+func top(p pool, scores []float32, k int) []scored {
+	best := make([]scored, 0, k+1)
+	for i, score := range scores {
+		if score <= 0 || len(best) == k && score < best[k-1].score {
+			continue
+		}
+		s := scored{p.entries[i].id, score}
+		at, _ := slices.BinarySearchFunc(best, s, func(a, b scored) int {
+			return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
+		})
+		best = slices.Insert(best, at, s)
+		best = best[:min(k, len(best))]
+	}
+	return best
+}

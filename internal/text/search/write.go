@@ -1,0 +1,98 @@
+package search
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+)
+
+// keptChanges is how far a process's copy may fall behind before it is read afresh.
+const keptChanges = 2000
+
+// Add indexes the items as they are, skipping blank ones. Pass long text through Split first.
+func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
+	words := newAnalyzer()
+	items = slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return strings.TrimSpace(item.Text) == "" })
+	var ids []int64
+	for len(items) > 0 {
+		// Two sizes of statement, so that both stay prepared.
+		size := 1
+		if len(items) >= 16 {
+			size = 16
+		}
+		var args []any
+		rows := make([]string, size)
+		for i, item := range items[:size] {
+			rows[i], args = db.In(args, []any{
+				item.Kind, item.Origin, item.Ref, item.Domain, item.Label.Visibility, item.Label.OwnerID, item.Version,
+				item.Date, item.Tainted, words.encode(item), item.Title, item.Location, item.Context, item.Text,
+			})
+		}
+		added, err := db.All(ctx, tx, db.Column[int64], `
+			INSERT INTO search_passages (kind, origin, ref, domain, visibility, owner_id, version, dated_at, tainted, terms, title, location, context, body)
+			VALUES `+strings.Join(rows, ", ")+` RETURNING id`, args...)
+		if err != nil {
+			return fmt.Errorf("index passages: %w", err)
+		}
+		ids, items = append(ids, added...), items[size:]
+	}
+	announce(ctx, tx, ids)
+	return nil
+}
+
+// Remove deletes an origin's passages: all of them, or those with the given refs.
+func (x *Index) Remove(ctx context.Context, tx *db.Tx, origin string, refs ...string) error {
+	if len(refs) == 0 {
+		return change(ctx, tx, `DELETE FROM search_passages WHERE origin = $1`, origin)
+	}
+	for _, ref := range refs {
+		if err := change(ctx, tx, `DELETE FROM search_passages WHERE origin = $1 AND ref = $2`, origin, ref); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Relabel changes who may see an origin's passages.
+func (x *Index) Relabel(ctx context.Context, tx *db.Tx, origin string, label access.Label) error {
+	return change(ctx, tx, `UPDATE search_passages SET visibility = $2, owner_id = $3 WHERE origin = $1`, origin, label.Visibility, label.OwnerID)
+}
+
+// SetDomain moves an origin's passages to another domain.
+func (x *Index) SetDomain(ctx context.Context, tx *db.Tx, origin, domain string) error {
+	return change(ctx, tx, `UPDATE search_passages SET domain = $2 WHERE origin = $1`, origin, domain)
+}
+
+func change(ctx context.Context, tx *db.Tx, statement string, args ...any) error {
+	ids, err := db.All(ctx, tx, db.Column[int64], statement+` RETURNING id`, args...)
+	if err != nil {
+		return fmt.Errorf("change passages: %w", err)
+	}
+	announce(ctx, tx, ids)
+	return nil
+}
+
+// announce tells every process's copy which passages the transaction touched.
+func announce(ctx context.Context, tx *db.Tx, ids []int64) {
+	if len(ids) == 0 {
+		return
+	}
+	tx.BeforeCommit(func() error {
+		// The lock makes revisions appear in order, so that a reader never skips one.
+		if err := tx.Lock(ctx, "search changes"); err != nil {
+			return err
+		}
+		var revision int64
+		err := tx.QueryRow(ctx, `
+			INSERT INTO search_changes (revision, passages)
+			VALUES ((SELECT COALESCE(MAX(revision), 0) + 1 FROM search_changes), $1) RETURNING revision`, db.JSON(ids)).Scan(&revision)
+		if err == nil && revision%100 == 0 {
+			_, err = tx.Exec(ctx, `DELETE FROM search_changes WHERE revision <= $1`, revision-keptChanges)
+		}
+		return err
+	})
+}
