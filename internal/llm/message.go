@@ -23,6 +23,9 @@ type Message struct {
 	Role   Role    `json:"role"`
 	Blocks []Block `json:"blocks"`
 	Model  string  `json:"model,omitempty"` // the "provider/model" that wrote an assistant message
+	// Afresh marks a reply that was written without the thinking before it,
+	// which a provider had rejected. That thinking is never sent again.
+	Afresh bool `json:"afresh,omitempty"`
 }
 
 // A BlockType says which fields of a Block are used.

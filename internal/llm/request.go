@@ -9,6 +9,16 @@ import (
 // ErrNoModel means that no model of the request has a key or an address.
 var ErrNoModel = errors.New("no model is connected")
 
+// ErrTooLong means that the prompt does not fit the model's window. A shorter one may.
+var ErrTooLong = errors.New("the prompt is too long")
+
+// ErrAccount means that a provider refused the key or has no credit left.
+// Trying again is useless until a person mends it.
+var ErrAccount = errors.New("the provider refused the account")
+
+// ErrEmpty means that the model, asked twice, ended its turn without a word or a call.
+var ErrEmpty = errors.New("the answer was empty")
+
 // A Completer answers requests. A Reply that it returns is whole and safe to
 // store and act on; everything else is an error, and a fault if a user can mend it.
 type Completer interface {
@@ -57,7 +67,7 @@ type Delta struct {
 type Reply struct {
 	Message Message
 	Usage   Usage
-	CostUSD float64
+	CostUSD float64 // of every attempt, also those that were thrown away
 }
 
 // Usage counts a call's tokens. Input leaves out those read from or written to the cache.

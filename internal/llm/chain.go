@@ -1,0 +1,164 @@
+package llm
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+const (
+	// DefaultMaxTokens lets the Executive and nine specialists, four of them on
+	// the deep model, reserve their worst cases at once within the default turn budget.
+	DefaultMaxTokens = 16000
+
+	maxAttempts = 3 // for each model
+	firstWait   = 500 * time.Millisecond
+	longestWait = 30 * time.Second // past this, a provider's Retry-After becomes a cool-down
+)
+
+// ChainOptions are what a Chain is made of.
+type ChainOptions struct {
+	// Resolve looks up a model for each call, so that keys can change at run
+	// time. Its error is a fault, which wraps ErrNoModel if only a key is missing.
+	Resolve func(name string) (Model, error)
+	Meter   Meter
+	Clock   clockwork.Clock
+	Log     *slog.Logger
+	// Notify, if set, tells the owner of a rejected key or an empty account,
+	// even when a fallback answers. It is called once a day for each problem.
+	Notify func(ctx context.Context, text string)
+}
+
+// A Chain is a Completer that retries a model and then falls back to the next.
+type Chain struct {
+	opts   ChainOptions
+	health health
+}
+
+// NewChain returns a Chain.
+func NewChain(opts ChainOptions) *Chain { return &Chain{opts: opts} }
+
+// Complete implements Completer. If it fails, text that it streamed has been withdrawn
+// with a Restart, unless ctx ended.
+func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (Reply, error) {
+	models, err := c.resolve(req.Models)
+	if err != nil {
+		return Reply{}, err
+	}
+	run := &completion{chain: c, screen: screen{watch: watch}}
+	var reasons []string
+	var causes []error
+	for _, model := range c.health.order(models, c.opts.Clock.Now()) {
+		reply, err := run.ask(ctx, req, model)
+		failure, failed := errors.AsType[*Failure](err)
+		if !failed {
+			if err == nil {
+				c.health.answered(model)
+			}
+			return reply, err
+		}
+		reason := failure.explain(model)
+		if failure.Kind == TooLong {
+			// The caller can shorten the prompt, which beats changing the model for good.
+			return Reply{}, fault.TooLarge("%w", Explain(reason, failure))
+		}
+		if news := c.health.failed(model, failure, c.opts.Clock.Now()); news && c.opts.Notify != nil {
+			c.opts.Notify(ctx, reason)
+		}
+		reasons, causes = append(reasons, reason), append(causes, failure)
+	}
+	return Reply{}, fault.Unavailable("%w", Explain(strings.Join(reasons, " "), causes...))
+}
+
+// resolve returns the connected models, or why the preferred one is not.
+func (c *Chain) resolve(names []string) ([]Model, error) {
+	var models []Model
+	var first error
+	for _, name := range names {
+		model, err := c.opts.Resolve(name)
+		if err != nil {
+			first = cmp.Or(first, err)
+			continue
+		}
+		models = append(models, model)
+	}
+	if len(models) == 0 {
+		return nil, cmp.Or(first, NoModel("this agent", "a model in defaultModel"))
+	}
+	return models, nil
+}
+
+// A completion is the state of one Complete, across attempts and models.
+type completion struct {
+	chain  *Chain
+	screen screen
+	cost   float64
+}
+
+// ask tries one model until it answers or another attempt is pointless.
+func (r *completion) ask(ctx context.Context, req Request, model Model) (Reply, error) {
+	call := Call{Request: req, Model: model}
+	call.MaxTokens = min(cmp.Or(req.MaxTokens, DefaultMaxTokens), model.MaxOutput)
+	call.Messages = fit(req.Messages, model, true)
+	afresh := false
+	for attempt := 1; ; attempt++ {
+		reply, err := r.attempt(ctx, call)
+		if err == nil {
+			reply.Message.Afresh = afresh
+			return reply, nil
+		}
+		failure, failed := errors.AsType[*Failure](err)
+		if !failed {
+			return Reply{}, err
+		}
+		r.screen.clear()
+		r.chain.opts.Log.WarnContext(ctx, "model call failed", "model", model.Name, "attempt", attempt, "why", failure.Error())
+		switch kind := failure.Kind; {
+		case kind == BadThinking && !afresh:
+			afresh, call.Messages = true, fit(req.Messages, model, false)
+		case attempt >= maxAttempts:
+			return Reply{}, failure
+		case kind == CutOff && call.MaxTokens < model.MaxOutput:
+			// Thinking alone can use up a small limit, so doubling that is not enough.
+			call.MaxTokens = min(max(2*call.MaxTokens, 4096), model.MaxOutput)
+		case kind == Busy || kind == Unreachable:
+			if err := r.chain.wait(ctx, failure, attempt); err != nil {
+				return Reply{}, err
+			}
+		case kind == Broken, attempt == 1 && (kind == Stalled || kind == Empty || kind == CutOff):
+		default:
+			return Reply{}, failure
+		}
+	}
+}
+
+// wait pauses before a retry, or returns the failure if the pause would be too long.
+func (c *Chain) wait(ctx context.Context, failure *Failure, attempt int) error {
+	pause := firstWait << (2 * (attempt - 1))
+	pause -= rand.N(pause / 4) // so that nine specialists do not return in step
+	if failure.RetryAfter != nil {
+		pause = *failure.RetryAfter
+	}
+	if pause > longestWait {
+		return failure
+	}
+	if pause <= 0 {
+		return nil
+	}
+	timer := c.opts.Clock.NewTimer(pause)
+	defer timer.Stop()
+	select {
+	case <-timer.Chan():
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
