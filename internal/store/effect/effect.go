@@ -1,0 +1,141 @@
+// Package effect is the ledger of tool calls that change something or wait for
+// approval. What users are told was done comes from here, never from a model.
+package effect
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"errors"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+// A Status is where an effect stands.
+type Status string
+
+// The statuses.
+const (
+	Held     Status = "held"
+	Approved Status = "approved" // and about to run
+	Rejected Status = "rejected"
+	Expired  Status = "expired"
+	Running  Status = "running"
+	Done     Status = "done"
+	Failed   Status = "failed"
+	Unknown  Status = "unknown" // it started, and then the process died
+)
+
+// An Effect is one tool call, stored exactly.
+type Effect struct {
+	ID             int64
+	CallID         string
+	ConversationID string // the root conversation
+	TurnID         int64  // its turn
+	Agent          string
+	PersonID       int64 // for whom the call was made
+	Tool           string
+	Input          json.RawMessage
+	Summary        string // what will happen
+	Reason         string // why it needs approval
+	Grant          string // what "always" would allow
+	Tainted        bool
+	Level          access.Level
+	Status         Status
+	CreatedAt      time.Time
+	ExpiresAt      time.Time
+	Label          access.Label
+}
+
+// A Ledger keeps effects and standing approvals.
+type Ledger struct {
+	db    *db.DB
+	clock clockwork.Clock
+}
+
+// NewLedger returns the ledger.
+func NewLedger(d *db.DB, clock clockwork.Clock) *Ledger { return &Ledger{d, clock} }
+
+const selectEffects = `SELECT id, call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope, tainted,
+	level, status, created_at, expires_at, visibility, owner_id FROM effects WHERE `
+
+func scan(row db.Row) (e Effect, err error) {
+	err = row.Scan(&e.ID, &e.CallID, &e.ConversationID, &e.TurnID, &e.Agent, &e.PersonID, &e.Tool, db.JSON(&e.Input), &e.Summary, &e.Reason,
+		&e.Grant, &e.Tainted, &e.Level, &e.Status, db.Time(&e.CreatedAt), db.Time(&e.ExpiresAt), &e.Label.Visibility, &e.Label.OwnerID)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = fault.NotFound("There is no such request.")
+	}
+	return e, err
+}
+
+// Add records an effect and fills in its id.
+func (l *Ledger) Add(ctx context.Context, tx *db.Tx, e *Effect) error {
+	e.CreatedAt = l.clock.Now()
+	return tx.QueryRow(ctx, `
+		INSERT INTO effects (call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope, tainted, level,
+			status, created_at, expires_at, visibility, owner_id)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id`,
+		e.CallID, e.ConversationID, e.TurnID, e.Agent, e.PersonID, e.Tool, string(e.Input), e.Summary, e.Reason, e.Grant, e.Tainted, e.Level,
+		e.Status, e.CreatedAt, e.ExpiresAt, e.Label.Visibility, e.Label.OwnerID).Scan(&e.ID)
+}
+
+// Move changes an effect's status, and reports false if it no longer had the expected one.
+func (l *Ledger) Move(ctx context.Context, tx *db.Tx, id int64, from, to Status) (bool, error) {
+	changed, err := tx.Exec(ctx, `UPDATE effects SET status = $3 WHERE id = $1 AND status = $2`, id, from, to)
+	return changed == 1, err
+}
+
+// Decide moves a held effect to the status that a person chose, and reports false if it was already decided.
+func (l *Ledger) Decide(ctx context.Context, tx *db.Tx, id, personID int64, to Status) (bool, error) {
+	changed, err := tx.Exec(ctx, `UPDATE effects SET status = $2, decided_by = $3
+		WHERE id = $1 AND status = 'held' AND (expires_at = 0 OR expires_at > $4)`, id, to, personID, l.clock.Now())
+	return changed == 1, err
+}
+
+// Load returns an effect whoever may see it.
+func (l *Ledger) Load(ctx context.Context, q db.Querier, id int64) (Effect, error) {
+	return scan(q.QueryRow(ctx, selectEffects+`id = $1`, id))
+}
+
+// ByCall returns the effect of a tool call.
+func (l *Ledger) ByCall(ctx context.Context, q db.Querier, callID string) (Effect, error) {
+	return scan(q.QueryRow(ctx, selectEffects+`call_id = $1`, callID))
+}
+
+// Unsettled counts a conversation's calls whose approval has not yet led to a result.
+func (l *Ledger) Unsettled(ctx context.Context, q db.Querier, conversationID string) (n int, err error) {
+	err = q.QueryRow(ctx, `SELECT COUNT(*) FROM effects WHERE conversation_id = $1 AND reason <> '' AND status IN ('held', 'approved', 'running')`,
+		conversationID).Scan(&n)
+	return n, err
+}
+
+// Expiring returns the held effects that expire first.
+func (l *Ledger) Expiring(ctx context.Context, limit int) ([]Effect, error) {
+	return db.All(ctx, l.db, scan, selectEffects+`status = 'held' AND expires_at > 0 ORDER BY expires_at LIMIT $1`, limit)
+}
+
+// Get returns an effect that the clearance may see.
+func (l *Ledger) Get(ctx context.Context, c access.Clearance, id int64) (Effect, error) {
+	return scan(l.db.QueryRow(ctx, selectEffects+`id = $1 AND level <= $2 AND `+c.SQL("effects"), id, c.Level))
+}
+
+// Approvals returns the latest calls that needed approval, oldest first: all of them, or only those still held.
+func (l *Ledger) Approvals(ctx context.Context, c access.Clearance, heldOnly bool) ([]Effect, error) {
+	which := `reason <> ''`
+	if heldOnly {
+		which = `status = 'held'`
+	}
+	return db.All(ctx, l.db, scan, `SELECT * FROM (`+selectEffects+which+` AND level <= $1 AND `+c.SQL("effects")+
+		` ORDER BY id DESC LIMIT 500) latest ORDER BY id`, c.Level)
+}
+
+// OfTurns returns the effects of a conversation's turns from first to last, in order.
+func (l *Ledger) OfTurns(ctx context.Context, c access.Clearance, conversationID string, first, last int64) ([]Effect, error) {
+	return db.All(ctx, l.db, scan, selectEffects+`conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND level <= $4 AND `+c.SQL("effects")+
+		` ORDER BY id`, conversationID, first, last, c.Level)
+}
