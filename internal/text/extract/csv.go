@@ -1,0 +1,142 @@
+package extract
+
+import (
+	"encoding/csv"
+	"errors"
+	"io"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+func readCSV(f file) (Document, error) {
+	text, notices, err := decode(f)
+	if err != nil {
+		return Document{}, err
+	}
+	// Counting first refuses a huge file before it is held in memory.
+	if strings.Count(text, "\n") > MaxRows+1 && rowsIn(text) > MaxRows+1 {
+		return Document{}, f.tooManyRows()
+	}
+	sheet := Sheet{}
+	if first, rest, _ := strings.Cut(text, "\n"); len(first) == 5 && strings.EqualFold(first[:4], "sep=") && first[4] != '"' {
+		sheet.Separator, text = rune(first[4]), rest
+	} else {
+		sheet.Separator = separatorOf(text)
+	}
+	if sheet.Rows, err = records(f, text, sheet.Separator); err != nil {
+		return Document{}, err
+	}
+	return Document{Format: "csv", Sheets: []Sheet{sheet}, Parts: sheet.parts(), Notices: notices}, nil
+}
+
+// rowsIn counts the lines that are not empty and do not end inside quotes.
+func rowsIn(text string) (rows int) {
+	quotes := 0
+	for line := range strings.Lines(text) {
+		if quotes += strings.Count(line, `"`); quotes%2 == 0 && line != "\n" {
+			rows++
+		}
+	}
+	return rows
+}
+
+func csvReader(text string, separator rune) *csv.Reader {
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = separator, -1, true, true
+	r.TrimLeadingSpace = separator != '\t'
+	return r
+}
+
+// records keeps empty lines as empty rows, so that row numbers are those of a spreadsheet program.
+func records(f file, text string, separator rune) ([][]Cell, error) {
+	var rows [][]Cell
+	r := csvReader(text, separator)
+	for start := 0; ; start = int(r.InputOffset()) {
+		fields, err := r.Read()
+		if errors.Is(err, io.EOF) {
+			return rows, nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		raw := text[start:r.InputOffset()]
+		line := strings.TrimLeft(raw, "\n")
+		if len(rows)+len(raw)-len(line) > 3*MaxRows {
+			return nil, f.tooManyRows()
+		}
+		rows = append(rows, make([][]Cell, len(raw)-len(line))...)
+		if swallowsRows(line, fields, separator) {
+			return nil, fault.Invalid("%s has a quotation mark in row %d that is never closed, so the rows after it cannot be told apart. Close or remove it.", f.name, len(rows)+1)
+		}
+		for len(fields) > 0 && strings.TrimSpace(fields[len(fields)-1]) == "" {
+			fields = fields[:len(fields)-1]
+		}
+		row := make([]Cell, len(fields))
+		for i, field := range fields {
+			row[i].Text = strings.TrimSpace(field)
+		}
+		rows = append(rows, row)
+	}
+}
+
+// swallowsRows reports whether a record runs over several lines only because of a stray quote.
+func swallowsRows(raw string, fields []string, separator rune) bool {
+	if !strings.Contains(strings.TrimRight(raw, "\n"), "\n") || len(fields) == 0 {
+		return false
+	}
+	strict := csvReader(raw, separator)
+	strict.LazyQuotes = false
+	_, err := strict.Read()
+	return errors.Is(err, csv.ErrQuote)
+}
+
+// separatorOf picks the separator that gives the most rows the same number of
+// fields. A comma loses a tie, since it is also found inside numbers.
+func separatorOf(text string) rune {
+	best, bestRows := ',', 0
+	for _, separator := range "\t;|," {
+		r := csvReader(text[:min(len(text), 1<<16)], separator)
+		widths, rows, headed := map[int]int{}, 0, map[int]bool{}
+		for range 200 {
+			fields, err := r.Read()
+			if err != nil {
+				break
+			}
+			if n := len(fields); n > 1 {
+				widths[n]++
+				headed[n] = headed[n] || separator != ',' || !splitsNumber(fields)
+				if headed[n] {
+					rows = max(rows, widths[n])
+				}
+			}
+		}
+		// One line in a long list of names may hold a semicolon or a bar.
+		if rows > bestRows && (separator == ',' || rows > 1 || strings.Count(strings.TrimSpace(text), "\n") < 2) {
+			best, bestRows = separator, rows
+		}
+	}
+	if bestRows == 0 && oneColumnOfNumbers(text) {
+		return ';'
+	}
+	return best
+}
+
+// splitsNumber reports whether every comma of a row stood between two digits.
+func splitsNumber(fields []string) bool {
+	for i := 1; i < len(fields); i++ {
+		before, after := fields[i-1], fields[i]
+		if before == "" || after == "" || !isDigit(before[len(before)-1]) || !isDigit(after[0]) {
+			return false
+		}
+	}
+	return true
+}
+
+// oneColumnOfNumbers reports whether a heading with no comma stands over the rest, whose commas then belong to its numbers.
+func oneColumnOfNumbers(text string) bool {
+	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
+	return !strings.Contains(first, ",") && !strings.Contains(text, ";")
+}
+
+func isDigit(b byte) bool { return b >= '0' && b <= '9' }

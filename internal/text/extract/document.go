@@ -1,0 +1,95 @@
+package extract
+
+import "strings"
+
+// A Document is a file's content.
+type Document struct {
+	Format string // the usual extension of the format that the file turned out to have, such as "pdf"
+	Parts  []Part
+	// Review holds a Word file's comments, and its paragraphs with their tracked changes shown.
+	Review []Part
+	// Notices say what was not read, or may have been misread, and what to do about it.
+	Notices []string
+	Sheets  []Sheet // of a workbook, or the one grid of a CSV or TSV file
+	// Pages is the highest Part.Page. Paged says whether they are the file's own
+	// pages or slides, and not stretches of about a page's length.
+	Pages   int
+	Paged   bool
+	Outside bool // an email, which anyone may have written
+}
+
+// A Part is a stretch of text with its place in the file.
+type Part struct {
+	Page     int    // from 1
+	Location string // such as "page 3", "slide 2", a heading or "Plan!A4:F9"; empty if the file has no places
+	Header   string // the head of the table that the text continues, for showing the part by itself
+	Text     string // table cells are set apart by " | "
+}
+
+// Alone returns the text as it should be shown without the parts before it.
+func (p Part) Alone() string {
+	if p.Header == "" {
+		return p.Text
+	}
+	return p.Header + "\n" + p.Text
+}
+
+// Text returns the whole text.
+func (d Document) Text() string { return Join(d.Parts) }
+
+// Join returns the text of parts that follow one another.
+func Join(parts []Part) string {
+	var b strings.Builder
+	for i, part := range parts {
+		if i > 0 {
+			b.WriteByte('\n')
+			if part.Header == "" {
+				b.WriteByte('\n')
+			}
+		}
+		b.WriteString(part.Text)
+	}
+	return b.String()
+}
+
+// A Sheet is a grid as the file has it, with no guess at headers or totals.
+type Sheet struct {
+	Name   string // empty for CSV and TSV
+	Hidden bool
+	// Rows[r][c] is the cell in row r+1 and column c+1. Rows differ in length, and empty ones are kept.
+	Rows      [][]Cell
+	Merges    []Range // the value is in the first cell of each
+	Separator rune    // of a CSV or TSV file
+}
+
+// A Range is a block of cells, by indexes into Sheet.Rows, both ends included.
+type Range struct{ Top, Left, Bottom, Right int }
+
+// A Cell is one cell of a Sheet.
+type Cell struct {
+	Text  string // as shown, except that a date is YYYY-MM-DD
+	Exact *Exact // nil for plain text, and so for every cell of a CSV file
+}
+
+// Exact is what a workbook stores behind the text of a cell.
+type Exact struct {
+	Kind Kind
+	// Value is, by kind: a decimal number with no exponent ("0.125" for 12.5%); a
+	// date as YYYY-MM-DD, with " HH:MM:SS" if it has a time; "TRUE" or "FALSE";
+	// an error such as "#DIV/0!"; or a formula's text result.
+	Value   string
+	Formula string // without the "="
+}
+
+// A Kind is the type of a cell's value.
+type Kind uint8
+
+// The kinds of value.
+const (
+	String Kind = iota
+	Number
+	Percent
+	Date
+	Bool
+	Error
+)

@@ -1,0 +1,213 @@
+// Package extract turns a file into text that keeps its place: page, slide,
+// heading, or sheet and cells. What cannot be read is refused with the cause and
+// the remedy, and what is read only in part says so.
+package extract
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+// The limits on one file.
+const (
+	MaxBytes    = 50 << 20
+	MaxUnpacked = 500 << 20
+	MaxPages    = 3000
+	MaxRows     = 1_000_000
+)
+
+// idleAfter is how long the PDF engine and the memory of a read are kept for the next.
+const idleAfter = 10 * time.Second
+
+// Options set up a Reader. The zero value works.
+type Options struct {
+	// CacheDir keeps the compiled PDF engine, which otherwise takes seconds to load each time.
+	CacheDir string
+	// Tesseract is the program that reads scans; "tesseract" on the PATH if empty.
+	Tesseract string
+	Clock     clockwork.Clock
+}
+
+// A Reader reads files. It is safe for concurrent use, and holds nothing while idle.
+type Reader struct {
+	pdf   pdfEngine
+	ocr   ocr
+	clock clockwork.Clock
+	slots chan struct{} // bounds the memory of reads that arrive together
+
+	mu     sync.Mutex
+	active int
+	idle   clockwork.Timer
+}
+
+// New returns a reader. It loads nothing until a file needs it.
+func New(o Options) *Reader {
+	if o.Clock == nil {
+		o.Clock = clockwork.NewRealClock()
+	}
+	return &Reader{pdf: pdfEngine{cacheDir: o.CacheDir}, ocr: ocr{program: o.Tesseract}, clock: o.Clock, slots: make(chan struct{}, 4)}
+}
+
+// Read returns the content of a file. Its errors are faults that name the file.
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (Document, error) {
+	if err := CheckSize(name, int64(len(data))); err != nil {
+		return Document{}, err
+	}
+	select {
+	case r.slots <- struct{}{}:
+		defer func() { <-r.slots }()
+	case <-ctx.Done():
+		return Document{}, ctx.Err()
+	}
+	defer r.hold()()
+	return r.read(ctx, file{name: name, data: data, room: new(int64(MaxUnpacked))})
+}
+
+// CheckSize refuses a file past the limit, so that a caller need not load it first.
+func CheckSize(name string, size int64) error {
+	if size > MaxBytes {
+		return fault.TooLarge("%s is larger than the limit of 50 MiB for a file. Split it, or save it without its pictures.", name)
+	}
+	return nil
+}
+
+// Close releases the PDF engine, unless a read is using it.
+func (r *Reader) Close() {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.active == 0 {
+		r.pdf.close()
+	}
+}
+
+// hold keeps the engine loaded until the returned function is called, and a little longer.
+func (r *Reader) hold() (release func()) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.active++
+	if r.idle != nil {
+		r.idle.Stop()
+	}
+	return func() {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.active--; r.active == 0 {
+			r.idle = r.clock.AfterFunc(idleAfter, func() {
+				r.Close()
+				debug.FreeOSMemory()
+			})
+		}
+	}
+}
+
+// A file is an upload, or an attachment inside one.
+type file struct {
+	name  string
+	data  []byte
+	depth int    // of attachments within attachments
+	room  *int64 // how much more the upload may unpack
+}
+
+func (f file) extension() string {
+	return strings.ToLower(strings.TrimPrefix(path.Ext(strings.TrimSpace(f.name)), "."))
+}
+
+func (f file) damaged() error {
+	return fault.Invalid("%s is damaged, or is not the kind of file that its name says. Open it in the program that made it, save a new copy and try that.", f.name)
+}
+
+func (f file) locked() error {
+	return fault.Invalid("%s is encrypted and needs a password to open. Save a copy without the password and try that.", f.name)
+}
+
+func (f file) tooManyRows() error {
+	return fault.TooLarge("%s has more than the limit of a million rows (1,000,000). Split it, or summarise the rows first.", f.name)
+}
+
+func (f file) tooManyPages(n int) error {
+	return fault.TooLarge("%s has %d pages, more than the limit of 3,000 pages. Split it into smaller files.", f.name, n)
+}
+
+func (r *Reader) read(ctx context.Context, f file) (doc Document, err error) {
+	defer func() {
+		// The parsers of several libraries meet users' files here.
+		if recover() != nil {
+			doc, err = Document{}, f.damaged()
+		}
+	}()
+	if len(f.data) == 0 {
+		return doc, fault.Invalid("%s is empty. Check that it was saved or downloaded in full.", f.name)
+	}
+	doc, err = r.parse(ctx, f)
+	if ctx.Err() != nil {
+		return Document{}, ctx.Err()
+	}
+	if err != nil {
+		if _, meant := fault.Message(err); !meant && !errors.Is(err, errEngine) {
+			err = f.damaged()
+		}
+		return Document{}, err
+	}
+	doc.Parts = slices.DeleteFunc(doc.Parts, func(p Part) bool { return strings.TrimSpace(p.Text) == "" })
+	if len(doc.Parts) == 0 {
+		remedy := "Check that it is the right file."
+		if len(doc.Notices) > 0 {
+			remedy = strings.Join(doc.Notices, " ")
+		}
+		return Document{}, fault.Invalid("%s has no text that could be read. %s", f.name, remedy)
+	}
+	if !doc.Paged {
+		doc.Parts, doc.Pages = paginate(doc.Parts)
+	}
+	doc.Review, _ = paginate(doc.Review)
+	return doc, nil
+}
+
+// parse goes by a file's content where that tells, since names are often wrong.
+func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
+	ext := f.extension()
+	switch {
+	case bytes.HasPrefix(f.data, []byte("%PDF-")) || ext == "pdf":
+		return r.readPDF(ctx, f)
+	}
+	switch ext {
+	case "csv", "tsv", "tab":
+		return readCSV(f)
+	case "md", "markdown", "txt", "text", "log", "json", "yaml", "yml", "xml", "rst", "vtt", "srt", "":
+		return readText(f)
+	}
+	return Document{}, fault.Invalid("%s is of a type that Cabinet does not read. Save it as %s.", f.name, formats)
+}
+
+const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"
+
+// numbers writes rising numbers with their noun and runs joined, as in "pages 2, 5-9".
+func numbers(noun string, all []int) string {
+	var runs []string
+	for start, i := 0, 0; i < len(all); i++ {
+		if i+1 < len(all) && all[i+1] == all[i]+1 {
+			continue
+		}
+		run := fmt.Sprint(all[start])
+		if i > start {
+			run += fmt.Sprint("-", all[i])
+		}
+		runs, start = append(runs, run), i+1
+	}
+	if len(all) > 1 {
+		noun += "s"
+	}
+	return noun + " " + strings.Join(runs, ", ")
+}

@@ -1,0 +1,139 @@
+package extract
+
+import (
+	"bytes"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/gogs/chardet"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+// pageBytes is the length of a page in a file that has none of its own.
+const pageBytes = 4000
+
+func readText(f file) (Document, error) {
+	text, notices, err := decode(f)
+	format := "txt"
+	if ext := f.extension(); ext == "md" || ext == "markdown" {
+		format = "md"
+	}
+	return Document{Format: format, Parts: byHeading(text), Notices: notices}, err
+}
+
+// decode returns a text file as UTF-8 with plain line ends, and a notice if its encoding was a guess.
+func decode(f file) (text string, notices []string, err error) {
+	var from encoding.Encoding = unicode.UTF8
+	if !utf8.Valid(f.data) {
+		// Figures give the detector little to go on, and Western Windows is then the likeliest.
+		from = charmap.Windows1252
+		guess, err := chardet.NewTextDetector().DetectBest(f.data[:min(len(f.data), 1<<18)])
+		if err == nil && guess.Confidence >= 50 {
+			if known, err := htmlindex.Get(guess.Charset); err == nil {
+				from = known
+			}
+		}
+		if name, _ := htmlindex.Name(from); !strings.HasPrefix(name, "utf-") {
+			notices = []string{fmt.Sprintf("The file is not UTF-8 and was read as %s. If letters look wrong, save it as UTF-8.", name)}
+		}
+	}
+	decoded, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), f.data)
+	if decoded = bytes.TrimRight(decoded, "\x00\x1a"); err != nil || bytes.IndexByte(decoded, 0) >= 0 {
+		return "", nil, fault.Invalid("%s is not text, or its encoding is not marked. Save it as UTF-8 text, or as %s.", f.name, formats)
+	}
+	return plainLines(string(decoded)), notices, nil
+}
+
+func plainLines(text string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+}
+
+// oneLine collapses white space, for a table cell or a location.
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// byHeading cuts Markdown before each heading that follows text.
+func byHeading(text string) []Part {
+	var parts []Part
+	var heading string
+	start, at, hasBody, fenced := 0, 0, false, false
+	flush := func() {
+		parts = append(parts, Part{Location: heading, Text: strings.Trim(text[start:at], "\n")})
+		start, hasBody = at, false
+	}
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") {
+			fenced = !fenced
+		}
+		title, spaced := strings.CutPrefix(strings.TrimLeft(line, "#"), " ")
+		if spaced && line[0] == '#' && !fenced && len(title) < 200 {
+			if hasBody {
+				flush()
+			}
+			heading = oneLine(title)
+		} else if strings.TrimSpace(line) != "" {
+			hasBody = true
+		}
+		at += len(line)
+	}
+	flush()
+	return parts
+}
+
+// paginate cuts long parts and numbers stretches of about a page, so that any file can be read a little at a time.
+func paginate(parts []Part) (numbered []Part, pages int) {
+	used := pageBytes
+	for _, part := range parts {
+		for _, piece := range Cut(part, pageBytes) {
+			if used+len(piece.Text) > pageBytes {
+				pages, used = pages+1, 0
+			}
+			used += len(piece.Text)
+			piece.Page = pages
+			numbered = append(numbered, piece)
+		}
+	}
+	return numbered, pages
+}
+
+// Cut returns a part in pieces of at most size bytes, ending at paragraphs or
+// lines where it can. A piece that begins inside a table gets its first row as Header.
+func Cut(part Part, size int) []Part {
+	var pieces []Part
+	for len(part.Text) > size {
+		at := size
+		for !utf8.RuneStart(part.Text[at]) && at > size-utf8.UTFMax {
+			at--
+		}
+		for _, boundary := range []string{"\n\n", "\n", ". ", "。", " "} {
+			if i := strings.LastIndex(part.Text[size/4:size], boundary); i >= 0 {
+				at = size/4 + i + len(boundary)
+				break
+			}
+		}
+		piece := part
+		piece.Text = strings.TrimRight(part.Text[:at], "\n ")
+		pieces = append(pieces, piece)
+		part.Header = openTable(part.Header, part.Text[:at])
+		part.Text = strings.TrimLeft(part.Text[at:], "\n")
+	}
+	return append(pieces, part)
+}
+
+// openTable returns the header of the table in which text ends, given that of the table in which it began.
+func openTable(header, text string) string {
+	for line := range strings.Lines(text) {
+		if !strings.Contains(line, " |") {
+			header = ""
+		} else if header == "" && len(line) < pageBytes/4 {
+			header = strings.TrimSuffix(line, "\n")
+		}
+	}
+	return header
+}
