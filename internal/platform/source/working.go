@@ -1,0 +1,40 @@
+package source
+
+import "encoding/json"
+
+// Working is the Data of a Calculation or a Query: what was computed, kept apart
+// from what the model typed, since only the first can vouch for a figure.
+// Numbers are plain decimals, such as "-1234.5".
+type Working struct {
+	Steps []Step `json:"steps,omitempty"`
+
+	SQL     string     `json:"sql,omitempty"`
+	Columns []string   `json:"columns,omitempty"`
+	Rows    [][]string `json:"rows,omitempty"`
+	Inputs  []string   `json:"inputs,omitempty"` // the constants typed into SQL
+	Units   string     `json:"units,omitempty"`  // what the sheets say of their units, such as "in thousands"
+}
+
+// A Step is one line of a calculation.
+type Step struct {
+	Name    string `json:"name,omitempty"`
+	Formula string `json:"formula"`
+	Value   string `json:"value"` // a number, a date, or a list of them in square brackets
+	// Inputs are the constants typed into this step and into those that it uses.
+	Inputs []string `json:"inputs,omitempty"`
+}
+
+// Encode returns the working as a source's Data.
+func (w Working) Encode() json.RawMessage {
+	data, _ := json.Marshal(w) // strings and slices always encode
+	return data
+}
+
+// Working returns the working of a Calculation or a Query, and is empty for other kinds.
+func (s Source) Working() Working {
+	var w Working
+	if (s.Kind != Calculation && s.Kind != Query) || json.Unmarshal(s.Data, &w) != nil {
+		return Working{}
+	}
+	return w
+}
