@@ -23,6 +23,7 @@ type entry struct {
 	id     int64
 	domain string
 	label  access.Label
+	boost  float32
 	terms  terms
 	vector []byte // nil until embedded
 }
@@ -121,7 +122,7 @@ func (m *mirror) catchUp(ctx context.Context, latest int64) error {
 }
 
 func (m *mirror) load(ctx context.Context, where string, arg any) error {
-	rows, err := m.db.Query(ctx, `SELECT id, kind, origin, domain, visibility, owner_id, terms, model, vector FROM search_passages WHERE `+where, arg)
+	rows, err := m.db.Query(ctx, `SELECT id, kind, origin, domain, visibility, owner_id, boost, terms, model, vector FROM search_passages WHERE `+where, arg)
 	if err != nil {
 		return err
 	}
@@ -130,7 +131,7 @@ func (m *mirror) load(ctx context.Context, where string, arg any) error {
 		var e entry
 		var kind, origin, visibility, model string
 		var words sql.RawBytes
-		if err := rows.Scan(&e.id, &kind, &origin, &e.domain, &visibility, &e.label.OwnerID, &words, &model, &e.vector); err != nil {
+		if err := rows.Scan(&e.id, &kind, &origin, &e.domain, &visibility, &e.label.OwnerID, &e.boost, &words, &model, &e.vector); err != nil {
 			return err
 		}
 		if model != m.model {

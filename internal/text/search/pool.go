@@ -47,6 +47,7 @@ func gather(shelves []*shelf, c access.Clearance, q Query) pool {
 
 type scored struct {
 	id    int64
+	at    int // in the pool
 	score float32
 }
 
@@ -54,10 +55,11 @@ type scored struct {
 func top(p pool, scores []float32, k int) []scored {
 	best := make([]scored, 0, k+1)
 	for i, score := range scores {
+		score *= 1 + p.entries[i].boost
 		if score <= 0 || len(best) == k && score < best[k-1].score {
 			continue
 		}
-		s := scored{p.entries[i].id, score}
+		s := scored{p.entries[i].id, i, score}
 		at, _ := slices.BinarySearchFunc(best, s, func(a, b scored) int {
 			return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.id, b.id))
 		})
@@ -65,4 +67,40 @@ func top(p pool, scores []float32, k int) []scored {
 		best = best[:min(k, len(best))]
 	}
 	return best
+}
+
+// fewOrigins is how many origins are so few that any of them may be what is meant.
+const fewOrigins = 5
+
+// openings returns first passages, where a text says what it is and sums itself
+// up: that of the best hit's origin, and with few origins or few hits, those of
+// the newest. Room that is left goes to their second passages.
+func openings(p pool, best []scored, q Query) []scored {
+	if q.Openings == 0 {
+		return nil
+	}
+	var runs []run
+	if len(best) > 0 {
+		runs = append(runs, p.runs[slices.IndexFunc(p.runs, func(r run) bool { return best[0].at < r.end })])
+	}
+	depth := 1
+	if len(p.runs) <= fewOrigins || len(best) < q.K {
+		depth = 2
+		newest := slices.SortedFunc(slices.Values(p.runs), func(a, b run) int { return cmp.Compare(p.entries[b.start].id, p.entries[a.start].id) })
+		for _, r := range newest[:min(len(newest), q.Openings)] {
+			if !slices.Contains(runs, r) {
+				runs = append(runs, r)
+			}
+		}
+	}
+	var added []scored
+	for i := range depth {
+		for _, r := range runs {
+			at := r.start + i
+			if at < r.end && len(added) < q.Openings && !slices.ContainsFunc(best, func(s scored) bool { return s.at == at }) {
+				added = append(added, scored{id: p.entries[at].id, at: at})
+			}
+		}
+	}
+	return added
 }

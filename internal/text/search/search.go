@@ -57,7 +57,20 @@ type Item struct {
 	Label    access.Label
 	Date     time.Time
 	Tainted  bool
+	Boost    float64 // the share by which its scores are raised, or lowered if negative
 }
+
+// A Mode says how passages are matched. The values are public, but for Quick.
+type Mode string
+
+// The modes. Without an embedder, all but Meaning match by words.
+const (
+	Fused   Mode = "fused" // the default
+	Words   Mode = "text"
+	Meaning Mode = "vector"
+	// Quick is Fused when the embedder is at hand and there is much to choose from, and otherwise Words.
+	Quick Mode = "quick"
+)
 
 // A Query says what to look for, and where.
 type Query struct {
@@ -65,6 +78,9 @@ type Query struct {
 	Kinds   []Kind   // empty for all
 	Domains []string // empty, or with General, for all
 	K       int      // 10 if zero, and at most MaxResults
+	Mode    Mode
+	// Openings is how many first passages of origins may follow the K hits.
+	Openings int
 	// Origins, if set, is asked about each origin, and only those that pass are searched.
 	Origins func(origin string) bool
 }
@@ -119,6 +135,7 @@ func (x *Index) Search(ctx context.Context, c access.Clearance, q Query) ([]Hit,
 	err := x.mirror.read(ctx, q.Kinds, func(shelves []*shelf) {
 		pool := gather(shelves, c, q)
 		best = top(pool, wordScores(pool, parseQuery(q.Text)), q.K)
+		best = append(best, openings(pool, best, q)...)
 	})
 	if err != nil {
 		return nil, fmt.Errorf("search: %w", err)

@@ -29,11 +29,11 @@ func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
 		for i, item := range items[:size] {
 			rows[i], args = db.In(args, []any{
 				item.Kind, item.Origin, item.Ref, item.Domain, item.Label.Visibility, item.Label.OwnerID, item.Version,
-				item.Date, item.Tainted, words.encode(item), item.Title, item.Location, item.Context, item.Text,
+				item.Date, item.Tainted, item.Boost, words.encode(item), item.Title, item.Location, item.Context, item.Text,
 			})
 		}
 		added, err := db.All(ctx, tx, db.Column[int64], `
-			INSERT INTO search_passages (kind, origin, ref, domain, visibility, owner_id, version, dated_at, tainted, terms, title, location, context, body)
+			INSERT INTO search_passages (kind, origin, ref, domain, visibility, owner_id, version, dated_at, tainted, boost, terms, title, location, context, body)
 			VALUES `+strings.Join(rows, ", ")+` RETURNING id`, args...)
 		if err != nil {
 			return fmt.Errorf("index passages: %w", err)

@@ -11,6 +11,7 @@ CREATE TABLE search_passages (
     version     BIGINT NOT NULL,
     dated_at    BIGINT NOT NULL,
     tainted     BOOLEAN NOT NULL,
+    boost       DOUBLE PRECISION NOT NULL,
     terms       {{.Blob}} NOT NULL,
     model       TEXT NOT NULL DEFAULT '',
     vector      {{.Blob}},

@@ -1,0 +1,20 @@
+package search
+
+import (
+	"context"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/db"
+)
+
+// AddMessage indexes the next message of the conversation that is the item's
+// origin. Ref is the message's id and Location its speaker. The message is also
+// found by its speaker, its date, and the words of the messages around it.
+func (x *Index) AddMessage(ctx context.Context, tx *db.Tx, message Item) error {
+	message.Kind = Conversations
+	message.Context = strings.TrimSpace(message.Location + "\n" + message.Context)
+	if !message.Date.IsZero() {
+		message.Context += message.Date.Format("\n2 January 2006")
+	}
+	return x.Add(ctx, tx, Split(message))
+}
