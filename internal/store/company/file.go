@@ -1,0 +1,195 @@
+package company
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/jonboulle/clockwork"
+	"go.yaml.in/yaml/v4"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+// maxProfileBytes bounds a file that is part of every prompt.
+const maxProfileBytes = 64 << 10
+
+// A Store is the company's profile, departments and workspace.
+type Store struct {
+	// DefaultZone names the time zone to use when the workspace has none. Unset or empty means the system's.
+	DefaultZone func() string
+
+	db     *db.DB
+	clock  clockwork.Clock
+	roster *people.Store
+	path   string
+	zones  sync.Map // name to *time.Location
+
+	mu      sync.Mutex
+	text    []byte  // the file as last seen
+	profile Profile // the last one that could be read
+	problem error   // why text cannot be
+}
+
+// NewStore returns the company whose profile is the file at profilePath, which need not exist.
+func NewStore(d *db.DB, clock clockwork.Clock, roster *people.Store, profilePath string) *Store {
+	return &Store{db: d, clock: clock, roster: roster, path: profilePath}
+}
+
+// Profile returns what the clearance may see of the profile as the file has it
+// now. If the file cannot be read, it returns the last good profile and the cause.
+func (s *Store) Profile(c access.Clearance) (Profile, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	// Comparing so small a file costs microseconds and, unlike its date, misses no edit.
+	text, err := s.read()
+	if err == nil && !bytes.Equal(text, s.text) {
+		var file profileFile
+		if file, s.problem = parse(text); s.problem == nil {
+			s.profile = file.profile
+		} else {
+			slog.Warn("the company profile cannot be read, so the last good one stays in use", "cause", s.problem)
+		}
+		if s.text = text; len(file.unknown) > 0 {
+			slog.Warn("the company profile has keys that Cabinet does not use; docs/company.md lists the fields", "count", len(file.unknown))
+		}
+	}
+	return s.profile.For(c), cmp.Or(err, s.problem)
+}
+
+func (s *Store) read() ([]byte, error) {
+	text, err := os.ReadFile(s.path)
+	if errors.Is(err, os.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+// UpdateProfile changes the profile by calling edit, and returns the result.
+func (s *Store) UpdateProfile(ctx context.Context, edit func(*Profile) error) (p Profile, err error) {
+	err = s.db.Write(ctx, func(tx *db.Tx) error {
+		p, err = s.UpdateProfileTx(ctx, tx, edit)
+		return err
+	})
+	return p, err
+}
+
+// UpdateProfileTx is UpdateProfile inside a transaction. The file is replaced
+// as its last step, so one that fails earlier leaves the file alone.
+func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profile) error) (Profile, error) {
+	if err := tx.Lock(ctx, "profile"); err != nil {
+		return Profile{}, err
+	}
+	text, err := s.read()
+	if err != nil {
+		return Profile{}, err
+	}
+	file, err := parse(text)
+	if err != nil {
+		return Profile{}, err
+	}
+	before, err := profileNode(file.profile)
+	if err == nil {
+		err = edit(&file.profile)
+	}
+	if err != nil {
+		return Profile{}, err
+	}
+	after, err := profileNode(file.profile)
+	if err != nil {
+		return Profile{}, err
+	}
+	amend(file.fields, before, after)
+	if text, err = yaml.Dump(file.document, yaml.WithIndent(2), yaml.WithLineWidth(-1)); err != nil {
+		return Profile{}, err
+	}
+	if file, err = parse(text); err != nil {
+		return Profile{}, err
+	}
+	if file.profile.Name == "" {
+		return Profile{}, fault.Invalid("The profile needs the company's name.")
+	}
+	tx.BeforeCommit(func() error { return replace(s.path, text) })
+	return file.profile, nil
+}
+
+func profileNode(p Profile) (*yaml.Node, error) {
+	text, err := json.Marshal(p.filled())
+	if err != nil {
+		return nil, err
+	}
+	return jsonNode(text)
+}
+
+type profileFile struct {
+	document *yaml.Node
+	fields   *yaml.Node // the mapping in document that holds the profile
+	profile  Profile
+	unknown  []string
+}
+
+func parse(text []byte) (profileFile, error) {
+	if len(text) > maxProfileBytes {
+		return profileFile{}, fault.TooLarge("The company profile may have at most 64 KiB. Upload longer material as a document.")
+	}
+	f := profileFile{document: new(yaml.Node)}
+	if err := yaml.Unmarshal(text, f.document); err != nil {
+		where := ""
+		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok && syntax.Mark.Line > 0 {
+			where = fmt.Sprintf(" near line %d", syntax.Mark.Line)
+		}
+		return f, fault.Invalid("profile.yaml is not valid YAML%s. Save it as UTF-8, indent with spaces, and put quotes round text that holds a colon.", where)
+	}
+	if len(f.document.Content) == 0 || blank(f.document.Content[0]) {
+		f.document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{mappingOf(scalar("!!str", "company"), mappingOf())}}
+	}
+	if f.fields = f.document.Content[0]; f.fields.Kind != yaml.MappingNode {
+		return f, fault.Invalid("profile.yaml must hold lines such as \"name: Acme\", with a space after the colon.")
+	}
+	root := f.fields
+	for i := 0; i+1 < len(root.Content); i += 2 {
+		switch key, value := root.Content[i], root.Content[i+1]; {
+		case squash(key.Value) != "company" || blank(value):
+		case value.Kind == yaml.MappingNode: // whatever stands beside it was meant to be inside
+			value.Content = append(append(value.Content, root.Content[:i]...), root.Content[i+2:]...)
+			f.fields, root.Content = value, []*yaml.Node{key, value}
+		default:
+			key.Value = "name"
+		}
+	}
+	var err error
+	if f.unknown, err = f.profile.decode(f.fields); err != nil {
+		return f, fault.Invalid("profile.yaml: %w", err)
+	}
+	return f, nil
+}
+
+// replace puts text in the place of a file, so that a reader or a crash finds all of the old or all of the new.
+func replace(path string, text []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".profile-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(text)
+	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), path)
+}
