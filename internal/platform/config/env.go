@@ -1,0 +1,122 @@
+package config
+
+import (
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"regexp"
+	"strings"
+
+	"github.com/joho/godotenv"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+// variables lays the process environment over .env. An empty variable is unset.
+func variables(environ []string, fromFile map[string]string) map[string]string {
+	env := map[string]string{}
+	maps.Copy(env, fromFile)
+	for _, pair := range environ {
+		if name, value, _ := strings.Cut(pair, "="); value != "" {
+			env[name] = value
+		}
+	}
+	return env
+}
+
+// ParseEnv reads the text of a .env file.
+func ParseEnv(data []byte) (map[string]string, error) {
+	lines := strings.SplitAfter(decodeText(data)+"\n", "\n")
+	env, err := godotenv.Unmarshal(strings.Join(lines, ""))
+	if err == nil {
+		return env, nil
+	}
+	// The library's error quotes the file, secrets included, so only the line is named.
+	good := len(lines) - 1
+	for ; good > 0; good-- {
+		if _, err := godotenv.Unmarshal(strings.Join(lines[:good], "")); err == nil {
+			break
+		}
+	}
+	return nil, fault.Invalid("%s line %d cannot be read. Write NAME=value, close any quotes, and start a comment with #.", EnvName, good+1)
+}
+
+// SetSecret gives a variable a value in .env, leaving every other line as it is.
+// The empty value removes it, and a mask changes nothing.
+func (s *Store) SetSecret(name, value string) error {
+	if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) {
+		return fault.Invalid("A variable's name is made of letters, digits and underscores, such as ANTHROPIC_API_KEY.")
+	}
+	if value = strings.TrimSpace(value); IsMask(value) {
+		return nil
+	}
+	if own := variables(s.environ, nil)[name]; own != "" && own != value {
+		return fault.Conflict("%s is set in Cabinet's environment, which outranks %s. Change it there and restart.", name, EnvName)
+	}
+	return s.locked(func() error { return s.writeSecret(name, value) })
+}
+
+func (s *Store) writeSecret(name, value string) error {
+	old, err := s.read(EnvName)
+	if err != nil {
+		return err
+	}
+	want, err := ParseEnv([]byte(old))
+	if err != nil {
+		return err
+	}
+	line := ""
+	if delete(want, name); value != "" {
+		want[name] = value
+		line = name + "=" + quoteVariable(value) + newline(old)
+	}
+	if old != "" && !strings.HasSuffix(old, "\n") {
+		old += newline(old)
+	}
+	assignment := regexp.MustCompile(`(?m)^[ \t]*(export[ \t]+)?` + name + `[ \t]*[=:].*\n`)
+	text := assignment.ReplaceAllStringFunc(old, func(string) string {
+		first := line
+		line = ""
+		return first
+	})
+	text += line
+	if got, err := ParseEnv([]byte(text)); err != nil || got[name] != value || len(got) != len(want) {
+		return fault.Invalid("That value cannot be written for %s. Edit %s by hand.", name, s.Path(EnvName))
+	}
+	settings, err := s.read(FileName)
+	if err != nil {
+		return err
+	}
+	if _, err := s.parse([]byte(settings), []byte(text)); err != nil {
+		return err
+	}
+	return WriteFile(s.Path(EnvName), []byte(text))
+}
+
+func quoteVariable(value string) string {
+	switch {
+	case !strings.ContainsAny(value, " \t\r\n#$'\"\\`"):
+		return value
+	case !strings.ContainsAny(value, "'\r\n"):
+		return "'" + value + "'"
+	}
+	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "$", `\$`, "\n", `\n`, "\r", `\r`).Replace(value) + `"`
+}
+
+// read returns the text of a file of the workspace, which may be absent.
+func (s *Store) read(name string) (string, error) {
+	data, err := os.ReadFile(s.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil
+	}
+	return decodeText(data), err
+}
+
+// newline returns the line ending that a text uses.
+func newline(text string) string {
+	if strings.Contains(text, "\r\n") {
+		return "\r\n"
+	}
+	return "\n"
+}
