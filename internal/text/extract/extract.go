@@ -193,8 +193,15 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 
 const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"
 
-// numbers writes rising numbers with their noun and runs joined, as in "pages 2, 5-9".
-func numbers(noun string, all []int) string {
+func pageList(pages []int) string {
+	if len(pages) == 1 {
+		return "page " + Runs(pages)
+	}
+	return "pages " + Runs(pages)
+}
+
+// Runs writes rising numbers with their runs joined, as in "2, 5-9".
+func Runs(all []int) string {
 	var runs []string
 	for start, i := 0, 0; i < len(all); i++ {
 		if i+1 < len(all) && all[i+1] == all[i]+1 {
@@ -206,8 +213,5 @@ func numbers(noun string, all []int) string {
 		}
 		runs, start = append(runs, run), i+1
 	}
-	if len(all) > 1 {
-		noun += "s"
-	}
-	return noun + " " + strings.Join(runs, ", ")
+	return strings.Join(runs, ", ")
 }

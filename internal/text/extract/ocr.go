@@ -108,13 +108,13 @@ func (b *scanBatch) note(pages *[]int, page int) {
 func (b *scanBatch) wait() (notices []string) {
 	_ = b.group.Wait()
 	if len(b.missing) > 0 {
-		notices = append(notices, fmt.Sprintf("Not read: %s (scanned, with no text layer). %s", numbers("page", b.missing), installOCR))
+		notices = append(notices, fmt.Sprintf("Not read: %s (scanned, with no text layer). %s", pageList(b.missing), installOCR))
 	}
 	if len(b.failed) > 0 {
-		notices = append(notices, fmt.Sprintf("Not read: %s (pictures in which OCR found no text). If there is text, scan it again more clearly.", numbers("page", b.failed)))
+		notices = append(notices, fmt.Sprintf("Not read: %s (pictures in which OCR found no text). If there is text, scan it again more clearly.", pageList(b.failed)))
 	}
 	if len(b.read) > 0 {
-		notices = append(notices, fmt.Sprintf("Read by OCR: %s. Check important figures against the original.", numbers("page", b.read)))
+		notices = append(notices, fmt.Sprintf("Read by OCR: %s. Check important figures against the original.", pageList(b.read)))
 	}
 	return notices
 }

@@ -77,7 +77,7 @@ func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
 	watchdog.Reset(pageTime + ocrTime)
 	doc.Notices = scans.wait()
 	if len(broken) > 0 {
-		doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %s (damaged). Save a new copy of the file and upload it again.", numbers("page", broken)))
+		doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %s (damaged). Save a new copy of the file and upload it again.", pageList(broken)))
 	}
 	return doc, nil
 }
