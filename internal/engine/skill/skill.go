@@ -42,6 +42,7 @@ type Skill struct {
 	Customized  bool // it replaces a bundled skill
 
 	folder string // on disk, or inside the library for a bundled skill
+	head   string // the front matter, which an edit keeps
 }
 
 // Requires holds the seven gates. An empty one is open.
@@ -121,6 +122,7 @@ func parse(name, text string) (Skill, error) {
 		Autoload:    front.Autoload,
 		Disabled:    front.Enabled != nil && !*front.Enabled,
 		Requires:    front.Requires,
+		head:        head,
 	}, nil
 }
 
