@@ -49,7 +49,7 @@ func (c *Catalog) Blocked(s Skill, in Situation) string {
 		what  string
 	}{
 		{needs.Tools, func(name string) bool { return slices.Contains(in.Tools, name) }, "the tool "},
-		{needs.Env, func(name string) bool { return settings.Getenv(name) != "" }, "the environment variable "},
+		{needs.Env, func(name string) bool { return settings.Env(name) != "" }, "the environment variable "},
 		{needs.Config, func(path string) bool { return truthy(settings.Get(path)) }, "the setting "},
 		{needs.Bins, c.installed, "the program "},
 	} {

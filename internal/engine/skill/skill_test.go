@@ -22,11 +22,16 @@ import (
 func open(t *testing.T, settings string, files map[string]string) *Catalog {
 	home := t.TempDir()
 	tooltest.Write(t, home, files)
-	parsed := tooltest.Settings(t, settings)
+	parsed, err := config.Parse([]byte(settings), map[string]string{"SKILL_KEY": "set", "SKILL_EMPTY": ""})
+	if err != nil {
+		t.Fatal(err)
+	}
 	return New(home, library.FS, func() *config.Settings { return parsed }, clockwork.NewFakeClock(), slog.New(slog.DiscardHandler))
 }
 
-func file(front, body string) string { return "---\ndescription: About it.\n" + front + "\n---\n" + body }
+func file(front, body string) string {
+	return "---\ndescription: About it.\n" + front + "\n---\n" + body
+}
 
 func loadSkill(t *testing.T, c *Catalog, in Situation, args tooltest.Args) tooltest.Outcome {
 	return tooltest.Call(t, []tool.Tool{c.Tool(func(tool.Caller) Situation { return in })}, tool.Caller{}, ToolName, args)
@@ -40,8 +45,6 @@ func TestEveryBundledSkillLoads(t *testing.T) {
 }
 
 func TestGates(t *testing.T) {
-	t.Setenv("SKILL_KEY", "set")
-	t.Setenv("SKILL_EMPTY", "")
 	self, _ := os.Executable()
 	t.Setenv("PATH", filepath.Dir(self))
 	const settings = `{"search.provider": "brave", "own.flag": true, "own.off": false, "teams.ops": {manager: "atlas", members: ["wizard"]}}`

@@ -46,7 +46,7 @@ type searchArgs struct {
 func (w *Web) searcher() (searcher, error) {
 	switch s := w.settings().Search; {
 	case s.Provider == "brave" && s.Brave.APIKey != "":
-		return brave{cmp.Or(s.Brave.BaseURL, braveURL), s.Brave.APIKey}, nil
+		return brave{s.Brave.BaseURL, s.Brave.APIKey}, nil
 	case s.Provider == "searxng" && s.SearXNG.BaseURL != "":
 		return searxng{s.SearXNG.BaseURL}, nil
 	}
@@ -119,8 +119,6 @@ func (w *Web) get(ctx context.Context, address string, header http.Header) (stat
 	body, err = io.ReadAll(io.LimitReader(resp.Body, maxAnswerBytes))
 	return resp.StatusCode, body, err
 }
-
-const braveURL = "https://api.search.brave.com"
 
 type brave struct{ base, key string }
 

@@ -40,7 +40,9 @@ func setup(t *testing.T, handler http.HandlerFunc) *fixture {
 }
 
 func (f *fixture) call(name string, input args) tooltest.Outcome {
-	readPDF := func(_ context.Context, data []byte) (string, error) { return fmt.Sprintf("a PDF of %d bytes", len(data)), nil }
+	readPDF := func(_ context.Context, data []byte) (string, error) {
+		return fmt.Sprintf("a PDF of %d bytes", len(data)), nil
+	}
 	return tooltest.Call(f.t, New(func() *config.Settings { return f.settings }, readPDF, f.clock).Tools(), f.caller, name, input)
 }
 
