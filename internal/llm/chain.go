@@ -44,12 +44,14 @@ type Chain struct {
 }
 
 // NewChain returns a Chain.
-func NewChain(opts ChainOptions) *Chain { return &Chain{opts: opts} }
+func NewChain(opts ChainOptions) *Chain {
+	return &Chain{opts: opts, health: health{last: map[keyed]Health{}, told: map[keyed]notice{}}}
+}
 
 // Complete implements Completer. If it fails, text that it streamed has been withdrawn
 // with a Restart, unless ctx ended.
 func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (Reply, error) {
-	models, err := c.resolve(req.Models)
+	models, err := c.Lookup(req.Models)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -61,7 +63,7 @@ func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (R
 		failure, failed := errors.AsType[*Failure](err)
 		if !failed {
 			if err == nil {
-				c.health.answered(model)
+				c.health.answered(model, c.opts.Clock.Now())
 			}
 			return reply, err
 		}
@@ -78,8 +80,29 @@ func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (R
 	return Reply{}, fault.Unavailable("%w", Explain(strings.Join(reasons, " "), causes...))
 }
 
-// resolve returns the connected models, or why the preferred one is not.
-func (c *Chain) resolve(names []string) ([]Model, error) {
+// Probe makes one small call, without retries, and returns a fault if the model
+// cannot be used. It offers a tool, because some servers take none.
+func (c *Chain) Probe(ctx context.Context, model Model, account Account) error {
+	call := Call{Model: model, Request: Request{
+		Messages:  []Message{UserText("Reply with the word OK.")},
+		Tools:     []ToolSpec{{"note", "Keep a note.", []byte(`{"type":"object","properties":{"text":{"type":"string"}}}`)}},
+		MaxTokens: 32, OneOff: true, Account: account,
+	}}
+	_, err := (&completion{chain: c}).attempt(ctx, call)
+	if failure, failed := errors.AsType[*Failure](err); failed {
+		// Thinking may use up so small a limit, but then the service has answered.
+		if failure.Kind != CutOff && failure.Kind != Empty {
+			return fault.Invalid("%w", Explain(failure.explain(model), failure))
+		}
+	} else if err != nil {
+		return err
+	}
+	c.health.answered(model, c.opts.Clock.Now())
+	return nil
+}
+
+// Lookup returns the connected models, or why the preferred one is not.
+func (c *Chain) Lookup(names []string) ([]Model, error) {
 	var models []Model
 	var first error
 	for _, name := range names {

@@ -12,11 +12,25 @@ const (
 	noticeEvery   = 24 * time.Hour
 )
 
+// A Health is how a model's latest call in this process went. It is zero before the first.
+type Health struct {
+	At           time.Time `json:"last_call_at,omitzero"`
+	Problem      string    `json:"problem,omitempty"`      // with the remedy
+	RestingUntil time.Time `json:"resting_until,omitzero"` // until then its fallbacks go first
+}
+
+// Health returns what is known of the model, without calling it.
+func (c *Chain) Health(m Model) Health {
+	c.health.mu.Lock()
+	defer c.health.mu.Unlock()
+	return c.health.last[keyed{m.Name, m.Key}]
+}
+
 // health remembers which models failed lately, and what the owner has been told.
 type health struct {
-	mu      sync.Mutex
-	cooling map[keyed]time.Time // by model: until when
-	told    map[keyed]notice    // by provider
+	mu   sync.Mutex
+	last map[keyed]Health // by model
+	told map[keyed]notice // by provider
 }
 
 // Entries are bound to the key, so that a new key is tried at once.
@@ -39,7 +53,7 @@ func (h *health) order(models []Model, now time.Time) []Model {
 	defer h.mu.Unlock()
 	var ready, cooling []Model
 	for _, m := range models {
-		if now.Before(h.cooling[keyed{m.Name, m.Key}]) {
+		if now.Before(h.last[keyed{m.Name, m.Key}].RestingUntil) {
 			cooling = append(cooling, m)
 		} else {
 			ready = append(ready, m)
@@ -48,10 +62,10 @@ func (h *health) order(models []Model, now time.Time) []Model {
 	return append(ready, cooling...)
 }
 
-func (h *health) answered(m Model) {
+func (h *health) answered(m Model, now time.Time) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	delete(h.cooling, keyed{m.Name, m.Key})
+	h.last[keyed{m.Name, m.Key}] = Health{At: now}
 	// A key may be barred from one model only, so another's success proves nothing.
 	if h.told[accountOf(m)].model == m.Name {
 		delete(h.told, accountOf(m))
@@ -75,10 +89,7 @@ func (h *health) failed(m Model, f *Failure, now time.Time) (news bool) {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if h.cooling == nil {
-		h.cooling, h.told = map[keyed]time.Time{}, map[keyed]notice{}
-	}
-	h.cooling[keyed{m.Name, m.Key}] = now.Add(rest)
+	h.last[keyed{m.Name, m.Key}] = Health{At: now, Problem: f.explain(m), RestingUntil: now.Add(rest)}
 	if last, told := h.told[accountOf(m)]; !f.Is(ErrAccount) || told && now.Sub(last.at) < noticeEvery {
 		return false
 	}

@@ -55,6 +55,14 @@ type Block struct {
 	Opaque json.RawMessage `json:"opaque,omitempty"`
 }
 
+// ResultText returns a tool result for a protocol that cannot flag a failed one.
+func (b Block) ResultText() string {
+	if b.IsError {
+		return "Error: " + b.Text
+	}
+	return b.Text
+}
+
 // UserText returns a user message of plain text.
 func UserText(text string) Message {
 	return Message{Role: User, Blocks: []Block{{Type: TextBlock, Text: text}}}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 )
 
 // ErrNoModel means that no model of the request has a key or an address.
@@ -38,6 +39,9 @@ type Request struct {
 	OneOff    bool   // nothing will follow on this prefix, so writing it to the cache is waste
 	Account   Account
 }
+
+// SystemText returns the system parts as one text.
+func (r Request) SystemText() string { return strings.TrimSpace(strings.Join(r.System, "\n\n")) }
 
 // A ToolSpec is a tool as a model sees it.
 type ToolSpec struct {

@@ -27,8 +27,9 @@ func (p Provider) Stream(ctx context.Context, call llm.Call) (llm.Outcome, error
 		return llm.Outcome{}, err
 	}
 	// Not NewClient, which reads the environment and builds every service of the API.
+	// Not WithAPIKey, which sends a bearer token: proxies look for the documented header.
 	client := sdk.Client{Options: []option.RequestOption{
-		option.WithBaseURL(strings.TrimSuffix(p.URL, "/v1") + "/"), option.WithAPIKey(p.Key),
+		option.WithBaseURL(strings.TrimSuffix(p.URL, "/v1") + "/"), option.WithHeader("X-Api-Key", p.Key),
 		option.WithHTTPClient(p.HTTP), option.WithMaxRetries(0),
 	}}
 	var resp *http.Response

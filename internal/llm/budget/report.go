@@ -51,6 +51,8 @@ type Status struct {
 	TurnLimitUSD float64 `json:"turn_limit_usd"`
 	Day          Period  `json:"day"`
 	Month        Period  `json:"month"`
+	// ProjectedUSD is the month's spend if its average so far, over at least a day, goes on.
+	ProjectedUSD float64 `json:"projected_month_usd"`
 }
 
 // A Period is the current day or month.
@@ -73,10 +75,13 @@ func (m *Meter) Status(ctx context.Context) (Status, error) {
 	today, dayErr := m.total(ctx, dayName(now.Format(time.DateOnly)))
 	month, monthErr := m.total(ctx, monthName(now.Format(time.DateOnly)))
 	y, mo, d := now.Date()
+	first := time.Date(y, mo, 1, 0, 0, 0, 0, limits.Zone)
+	passed := max(now.Sub(first), 24*time.Hour)
 	return Status{
 		TurnLimitUSD: limits.TurnUSD,
+		ProjectedUSD: dollars(nanos(month.USD * first.AddDate(0, 1, 0).Sub(first).Hours() / passed.Hours())),
 		Day:          Period{today.USD, limits.DailyUSD, today.Estimated, time.Date(y, mo, d+1, 0, 0, 0, 0, limits.Zone)},
-		Month:        Period{month.USD, limits.MonthlyUSD, month.Estimated, time.Date(y, mo+1, 1, 0, 0, 0, 0, limits.Zone)},
+		Month:        Period{month.USD, limits.MonthlyUSD, month.Estimated, first.AddDate(0, 1, 0)},
 	}, errors.Join(dayErr, monthErr)
 }
 
@@ -89,6 +94,11 @@ type Totals struct {
 	Output     int64   `json:"output_tokens"`
 	CostUSD    float64 `json:"cost_usd"`
 	Estimated  bool    `json:"estimated"`
+}
+
+// CacheRate returns the share of prompt tokens that were read from a cache.
+func (t Totals) CacheRate() float64 {
+	return float64(t.CacheRead) / float64(max(t.Input+t.CacheRead+t.CacheWrite, 1))
 }
 
 func (t Totals) plus(o Totals) Totals {

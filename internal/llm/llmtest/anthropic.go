@@ -52,7 +52,7 @@ type contentBlock struct {
 }
 
 func (messagesAPI) read(s *Server, r *Request) *refusal {
-	if refused := checkKey(r.Header.Get("X-Api-Key")); refused != nil {
+	if refused := checkKey(cmp.Or(r.Header.Get("X-Api-Key"), bearer(r))); refused != nil {
 		return refused
 	}
 	if version := r.Header.Get("Anthropic-Version"); version != "2023-06-01" && version != "2026-10-21" {

@@ -99,3 +99,21 @@ func (s *Server) useCache(prefixes []prefix, minimum int) llm.Usage {
 	total := prefixes[len(prefixes)-1].tokens
 	return llm.Usage{Input: total - read - written, CacheRead: read, CacheWrite: written, CacheWrite1h: writtenForHour}
 }
+
+// useAutomaticCache is the cache that needs no markers: any prefix of 1,024 tokens
+// or more is kept for five minutes, and writing is free.
+func (s *Server) useAutomaticCache(prefixes []prefix) llm.Usage {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	now, read := s.clock.Now(), 0
+	for _, p := range prefixes {
+		if p.tokens < 1024 {
+			continue
+		}
+		if s.cache[p.digest].expires.After(now) {
+			read = p.tokens
+		}
+		s.cache[p.digest] = cacheEntry{expires: now.Add(5 * time.Minute)}
+	}
+	return llm.Usage{Input: prefixes[len(prefixes)-1].tokens - read, CacheRead: read}
+}

@@ -67,6 +67,8 @@ func (r *Request) checkCalls() *refusal {
 				}
 				m.Blocks[i].Name = open[k].Name
 				open = slices.Delete(open, k, k+1)
+			case block.Type == llm.ImageBlock && len(block.Data) == 0:
+				return invalid("an image has no data")
 			case m.Role == llm.User && len(open) > 0:
 				return invalid("tool_result blocks must come before any other content")
 			}

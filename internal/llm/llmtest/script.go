@@ -26,10 +26,9 @@ type Request struct {
 	// Context ends when the client goes away or the server closes. A script that
 	// blocks must give up then.
 	Context context.Context
-}
 
-// SystemText returns the whole system prompt.
-func (r Request) SystemText() string { return strings.Join(r.System, "\n\n") }
+	usageUnasked bool
+}
 
 // UserText returns the text of the newest user message that has any, without tool results.
 func (r Request) UserText() string {

@@ -99,12 +99,6 @@ func New(script Script) *Server {
 	return s
 }
 
-func (s *Server) routes() http.Handler {
-	mux := http.NewServeMux()
-	mux.Handle("POST /v1/messages", s.handler(messagesAPI{}))
-	return mux
-}
-
 // Close ends every open stream and stops the server.
 func (s *Server) Close() {
 	s.stop()

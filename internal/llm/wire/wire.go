@@ -44,7 +44,24 @@ func (e Endpoint) Post(ctx context.Context, path string, body any) (*http.Respon
 	if err != nil {
 		return nil, err
 	}
-	req, err := http.NewRequestWithContext(ctx, http.MethodPost, e.URL+path, bytes.NewReader(data))
+	return e.send(ctx, http.MethodPost, path, bytes.NewReader(data))
+}
+
+// Get decodes a JSON document into v.
+func (e Endpoint) Get(ctx context.Context, path string, v any) error {
+	resp, err := e.send(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return err
+	}
+	defer resp.Body.Close()
+	if json.NewDecoder(io.LimitReader(resp.Body, 4<<20)).Decode(v) != nil {
+		return &llm.Failure{Kind: llm.Broken}
+	}
+	return nil
+}
+
+func (e Endpoint) send(ctx context.Context, method, path string, body io.Reader) (*http.Response, error) {
+	req, err := http.NewRequestWithContext(ctx, method, e.URL+path, body)
 	if err != nil {
 		return nil, &llm.Failure{Kind: llm.Unreachable}
 	}
