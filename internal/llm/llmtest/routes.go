@@ -37,3 +37,8 @@ func (s *Server) routes() http.Handler {
 	}
 	return mux
 }
+
+// ServeHTTP lets a test put a server of its own in front of this one.
+func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	s.http.Config.Handler.ServeHTTP(w, r)
+}
