@@ -6,10 +6,12 @@ import (
 	"database/sql"
 	"errors"
 	"slices"
+	"sync/atomic"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -19,12 +21,14 @@ const UnnamedOwner = "Owner"
 
 // A Store is the roster. A look-up that finds nobody gives fault.ErrNotFound.
 type Store struct {
-	db    *db.DB
-	clock clockwork.Clock
+	db       *db.DB
+	clock    clockwork.Clock
+	settings func() *config.Settings
+	synced   atomic.Pointer[config.Settings] // those that the roster agrees with
 }
 
 // NewStore returns the roster kept in d.
-func NewStore(d *db.DB, clock clockwork.Clock) *Store { return &Store{d, clock} }
+func NewStore(d *db.DB, clock clockwork.Clock) *Store { return &Store{db: d, clock: clock} }
 
 const selectPeople = `SELECT p.id, p.name, p.role, p.handle, p.details, p.archived, p.created_at, p.updated_at FROM people p `
 
@@ -55,11 +59,17 @@ func (s *Store) ByEmail(ctx context.Context, email string) (Person, error) {
 
 // ByChannel returns the person whom a channel knows by this id. It never finds an archived one.
 func (s *Store) ByChannel(ctx context.Context, channel, externalID string) (Person, error) {
+	if err := s.Sync(ctx); err != nil {
+		return Person{}, err
+	}
 	return holder(ctx, s.db, newIdentity(channel, externalID))
 }
 
 // ByHandle returns the person listed under this key of the "users" settings.
 func (s *Store) ByHandle(ctx context.Context, handle string) (Person, error) {
+	if err := s.Sync(ctx); err != nil {
+		return Person{}, err
+	}
 	if handle == ownerHandle {
 		return s.Owner(ctx)
 	}
@@ -96,6 +106,14 @@ type Filter struct{ Archived, Contacts bool }
 func (s *Store) List(ctx context.Context, c access.Clearance, f Filter) ([]Person, error) {
 	all, err := db.All(ctx, s.db, scan, selectPeople+`WHERE (NOT p.archived OR $1) AND (p.role <> 'contact' OR $2) ORDER BY p.id`, f.Archived, f.Contacts)
 	return slices.DeleteFunc(all, func(p Person) bool { return !p.VisibleTo(c) }), err
+}
+
+// Staff returns everyone who is neither archived nor a contact, inside a transaction that will change the roster.
+func (s *Store) Staff(ctx context.Context, tx *db.Tx) ([]Person, error) {
+	if _, err := s.OwnerTx(ctx, tx); err != nil {
+		return nil, err
+	}
+	return db.All(ctx, tx, scan, selectPeople+`WHERE NOT p.archived AND p.role <> 'contact' ORDER BY p.id`)
 }
 
 // Create adds a person, as team unless a role is given.

@@ -82,6 +82,9 @@ func (s *Store) IssueToken(ctx context.Context, personID int64, kind TokenKind, 
 
 // ByToken returns the holder of a live API token or session.
 func (s *Store) ByToken(ctx context.Context, secret string) (Person, error) {
+	if err := s.Sync(ctx); err != nil {
+		return Person{}, err
+	}
 	return scan(s.db.QueryRow(ctx, selectPeople+`JOIN tokens t ON t.person_id = p.id
 		WHERE t.digest = $1 AND t.kind <> 'link' AND (t.expires_at = 0 OR t.expires_at > $2)`, digest(secret), s.clock.Now()))
 }

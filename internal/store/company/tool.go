@@ -1,0 +1,61 @@
+package company
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/tool"
+)
+
+type correction struct {
+	Changes map[string]any `json:"changes" doc:"Only what changes, of: name industry stage headcount founding_year arr monthly_burn runway_months key_metrics{} mission vision business_model target_customer north_star competitors[] priorities[] values[]. A list replaces the old; null clears."`
+}
+
+// Tool returns update_company_profile, with which leadership corrects the profile in chat.
+func (s *Store) Tool() tool.Tool {
+	return tool.Planned("update_company_profile",
+		"Correct the company profile when the user states a changed fact (\"we are 14 people now\"). Never for plans or what-ifs.",
+		func(_ context.Context, _ tool.Caller, in correction) (tool.Plan, error) {
+			if len(in.Changes) == 0 {
+				return tool.Plan{}, fault.Invalid("Name at least one field in changes.")
+			}
+			// The profile is part of every later prompt, so changing it plants text.
+			plan := tool.Plan{Effect: tool.Plant, Summary: "Update the company profile: " + strings.Join(slices.Sorted(maps.Keys(in.Changes)), ", ")}
+			var trial Profile
+			err := in.apply(&trial)
+			if trial.FinancialsVisibility == "team" {
+				plan.Ask = "It shows the company's financials to every colleague."
+			}
+			return plan, err
+		},
+		func(ctx context.Context, _ tool.Caller, in correction) (tool.Result, error) {
+			var before string
+			p, err := s.UpdateProfile(ctx, func(p *Profile) error {
+				before = p.Text()
+				return in.apply(p)
+			})
+			if err != nil {
+				return tool.Result{}, err
+			}
+			changed := slices.DeleteFunc(strings.Split(p.Text(), "\n"), func(line string) bool {
+				return slices.Contains(strings.Split(before, "\n"), line)
+			})
+			return tool.Result{Text: strings.Join(append([]string{"The profile is saved."}, changed...), "\n")}, nil
+		}).For(tool.Leadership)
+}
+
+func (in correction) apply(p *Profile) error {
+	changes, err := json.Marshal(in.Changes)
+	if err != nil {
+		return err
+	}
+	unknown, err := p.Merge(changes)
+	if err == nil && len(unknown) > 0 {
+		return fault.Invalid("The profile has no field %q. A figure without a field of its own goes in key_metrics.", unknown[0])
+	}
+	return err
+}

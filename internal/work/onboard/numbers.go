@@ -1,0 +1,206 @@
+package onboard
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/store/company"
+)
+
+// This file reads the form's answers that hold numbers. A number is taken only
+// if it can be read in one way; otherwise the form asks again.
+
+// A mention is a number with the words of its clause.
+type mention struct {
+	company.Amount
+	before, after string
+}
+
+func (m mention) near(pattern string) bool { return re(pattern).MatchString(m.before + " " + m.after) }
+func (m mention) followedBy(pattern string) bool {
+	return re(`^[\s+-]*(` + pattern + `)`).MatchString(m.after)
+}
+func (m mention) bare() bool { return !m.Scaled && m.Currency == "" }
+func (m mention) year() bool {
+	return m.bare() && m.End-m.Start == 4 && m.Value >= 1800 && m.Value <= 2100
+}
+
+// months is the period that the amount is for, or 0.
+func (m mention) months() float64 { return cmp.Or(company.Period(m.after), company.Period(m.before)) }
+
+// maxMentions bounds the numbers in an answer that could still be about one figure.
+const maxMentions = 20
+
+// mentions returns the numbers in an answer, without percentages and names such as 3D.
+func mentions(answer string) []mention {
+	text := inDigits(answer)
+	amounts := company.FindAmounts(text)
+	amounts = amounts[:min(len(amounts), maxMentions)]
+	clause, span := re(`[,;\n()]|\.\s|\s(and|with|but|und|[-–—])\s`), re(`^\s*([-–—]|to|or|bis)\s*$`)
+	var found []mention
+	for i, a := range amounts {
+		before, after := text[:a.Start], text[a.End:]
+		if i > 0 {
+			before = text[amounts[i-1].End:a.Start]
+		}
+		if i+1 < len(amounts) {
+			after = text[a.End:amounts[i+1].Start]
+		}
+		ranged := i > 0 && (span.MatchString(before) || trim(before) == "and" && strings.Contains(strings.ToLower(text), "between"))
+		if ranged && len(found) > 0 && !found[len(found)-1].year() {
+			a.Unclear, found[len(found)-1].Unclear = true, true
+		}
+		clauses := clause.Split(before, -1)
+		m := mention{a, clauses[len(clauses)-1], clause.Split(after, 2)[0]}
+		if !re(`^(\s*(%|percent)|[a-z]\b|st\b|nd\b|rd\b|th\b|pl\b)`).MatchString(m.after) {
+			found = append(found, m)
+		}
+	}
+	return found
+}
+
+// inDigits rewrites "half a million" and "twenty-five" with digits.
+func inDigits(text string) string {
+	small := strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
+	tens := strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
+	text = re(`\bhalf a (million|billion|year)`).ReplaceAllString(text, "0.5 $1")
+	text = re(`\b(a )?quarter (of a )?million`).ReplaceAllString(text, "0.25 million")
+	text = re(`\ba (hundred|thousand|million)\b`).ReplaceAllString(text, "one $1")
+	text = re(`\ba dozen\b`).ReplaceAllString(text, "12")
+	word := `(` + strings.Join(slices.Concat(tens, small), "|") + `)\b`
+	text = re(`\b`+word+`([ -](and )?(hundred\b|`+word+`))*`).ReplaceAllStringFunc(text, func(words string) string {
+		value := 0
+		for _, w := range re(`[ -]`).Split(strings.ToLower(words), -1) {
+			if i := slices.Index(tens, w); i >= 0 {
+				value += 20 + 10*i
+			} else if w == "hundred" {
+				value *= 100
+			} else {
+				value += max(slices.Index(small, w), 0)
+			}
+		}
+		return strconv.Itoa(value)
+	})
+	return re(`(\d) and a half\b`).ReplaceAllString(text, "$1.5")
+}
+
+func where(all []mention, keep func(mention) bool) []mention {
+	return slices.DeleteFunc(slices.Clone(all), func(m mention) bool { return !keep(m) })
+}
+
+// prefer narrows the mentions to those that pass the test, if any does.
+func prefer(all []mention, test func(mention) bool) []mention {
+	if some := where(all, test); len(some) > 0 {
+		return some
+	}
+	return all
+}
+
+func single(all []mention) bool { return len(all) == 1 && !all[0].Unclear }
+
+func readSize(f *form, answer string) string {
+	counted := func(m mention) bool {
+		return m.followedBy(`people|persons?|employees?|staff|ftes?\b|full[- ]time|of us|strong|team members|mitarbeiter`) ||
+			re(`(team of|team size|headcount|we are|we['’]re)\W*(is |about |around )?$`).MatchString(m.before)
+	}
+	var sizes []mention
+	for _, m := range mentions(answer) {
+		switch {
+		case m.followedBy(`years? (ago|old)`):
+			f.Fields["founding_year"] = f.year - int(m.Value)
+		case m.year() && int(m.Value) <= f.year+1 && !counted(m):
+			f.Fields["founding_year"] = int(m.Value)
+		case m.Currency == "" && !m.followedBy(`months?`):
+			sizes = append(sizes, m)
+		}
+	}
+	switch sizes = prefer(sizes, counted); {
+	case single(sizes) && sizes[0].Value == math.Trunc(sizes[0].Value) && sizes[0].Value < 1e7:
+		f.Fields["headcount"] = int(sizes[0].Value)
+	case len(sizes) == 0 && re(`\b((just|only) (me|myself)|solo|alone)\b`).MatchString(answer):
+		f.Fields["headcount"] = 1
+	case len(sizes) > 0 || f.Again == "":
+		return `How many people work there in all? Give one whole number, such as 14, or say "skip".`
+	}
+	return ""
+}
+
+func readRevenue(f *form, answer string) string {
+	const revenueWords = `\b(arr|mrr|revenues?|turnover|sales|umsatz|run[- ]rate)\b`
+	const nothingYet = `\b(pre[- ]?revenue|no revenue|not (yet )?(charging|selling))\b`
+	if f.Again == "" {
+		f.Fields["business_model"] = withoutFigures(answer, revenueWords+`.*\d|\d.*`+revenueWords+`|`+nothingYet)
+	}
+	amounts := prefer(where(mentions(answer), func(m mention) bool {
+		other := m.near(`\b(per|a|each) (seat|user|customer|client|unit|order|licen[cs]e)|/ ?(seat|user)|\b(raised?|valuation|target|goal|aim\w*|plan\w* (to|for)|acv|gmv|burn\w*|charge|price\w*)\b`)
+		count := m.Currency == "" && m.followedBy(`customers|clients|users|seats|subscribers|people|months|years|stores|orders`)
+		return !m.year() && !other && !count && (m.Value >= 1000 || m.Value == 0 || m.Unclear || m.near(revenueWords))
+	}), func(m mention) bool { return m.near(revenueWords) })
+	amounts = prefer(amounts, func(m mention) bool { return m.near(`\barr\b`) })
+	switch {
+	case single(amounts) && (!amounts[0].bare() || amounts[0].Value >= 1000 || amounts[0].Value == 0):
+		f.Fields["annual_revenue_arr"] = amounts[0].Value * 12 / cmp.Or(amounts[0].months(), 12)
+		f.Fields["currency"] = amounts[0].Currency
+	case len(amounts) == 0 && re(nothingYet).MatchString(answer):
+		f.Fields["annual_revenue_arr"] = 0
+	case len(amounts) > 0 || f.Again == "" || len(mentions(answer)) > 0:
+		return `What is the revenue in a year? Give one amount, such as "$1.2M" or "40k a month", or say "pre-revenue" or "skip".`
+	}
+	return ""
+}
+
+// withoutFigures drops the clauses that hold money, because every colleague can read the business model.
+func withoutFigures(answer, pattern string) string {
+	clauses := re(`[,;.]\s+|\n|\s(with|at|[-–—])\s|[()]`).Split(inDigits(answer), -1)
+	telling := re(pattern)
+	kept := slices.DeleteFunc(clauses, func(clause string) bool {
+		return trim(clause) == "" || telling.MatchString(clause) ||
+			slices.ContainsFunc(company.FindAmounts(clause), func(a company.Amount) bool { return a.Scaled || a.Value >= 1000 })
+	})
+	return trim(strings.Join(kept, ", "))
+}
+
+func readBurn(f *form, answer string) string {
+	var burns, runways []mention
+	for _, m := range mentions(answer) {
+		timed := m.bare() && m.followedBy(`(months?|mos?|mths?|monate?n?|years?|yrs?|jahren?|weeks?|quarters?|days)\b`)
+		labelled := m.Currency == "" && !m.year() && (m.bare() && m.Value < 1000 && (m.near(`runway`) || len(burns) > 0 && !m.Unclear) ||
+			m.Scaled && m.Value >= 1e6 && m.Value <= 6e7 && m.followedBy(`(of )?runway`))
+		switch {
+		case timed || labelled:
+			runways = append(runways, m)
+		case m.near(`\b(cash|bank|balance|reserves?)\b`) && !m.near(`burn`) && m.months() == 0:
+			if !m.Unclear {
+				f.Fields["key_metrics"] = map[string]any{"cash": m.Value}
+			}
+		case (!m.year() || m.months() != 0) && !m.near(`\b(raised?|revenue|arr|mrr|profit)\b`):
+			burns = append(burns, m)
+		}
+	}
+	burns = prefer(burns, func(m mention) bool { return m.near(`\bnet\b`) })
+	if single(runways) {
+		m := runways[0]
+		m.End = 0
+		f.Fields["runway_months"] = company.Months(m.Amount, m.after)
+	}
+	currency, _ := f.Fields["currency"].(string)
+	switch {
+	case len(burns) == 0 && re(`\b(profitable|break[- ]?even|cash[- ]?flow positive|no burn)\b`).MatchString(answer) && !re(`\b(not|until|by|to)\b`).MatchString(answer):
+		f.Fields["burn_rate_monthly"] = 0
+	case len(burns) == 0 && (len(runways) > 0 || f.Again != ""):
+	case !single(burns) || burns[0].bare() && burns[0].Value > 0 && burns[0].Value < 1000:
+		return `How much cash does the company lose in a month? Give one amount, such as "40k", or say "profitable" or "skip".`
+	case burns[0].Currency != "" && currency != "" && burns[0].Currency != currency:
+		return "The revenue was in " + currency + ". What is the monthly burn in that currency?"
+	default:
+		f.Fields["burn_rate_monthly"] = burns[0].Value / cmp.Or(burns[0].months(), 1)
+		f.Fields["currency"] = cmp.Or(currency, burns[0].Currency)
+	}
+	if len(runways) > 0 && !single(runways) {
+		return `How long is the runway? Give one figure, such as "18 months", or say "skip".`
+	}
+	return ""
+}
