@@ -1,0 +1,96 @@
+// Package calc is the calculate tool. It computes with fractions, so nothing is
+// rounded until it is printed, except roots, logarithms and rates of return,
+// which are good to 14 digits. It records which constants each step rests on.
+package calc
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/tool"
+)
+
+// Limits on one calculation.
+const (
+	maxBytes  = 8000
+	maxItems  = 1200    // of a list
+	maxBits   = 1 << 15 // of a numerator or denominator
+	maxDepth  = 60
+	maxEffort = 50_000_000 // see parser.spend
+	maxOutput = 40_000
+)
+
+type args struct {
+	Expression string `json:"expression"`
+}
+
+// Tool returns calculate.
+func Tool() tool.Tool {
+	const about = "Exact arithmetic; cite the result. One step a line: `burn = 85k*(1+4%)`, then `1.2M/burn`. " +
+		"Lists such as [1, 2] and seq(1, 12) work item by item. Dates are 2027-03-01. " +
+		"Has sum avg min max round if cumsum pct_change(old, new) cagr(start, end, years) " +
+		"add_months months_between, and as in Excel npv irr xirr pmt pv fv nper."
+	return tool.New("calculate", about, tool.Read, func(_ context.Context, _ tool.Caller, a args) (tool.Result, error) {
+		result, err := Evaluate(a.Expression)
+		if err != nil {
+			return tool.Result{}, err
+		}
+		return tool.Result{Sources: []source.Source{{
+			Kind: source.Calculation, Title: "Calculation", Text: result.Text, Data: source.Working{Steps: result.Steps}.Encode(),
+		}}}, nil
+	})
+}
+
+// A Result is a finished calculation.
+type Result struct {
+	Steps []source.Step
+	Text  string // the steps, for reading
+}
+
+// Evaluate works through steps set apart by line breaks or semicolons. Its errors are faults.
+func Evaluate(expression string) (Result, error) {
+	if len(expression) > maxBytes {
+		return Result{}, fault.TooLarge("The calculation is longer than %d characters. Split it, or use query_table.", maxBytes)
+	}
+	tokens, err := lex(expression)
+	if err != nil {
+		return Result{}, fault.Invalid("%v.", err)
+	}
+	p := &parser{text: expression, tokens: tokens, names: map[string]binding{}}
+	var result Result
+	var text strings.Builder
+	for p.peek().kind != end {
+		if p.accept(";") {
+			continue
+		}
+		step, exact, err := p.step()
+		if err != nil {
+			return Result{}, fault.Invalid("Step %d cannot be calculated: %v.", len(result.Steps)+1, err)
+		}
+		result.Steps = append(result.Steps, step)
+		text.WriteString(describe(step, exact))
+		if text.Len() > maxOutput {
+			return Result{}, fault.TooLarge("The results are longer than %d characters. Use shorter lists, or round them.", maxOutput)
+		}
+	}
+	if len(result.Steps) == 0 {
+		return Result{}, fault.Invalid("There is nothing to calculate. Give an expression such as 1200000 / 85000.")
+	}
+	result.Text = strings.TrimSpace(strings.Join(append(p.notes, text.String()), "\n"))
+	return result, nil
+}
+
+func describe(step source.Step, exact bool) string {
+	parts := slices.Compact([]string{step.Formula, step.Value})
+	if step.Name != "" {
+		parts = slices.Insert(parts, 0, step.Name)
+	}
+	if !exact {
+		return fmt.Sprintln(strings.Join(parts, " = "), "(rounded)")
+	}
+	return fmt.Sprintln(strings.Join(parts, " = "))
+}
