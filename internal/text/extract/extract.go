@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"path"
 	"runtime/debug"
 	"slices"
@@ -128,6 +129,10 @@ func (f file) damaged() error {
 	return fault.Invalid("%s is damaged, or is not the kind of file that its name says. Open it in the program that made it, save a new copy and try that.", f.name)
 }
 
+func (f file) unsupported() error {
+	return fault.Invalid("%s is of an unsupported type. Save or export it as %s.", f.name, formats)
+}
+
 func (f file) locked() error {
 	return fault.Invalid("%s is encrypted and needs a password to open. Save a copy without the password and try that.", f.name)
 }
@@ -178,17 +183,35 @@ func (r *Reader) read(ctx context.Context, f file) (doc Document, err error) {
 // parse goes by a file's content where that tells, since names are often wrong.
 func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	ext := f.extension()
-	switch {
-	case bytes.HasPrefix(f.data, []byte("%PDF-")) || ext == "pdf":
+	switch kind := http.DetectContentType(f.data); {
+	case kind == "application/pdf":
 		return r.readPDF(ctx, f)
+	case kind == "application/zip":
+		return r.readOffice(ctx, f)
+	case bytes.HasPrefix(f.data, []byte("\xD0\xCF\x11\xE0")):
+		return Document{}, refuseCompound(f)
+	case isPicture(f.data):
+		return r.readPicture(ctx, f), nil
+	case strings.HasPrefix(kind, "text/html") && (ext == "xls" || ext == "doc" || ext == ""):
+		return readHTML(f)
 	}
 	switch ext {
+	case "pdf":
+		return r.readPDF(ctx, f)
+	case "doc", "xls", "ppt":
+		return Document{}, refuseCompound(f)
+	case "docx", "xlsx", "xlsm", "pptx", "png", "jpg", "jpeg", "tif", "tiff":
+		return Document{}, f.damaged()
+	case "html", "htm", "xhtml":
+		return readHTML(f)
+	case "eml":
+		return r.readEmail(ctx, f)
 	case "csv", "tsv", "tab":
 		return readCSV(f)
 	case "md", "markdown", "txt", "text", "log", "json", "yaml", "yml", "xml", "rst", "vtt", "srt", "":
 		return readText(f)
 	}
-	return Document{}, fault.Invalid("%s is of a type that Cabinet does not read. Save it as %s.", f.name, formats)
+	return Document{}, f.unsupported()
 }
 
 const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"

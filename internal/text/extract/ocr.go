@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"os"
 	"os/exec"
 	"runtime"
@@ -23,6 +24,25 @@ const installOCR = "Install tesseract for OCR (apt install tesseract-ocr, or bre
 
 // ocr reads pictures of text with tesseract, in every language that is installed, if those are few.
 type ocr struct{ program string }
+
+// isPicture also keeps tesseract from taking other bytes for a list of files to open.
+func isPicture(data []byte) bool {
+	switch http.DetectContentType(data) {
+	case "image/png", "image/jpeg", "image/gif", "image/webp":
+		return true
+	case "image/bmp":
+		return len(data) > 10 && string(data[6:10]) == "\x00\x00\x00\x00" // and not a text that starts with "BM"
+	}
+	return bytes.HasPrefix(data, []byte("II*\x00")) || bytes.HasPrefix(data, []byte("MM\x00*"))
+}
+
+func (r *Reader) readPicture(ctx context.Context, f file) Document {
+	doc := Document{Format: "image", Parts: []Part{{Page: 1, Location: "image"}}}
+	scans := r.ocr.batch(ctx)
+	scans.add(&doc.Parts[0], func() ([]byte, error) { return f.data, nil })
+	doc.Notices = scans.wait()
+	return doc
+}
 
 // A scanBatch reads the scanned pages of one file side by side.
 type scanBatch struct {

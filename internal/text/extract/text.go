@@ -6,10 +6,11 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/gogs/chardet"
+	"github.com/wlynxg/chardet"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/japanese"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -31,15 +32,8 @@ func readText(f file) (Document, error) {
 // decode returns a text file as UTF-8 with plain line ends, and a notice if its encoding was a guess.
 func decode(f file) (text string, notices []string, err error) {
 	var from encoding.Encoding = unicode.UTF8
-	if !utf8.Valid(f.data) {
-		// Figures give the detector little to go on, and Western Windows is then the likeliest.
-		from = charmap.Windows1252
-		guess, err := chardet.NewTextDetector().DetectBest(f.data[:min(len(f.data), 1<<18)])
-		if err == nil && guess.Confidence >= 50 {
-			if known, err := htmlindex.Get(guess.Charset); err == nil {
-				from = known
-			}
-		}
+	if !utf8.Valid(f.data) || bytes.IndexByte(bytes.TrimRight(f.data, "\x00"), 0) >= 0 {
+		from = encodingOf(f.data)
 		if name, _ := htmlindex.Name(from); !strings.HasPrefix(name, "utf-") {
 			notices = []string{fmt.Sprintf("The file is not UTF-8 and was read as %s. If letters look wrong, save it as UTF-8.", name)}
 		}
@@ -49,6 +43,21 @@ func decode(f file) (text string, notices []string, err error) {
 		return "", nil, fault.Invalid("%s is not text, or its encoding is not marked. Save it as UTF-8 text, or as %s.", f.name, formats)
 	}
 	return plainLines(string(decoded)), notices, nil
+}
+
+// encodingOf asks the detector from the first line that is not plain ASCII. It knows
+// no Shift-JIS as Windows writes it, and a few accents leave it unsure.
+func encodingOf(data []byte) encoding.Encoding {
+	first := max(0, bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf }))
+	sample := data[bytes.LastIndexByte(data[:first], '\n')+1:]
+	guess := chardet.Detect(sample[:min(len(sample), 1<<16)])
+	if known, err := htmlindex.Get(guess.Charset); err == nil && guess.Confidence >= 0.65 {
+		return known
+	}
+	if text, _ := japanese.ShiftJIS.NewDecoder().Bytes(data); guess.Confidence == 0 && !bytes.ContainsRune(text, utf8.RuneError) {
+		return japanese.ShiftJIS
+	}
+	return charmap.Windows1252
 }
 
 func plainLines(text string) string {

@@ -1,0 +1,151 @@
+package extract
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/emersion/go-message"
+	_ "github.com/emersion/go-message/charset" // teaches go-message the encodings other than UTF-8
+	"github.com/emersion/go-message/mail"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+const (
+	maxAttachments = 50
+	maxForwarding  = 4 // emails within emails
+	maxMIMEDepth   = 20
+)
+
+// An email is what the parts of a message have given so far.
+type email struct {
+	body        []string
+	attachments []file
+}
+
+func (r *Reader) readEmail(ctx context.Context, f file) (Document, error) {
+	data := bytes.TrimLeft(f.data, "\uFEFF\r\n")
+	if bytes.HasPrefix(data, []byte("From ")) { // a mailbox's own first line
+		_, data, _ = bytes.Cut(data, []byte("\n"))
+	}
+	entity, err := message.Read(bytes.NewReader(data))
+	if !readable(err) {
+		return Document{}, err
+	}
+	if kind, _, _ := entity.Header.ContentType(); kind == "multipart/encrypted" || strings.HasSuffix(kind, "pkcs7-mime") {
+		return Document{}, fault.Invalid("%s is encrypted. Open it in your mail program, print it to PDF and try that.", f.name)
+	}
+	doc := Document{Format: "eml", Outside: true}
+	var e email
+	if e.walk(entity, 0) != nil {
+		doc.Notices = []string{"The email is cut short or damaged, so its end was not read. Save it again from your mail program."}
+	}
+	lines := envelope(mail.Header{Header: entity.Header})
+	for _, attached := range e.attachments {
+		lines = append(lines, "Attachment: "+attached.name)
+	}
+	doc.Parts = []Part{{Location: "message", Text: strings.TrimSpace(strings.Join(lines, "\n") + "\n\n" + strings.Join(e.body, "\n\n"))}}
+	for i, attached := range e.attachments {
+		if i == maxAttachments || f.depth == maxForwarding {
+			doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %d more attachments. Upload them by themselves.", len(e.attachments)-i))
+			break
+		}
+		attached.depth, attached.room = f.depth+1, f.room
+		inside, err := r.read(ctx, attached)
+		if text, meant := fault.Message(err); meant {
+			doc.Notices = append(doc.Notices, "An attachment was not read: "+text)
+		} else if err != nil {
+			return Document{}, err
+		}
+		for i, part := range inside.Parts {
+			if part.Location = strings.TrimSuffix(attached.name+", "+part.Location, ", "); i == 0 {
+				part.Text = "# Attachment: " + attached.name + "\n\n" + part.Text
+			}
+			doc.Parts = append(doc.Parts, part)
+		}
+		for _, notice := range inside.Notices {
+			doc.Notices = append(doc.Notices, attached.name+": "+notice)
+		}
+	}
+	return doc, nil
+}
+
+// readable reports whether go-message still gave the content, undecoded if need be.
+func readable(err error) bool {
+	return err == nil || message.IsUnknownCharset(err) || message.IsUnknownEncoding(err)
+}
+
+func envelope(h mail.Header) (lines []string) {
+	for _, name := range []string{"Subject", "From", "To", "Cc", "Date"} {
+		value, _ := h.Text(name)
+		if date, err := h.Date(); name == "Date" && err == nil && !date.IsZero() {
+			value = date.Format(time.DateOnly + " 15:04 -07:00")
+		}
+		if value != "" {
+			lines = append(lines, name+": "+oneLine(strings.ToValidUTF8(value, "\uFFFD")))
+		}
+	}
+	return lines
+}
+
+func (e *email) walk(entity *message.Entity, depth int) error {
+	kind, _, _ := entity.Header.ContentType()
+	parts := entity.MultipartReader()
+	if parts == nil {
+		return e.leaf(entity, kind)
+	}
+	if depth == maxMIMEDepth {
+		return errors.New("nested too deeply")
+	}
+	start := len(e.body)
+	var best []string
+	for {
+		part, err := parts.NextPart()
+		if readable(err) {
+			err = e.walk(part, depth+1)
+		}
+		// Of alternatives the first is kept, unless it only points to a far longer one.
+		if kind == "multipart/alternative" {
+			if next := e.body[start:]; len(strings.Join(next, "")) > 2*len(strings.Join(best, "")) {
+				best = append([]string{}, next...)
+			}
+			if e.body = e.body[:start]; err != nil {
+				e.body = append(e.body, best...)
+			}
+		}
+		if err == io.EOF { //nolint:errorlint // a wrapped EOF means that the message is cut short
+			return nil
+		} else if err != nil {
+			return err
+		}
+	}
+}
+
+func (e *email) leaf(entity *message.Entity, kind string) error {
+	data, err := io.ReadAll(entity.Body)
+	disposition, _, _ := entity.Header.ContentDisposition()
+	name, _ := (&mail.AttachmentHeader{Header: entity.Header}).Filename()
+	name = oneLine(strings.ToValidUTF8(name, "\uFFFD"))
+	inline := disposition != "attachment"
+	switch {
+	case inline && name == "" && kind == "text/html":
+		text, _ := htmlText(strings.NewReader(strings.ToValidUTF8(string(data), "\uFFFD")))
+		e.body = append(e.body, text)
+	case inline && name == "" && (kind == "" || strings.HasPrefix(kind, "text/") || kind == "message/delivery-status"):
+		text, _, _ := decode(file{data: data})
+		e.body = append(e.body, strings.TrimSpace(text))
+	case inline && strings.HasPrefix(kind, "image/") && entity.Header.Has("Content-Id") && len(data) < 30_000: // a logo
+	case strings.HasSuffix(kind, "-signature"):
+	case kind == "message/rfc822":
+		e.attachments = append(e.attachments, file{name: strings.TrimSuffix(cmp.Or(name, "forwarded"), ".eml") + ".eml", data: data})
+	case err == nil:
+		e.attachments = append(e.attachments, file{name: cmp.Or(name, "unnamed"), data: data})
+	}
+	return err
+}

@@ -1,0 +1,187 @@
+package extract
+
+import (
+	"bytes"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/net/html"
+	"golang.org/x/net/html/charset"
+)
+
+func readHTML(f file) (Document, error) {
+	var page io.Reader = bytes.NewReader(bytes.TrimPrefix(f.data, []byte("\uFEFF")))
+	var err error
+	if !utf8.Valid(f.data) {
+		if page, err = charset.NewReader(bytes.NewReader(f.data), ""); err != nil {
+			return Document{}, err
+		}
+	}
+	text, err := htmlText(page)
+	return Document{Format: "html", Parts: byHeading(text)}, err
+}
+
+// htmlText returns the words that a browser would show, with Markdown's headings
+// and none of its other marks, which would stand between words and inside figures.
+func htmlText(page io.Reader) (string, error) {
+	root, err := html.Parse(page)
+	if err != nil {
+		return "", err
+	}
+	var w htmlWriter
+	w.children(root)
+	return w.String(), nil
+}
+
+type htmlWriter struct {
+	strings.Builder
+	breaks int    // line ends owed before the next text
+	space  bool   // a space is owed
+	lead   string // what the next text begins with, such as a list's mark
+}
+
+func (w *htmlWriter) put(text string) {
+	if text == "" {
+		return
+	}
+	if w.Len() > 0 && w.breaks > 0 {
+		w.WriteString("\n\n"[:w.breaks])
+	} else if w.Len() > 0 && w.space {
+		w.WriteByte(' ')
+	}
+	w.WriteString(w.lead + text)
+	w.breaks, w.space, w.lead = 0, false, ""
+}
+
+func (w *htmlWriter) block(breaks int, write func()) {
+	if w.lead == "" {
+		w.breaks = max(w.breaks, breaks)
+	}
+	write()
+	w.breaks, w.lead = max(w.breaks, breaks), ""
+}
+
+func (w *htmlWriter) children(parent *html.Node) {
+	item := 0
+	if parent.Data == "ol" {
+		item = max(1, attributeNumber(parent, "start"))
+	}
+	for n := range parent.ChildNodes() {
+		switch {
+		case n.Type == html.TextNode:
+			text := strings.ReplaceAll(n.Data, "\uFEFF", "")
+			w.space = w.space || strings.TrimLeftFunc(text, unicode.IsSpace) != text
+			w.put(oneLine(text))
+			w.space = w.space || strings.TrimRightFunc(text, unicode.IsSpace) != text
+		case n.Type != html.ElementNode || hidden(n):
+		case n.Data == "li":
+			w.block(1, func() {
+				if w.lead = "- "; item > 0 {
+					w.lead, item = strconv.Itoa(item)+". ", item+1
+				}
+				w.children(n)
+			})
+		default:
+			w.element(n)
+		}
+	}
+}
+
+func (w *htmlWriter) element(n *html.Node) {
+	switch n.Data {
+	case "script", "style", "template", "noscript", "svg", "iframe", "noframes", "noembed":
+	case "br":
+		w.breaks = min(w.breaks+1, 2)
+	case "h1", "h2", "h3", "h4", "h5", "h6":
+		if title := oneLine(inner(n)); title != "" {
+			w.block(2, func() { w.put(strings.Repeat("#", int(n.Data[1]-'0')) + " " + title) })
+		}
+	case "pre":
+		var text strings.Builder
+		for d := range n.Descendants() {
+			if d.Type == html.TextNode {
+				text.WriteString(d.Data)
+			} else if d.Data == "br" {
+				text.WriteByte('\n')
+			}
+		}
+		w.block(2, func() { w.put(strings.Trim(text.String(), "\n")) })
+	case "table":
+		w.block(2, func() { w.table(n) })
+	case "sup":
+		// A footnote's mark must not become a figure's last digit.
+		if mark := oneLine(inner(n)); mark != "" && isDigit(mark[0]) {
+			w.put("^" + mark)
+		} else {
+			w.put(mark)
+		}
+	case "p", "title", "ul", "ol", "dl", "blockquote", "section", "article", "header", "footer", "figure", "hr":
+		w.block(2, func() { w.children(n) })
+	case "div", "tr", "td", "th", "dt", "dd", "caption", "figcaption", "address", "nav", "main", "aside", "form", "option", "summary", "center":
+		w.block(1, func() { w.children(n) })
+	default:
+		w.children(n)
+	}
+}
+
+// table writes rows of cells, unless it holds tables or headings and so only lays out the page.
+func (w *htmlWriter) table(table *html.Node) {
+	var rows []*html.Node
+	for n := range table.Descendants() {
+		if n.Type == html.ElementNode && slices.Contains([]string{"table", "h1", "h2"}, n.Data) {
+			w.children(table)
+			return
+		} else if n.Type == html.ElementNode && (n.Data == "tr" || n.Data == "caption") && !hidden(n) {
+			rows = append(rows, n)
+		}
+	}
+	grid := make([][]string, len(rows))
+	spannedTo := map[int]int{} // by column, the first row that a cell from above no longer covers
+	for r, row := range rows {
+		if row.Data == "caption" {
+			grid[r] = []string{inner(row)}
+			continue
+		}
+		for cell := range row.ChildNodes() {
+			if cell.Type != html.ElementNode || cell.Data != "td" && cell.Data != "th" || hidden(cell) {
+				continue
+			}
+			for spannedTo[len(grid[r])] > r {
+				grid[r] = append(grid[r], "")
+			}
+			for _, text := range append([]string{inner(cell)}, blanks(attributeNumber(cell, "colspan")-1)...) {
+				if down := attributeNumber(cell, "rowspan"); down > 1 && len(grid[r]) < 256 {
+					spannedTo[len(grid[r])] = r + down
+				}
+				grid[r] = append(grid[r], text)
+			}
+		}
+	}
+	w.put(tableText(grid))
+}
+
+func inner(n *html.Node) string {
+	var w htmlWriter
+	w.children(n)
+	return w.String()
+}
+
+func hidden(n *html.Node) bool {
+	return slices.ContainsFunc(n.Attr, func(a html.Attribute) bool {
+		return a.Key == "hidden" || a.Key == "style" && strings.Contains(strings.ToLower(strings.ReplaceAll(a.Val, " ", "")), "display:none")
+	})
+}
+
+func attributeNumber(n *html.Node, name string) int {
+	for _, a := range n.Attr {
+		if a.Key == name {
+			value, _ := strconv.Atoi(strings.TrimSpace(a.Val))
+			return min(value, MaxRows)
+		}
+	}
+	return 0
+}
