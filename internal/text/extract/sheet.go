@@ -53,10 +53,12 @@ func (s Sheet) parts() []Part {
 		if filled == 0 {
 			continue
 		}
-		names := figures == 0 && filled > 1 && filled*2 >= widest
-		if names && r > last+1 && head.figuresBelow {
+		wide := filled > 1 && filled*2 >= widest
+		if r > last+1 && head.figuresBelow && s.startsTable(r, widest) {
 			flush()
-			head = sheetHead{titles: head.titles}
+			if head = (sheetHead{titles: head.titles}); !wide {
+				head.titles = ""
+			}
 		}
 		line := rowText(row, columns)
 		if text.Len()+len(line) > blockBytes && (head.closed || text.Len() > pageBytes/2) {
@@ -72,10 +74,20 @@ func (s Sheet) parts() []Part {
 		}
 		text.WriteString(line)
 		block.Bottom, block.Right, last = r, max(block.Right, len(row)-1), r
-		head.see(line, filled > 1 && filled*2 >= widest || widest == 1, row[columns[0]].Text == "", figures > 0)
+		head.see(line, wide || widest == 1, row[columns[0]].Text == "", figures > 0)
 	}
 	flush()
 	return parts
+}
+
+// startsTable reports whether column names come at or just after a row, before any figure.
+func (s Sheet) startsTable(r, widest int) bool {
+	for _, row := range s.Rows[r:min(r+4, len(s.Rows))] {
+		if filled, figures := census(row); figures > 0 || filled > 1 && filled*2 >= widest {
+			return figures == 0
+		}
+	}
+	return false
 }
 
 func (s Sheet) title() string {
