@@ -19,6 +19,7 @@ type Connection struct {
 	APIKey   string
 	BaseURL  string
 	Model    string // without the provider
+	Fallback bool   // connect it as a fallback, not as the default model
 }
 
 // Check tries a connection with one small call, and returns a fault that says what to mend.

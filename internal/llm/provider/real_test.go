@@ -3,6 +3,7 @@
 package provider_test
 
 import (
+	"cmp"
 	"errors"
 	"os"
 	"strings"
@@ -14,23 +15,32 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 )
 
-// TestRealLlamaCpp checks the protocol against a real server, and not what the model says.
-func TestRealLlamaCpp(t *testing.T) {
-	address := os.Getenv("CABINET_TEST_LLAMACPP")
-	if address == "" {
-		t.Skip("needs llama.cpp: set CABINET_TEST_LLAMACPP to the address of a running llama-server")
+// TestRealServers checks the protocols against real servers, and not what their models say.
+func TestRealServers(t *testing.T) {
+	for _, service := range []string{"llamacpp", "ollama"} {
+		t.Run(service, func(t *testing.T) {
+			variable := "CABINET_TEST_" + strings.ToUpper(service)
+			if os.Getenv(variable) == "" {
+				t.Skipf("set %s to the address of a running server with an instruction-tuned model", variable)
+			}
+			converse(t, service, os.Getenv(variable))
+		})
 	}
+}
+
+func converse(t *testing.T, service, address string) {
 	r := newRig(t, dbtest.SQLite(t), nil)
-	found, ok := r.Look(t.Context(), "llamacpp", address)
-	if !ok || len(found.Models) == 0 || found.Window == 0 {
+	found, ok := r.Look(t.Context(), service, address)
+	if !ok || len(found.Models) == 0 || found.Window == 0 && service == "llamacpp" {
 		t.Fatalf("found %+v", found)
 	}
-	r.settings.Providers["llamacpp"] = config.Provider{BaseURL: address}
-	if err := r.Check(t.Context(), provider.Connection{Provider: "llamacpp", Model: found.Models[0]}, llm.Account{}); err != nil {
+	window := cmp.Or(found.Window, 8192)
+	r.settings.Providers[service] = config.Provider{BaseURL: address, ContextWindow: window}
+	if err := r.Check(t.Context(), provider.Connection{Provider: service, Model: found.Models[0]}, llm.Account{}); err != nil {
 		t.Fatal(err)
 	}
 
-	req := question("llamacpp/" + found.Models[0])
+	req := question(service + "/" + found.Models[0])
 	req.Messages[0] = llm.UserText("What is the capital of France? Answer in one word.")
 	first := r.ask(&req)
 	t.Logf("first reply %q, %+v", first.Message.Text(), first.Usage)
@@ -44,7 +54,7 @@ func TestRealLlamaCpp(t *testing.T) {
 	second := r.ask(&req)
 	t.Logf("after a tool result %q, %+v", second.Message.Text(), second.Usage)
 
-	req.Messages = []llm.Message{llm.UserText(strings.Repeat("one two ", found.Window))}
+	req.Messages = []llm.Message{llm.UserText(strings.Repeat("one two ", window))}
 	if _, err := r.try(req); !errors.Is(err, llm.ErrTooLong) {
 		t.Errorf("past the window: error = %v", err)
 	}
