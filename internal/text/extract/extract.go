@@ -38,15 +38,19 @@ type Options struct {
 	CacheDir string
 	// Tesseract is the program that reads scans; "tesseract" on the PATH if empty.
 	Tesseract string
-	Clock     clockwork.Clock
+	// Helper is a program that calls RunHelper, in which PDFs are then read. Cabinet's
+	// own binary is its own helper. Without one they are read in this process, more slowly.
+	Helper string
+	Clock  clockwork.Clock
 }
 
 // A Reader reads files. It is safe for concurrent use, and holds nothing while idle.
 type Reader struct {
-	pdf   pdfEngine
-	ocr   ocr
-	clock clockwork.Clock
-	slots chan struct{} // bounds the memory of reads that arrive together
+	pdf    pdfEngine
+	ocr    ocr
+	helper string
+	clock  clockwork.Clock
+	slots  chan struct{} // bounds the memory of reads that arrive together
 
 	mu     sync.Mutex
 	active int
@@ -58,7 +62,10 @@ func New(o Options) *Reader {
 	if o.Clock == nil {
 		o.Clock = clockwork.NewRealClock()
 	}
-	return &Reader{pdf: pdfEngine{cacheDir: o.CacheDir}, ocr: ocr{program: o.Tesseract}, clock: o.Clock, slots: make(chan struct{}, 4)}
+	return &Reader{
+		pdf: pdfEngine{cacheDir: o.CacheDir}, ocr: ocr{program: o.Tesseract}, helper: o.Helper,
+		clock: o.Clock, slots: make(chan struct{}, 4),
+	}
 }
 
 // Read returns the content of a file. Its errors are faults that name the file.
@@ -137,6 +144,10 @@ func (f file) locked() error {
 	return fault.Invalid("%s is encrypted and needs a password to open. Save a copy without the password and try that.", f.name)
 }
 
+func (f file) tooComplex() error {
+	return fault.Invalid("%s has a page that is too complex to read. Print the file to a new PDF and try that.", f.name)
+}
+
 func (f file) tooManyRows() error {
 	return fault.TooLarge("%s has more than the limit of a million rows (1,000,000). Split it, or summarise the rows first.", f.name)
 }
@@ -185,7 +196,7 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	ext := f.extension()
 	switch kind := http.DetectContentType(f.data); {
 	case kind == "application/pdf":
-		return r.readPDF(ctx, f)
+		return r.readPDFApart(ctx, f)
 	case kind == "application/zip":
 		return r.readOffice(ctx, f)
 	case bytes.HasPrefix(f.data, []byte("\xD0\xCF\x11\xE0")):
@@ -197,7 +208,7 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	}
 	switch ext {
 	case "pdf":
-		return r.readPDF(ctx, f)
+		return r.readPDFApart(ctx, f)
 	case "doc", "xls", "ppt":
 		return Document{}, refuseCompound(f)
 	case "docx", "xlsx", "xlsm", "pptx", "png", "jpg", "jpeg", "tif", "tiff":

@@ -6,7 +6,6 @@ import (
 	"context"
 	"fmt"
 	"net/http"
-	"os"
 	"os/exec"
 	"runtime"
 	"slices"
@@ -106,13 +105,7 @@ func (b *scanBatch) recognise(picture []byte) (string, error) {
 	defer cancel()
 	command := exec.CommandContext(ctx, b.program, b.args()...)
 	command.Stdin = bytes.NewReader(picture)
-	// Its threads only get in each other's way, and it has no use for the server's keys.
-	command.Env = []string{"OMP_THREAD_LIMIT=1"}
-	for _, name := range []string{"PATH", "TESSDATA_PREFIX", "LD_LIBRARY_PATH", "SYSTEMROOT"} {
-		if value, set := os.LookupEnv(name); set {
-			command.Env = append(command.Env, name+"="+value)
-		}
-	}
+	command.Env = plainEnvironment()
 	out, err := command.Output()
 	return strings.TrimSpace(strings.ReplaceAll(plainLines(string(out)), "\f", "\n")), err
 }

@@ -13,13 +13,13 @@ import (
 	pdferrors "github.com/klippa-app/go-pdfium/errors"
 	"github.com/klippa-app/go-pdfium/references"
 	"github.com/klippa-app/go-pdfium/requests"
-
-	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 const (
 	// pageTime ends the reading of a file that is stuck on one page.
 	pageTime = time.Minute
+	// loadTime is how long compiling the engine may take on a slow machine.
+	loadTime = 3 * time.Minute
 	// stampBytes is the most text that a scanned page has of its own: a page number, a stamp, an envelope's id.
 	stampBytes = 200
 	// scanPixels is the longer side of a page as tesseract gets it, about 270 dpi.
@@ -70,9 +70,12 @@ func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
 		}
 		if !watchdog.Stop() {
 			scans.wait()
-			return Document{}, fault.Invalid("Page %d of %s is too complex to read. Print the file to a new PDF and try that.", i+1, f.name)
+			return Document{}, f.tooComplex()
 		}
 		watchdog.Reset(pageTime)
+		if r.pdf.alive != nil {
+			r.pdf.alive()
+		}
 	}
 	watchdog.Reset(pageTime + ocrTime)
 	doc.Notices = scans.wait()

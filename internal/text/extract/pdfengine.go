@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"runtime"
 	"sync"
 
+	"github.com/gofrs/flock"
 	"github.com/klippa-app/go-pdfium"
 	"github.com/klippa-app/go-pdfium/webassembly"
 	"github.com/tetratelabs/wazero"
@@ -23,6 +25,7 @@ const pdfMemoryPages = 1 << 14
 // A pdfEngine is PDFium compiled from WebAssembly. Each file gets a sandbox of its own, which sees no files.
 type pdfEngine struct {
 	cacheDir string
+	alive    func() // set in a helper, which calls it after each page
 
 	mu    sync.Mutex
 	pool  pdfium.Pool
@@ -50,13 +53,17 @@ func (e *pdfEngine) load() (pdfium.Pool, error) {
 	config := wazero.NewRuntimeConfig().
 		WithCoreFeatures(api.CoreFeaturesV2 | experimental.CoreFeaturesExceptionHandling).
 		WithMemoryLimitPages(pdfMemoryPages).
-		WithCloseOnContextDone(true)
+		WithCloseOnContextDone(e.alive == nil)
 	if e.cacheDir != "" && e.cache == nil {
 		// A folder that cannot be written only makes loading slower.
 		e.cache, _ = wazero.NewCompilationCacheWithDir(e.cacheDir)
 	}
 	if e.cache != nil {
 		config = config.WithCompilationCache(e.cache)
+		// Files that arrive together wait for one compilation.
+		if lock := flock.New(filepath.Join(e.cacheDir, "lock")); lock.Lock() == nil {
+			defer lock.Close()
+		}
 	}
 	var err error
 	e.pool, err = webassembly.Init(webassembly.Config{
