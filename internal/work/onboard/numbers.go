@@ -50,7 +50,8 @@ func mentions(answer string) []mention {
 			after = text[a.End:amounts[i+1].Start]
 		}
 		ranged := i > 0 && (span.MatchString(before) || trim(before) == "and" && strings.Contains(strings.ToLower(text), "between"))
-		if ranged && len(found) > 0 && !found[len(found)-1].year() {
+		// In "40k - 18 months" and "2021 - 12 people" the dash only separates.
+		if ranged && len(found) > 0 && !found[len(found)-1].year() && (found[len(found)-1].bare() || !re(`^\s*(mo|y)`).MatchString(after)) {
 			a.Unclear, found[len(found)-1].Unclear = true, true
 		}
 		clauses := clause.Split(before, -1)
@@ -69,6 +70,7 @@ func inDigits(text string) string {
 	text = re(`\bhalf a (million|billion|year)`).ReplaceAllString(text, "0.5 $1")
 	text = re(`\b(a )?quarter (of a )?million`).ReplaceAllString(text, "0.25 million")
 	text = re(`\ba (hundred|thousand|million)\b`).ReplaceAllString(text, "one $1")
+	text = re(`\ba (year|month) (of )?runway|(runway (of|is|for)( about| around)?) a (year|month)`).ReplaceAllString(text, "$3 1 $1$6 ${2}runway")
 	text = re(`\ba dozen\b`).ReplaceAllString(text, "12")
 	word := `(` + strings.Join(slices.Concat(tens, small), "|") + `)\b`
 	text = re(`\b`+word+`([ -](and )?(hundred\b|`+word+`))*`).ReplaceAllStringFunc(text, func(words string) string {
@@ -140,8 +142,10 @@ func readRevenue(f *form, answer string) string {
 		return !m.year() && !other && !count && (m.Value >= 1000 || m.Value == 0 || m.Unclear || m.near(revenueWords))
 	}), func(m mention) bool { return m.near(revenueWords) })
 	amounts = prefer(amounts, func(m mention) bool { return m.near(`\barr\b`) })
+	// "Monthly subscriptions making $1.2M" does not say what the amount is for.
+	doubtful := single(amounts) && company.Period(amounts[0].after) == 0 && company.Period(amounts[0].before) == 1 && !amounts[0].near(revenueWords)
 	switch {
-	case single(amounts) && (!amounts[0].bare() || amounts[0].Value >= 1000 || amounts[0].Value == 0):
+	case single(amounts) && !doubtful && (!amounts[0].bare() || amounts[0].Value >= 1000 || amounts[0].Value == 0):
 		f.Fields["annual_revenue_arr"] = amounts[0].Value * 12 / cmp.Or(amounts[0].months(), 12)
 		f.Fields["currency"] = amounts[0].Currency
 	case len(amounts) == 0 && re(nothingYet).MatchString(answer):
