@@ -1,0 +1,170 @@
+package table
+
+import (
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/cabinet/cabinet/internal/text/grid"
+)
+
+var (
+	sqlToken = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^\]]*\]|\d*\.\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+|[\pL\pN\pM_]+|[<>!=]+|\S`)
+	})
+	digitsInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[\d,]*(\.\d+)?`) })
+	dateOrFormat = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^'(\d{4}-\d\d|-\d\d'|[-+]\d+ (day|month|year))|%[,.\d]*[dfsYm]`)
+	})
+)
+
+// A statement is a model's SQL cut into tokens. SQLite does the parsing: this
+// only finds the names and the constants in it.
+type statement struct {
+	text   string
+	tokens []string
+	starts []int
+}
+
+func parse(sql string) statement {
+	s := statement{text: sql}
+	for _, span := range sqlToken().FindAllStringIndex(sql, -1) {
+		if t := sql[span[0]:span[1]]; !strings.HasPrefix(t, "--") && !strings.HasPrefix(t, "/*") {
+			s.tokens, s.starts = append(s.tokens, t), append(s.starts, span[0])
+		}
+	}
+	for len(s.tokens) > 0 && s.tokens[len(s.tokens)-1] == ";" {
+		s.tokens = s.tokens[:len(s.tokens)-1]
+	}
+	return s
+}
+
+// word returns a token in lower case, or nothing beyond either end.
+func (s statement) word(i int) string {
+	if i < 0 || i >= len(s.tokens) {
+		return ""
+	}
+	return strings.ToLower(s.tokens[i])
+}
+
+// names returns every token as the table or column that it might name.
+func (s statement) names() []string {
+	var names []string
+	for _, t := range s.tokens {
+		if name := nameOf(t); name != "" {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+func nameOf(token string) string {
+	lower := strings.ToLower(token)
+	for _, extension := range []string{`.csv"`, `.tsv"`, `.xlsx"`} {
+		lower = strings.TrimSuffix(lower, extension)
+	}
+	return grid.Name(lower)
+}
+
+// asksForSchema recognises the ways in which models ask what tables there are.
+func (s statement) asksForSchema() bool {
+	if slices.Contains([]string{"", "show", "describe", "desc", "."}, s.word(0)) || (s.word(0) == "pragma" && strings.HasPrefix(s.word(1), "table_")) {
+		return true
+	}
+	return slices.ContainsFunc(s.names(), func(name string) bool {
+		return slices.Contains([]string{"sqlite_master", "sqlite_schema", "information_schema", "pragma_table_info"}, name)
+	})
+}
+
+// rewrite lets a heading in quotes stand for its column, and a table's name start
+// with a digit. It swaps double quotes for backticks, since SQLite would take a
+// misspelt name in double quotes for a string, and sum it to zero.
+func (s statement) rewrite(tables []table) string {
+	known := map[string]string{}
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			known[grid.Name(c.Heading)] = c.Name
+		}
+	}
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			known[grid.Name(c.Name)] = c.Name
+		}
+		known[t.name], known[t.alias] = t.name, t.alias
+	}
+	delete(known, "")
+	var b strings.Builder
+	done := 0
+	for i, t := range s.tokens {
+		b.WriteString(s.text[done:s.starts[i]])
+		done = s.starts[i] + len(t)
+		name, ok := known[nameOf(t)]
+		switch quoted := len(t) > 1 && strings.ContainsAny(t[:1], "\"`["); {
+		case ok && (quoted || (t[0] >= '0' && t[0] <= '9' && (!isConstant(t) || s.word(i-1) == "from"))):
+			t = quote(name)
+		case quoted:
+			t = quote(t[1 : len(t)-1])
+		}
+		b.WriteString(t)
+	}
+	return b.String()
+}
+
+func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
+
+func constantOf(token string) (float64, bool) {
+	if token == "" || !strings.ContainsAny(token[:1], "0123456789.") {
+		return 0, false
+	}
+	if n, err := strconv.ParseInt(token, 0, 64); err == nil && strings.ContainsAny(token, "xX_") {
+		return float64(n), true
+	}
+	n, err := strconv.ParseFloat(token, 64)
+	return n, err == nil
+}
+
+func isConstant(token string) bool {
+	_, ok := constantOf(token)
+	return ok
+}
+
+// constants returns the numbers that can reach the result. Those that only
+// choose rows or say how to round cannot.
+func (s statement) constants() []string {
+	var found []string
+	add := func(n float64) {
+		if text := strconv.FormatFloat(n, 'f', -1, 64); !slices.Contains(found, text) {
+			found = append(found, text)
+		}
+	}
+	var calls []string // what each open bracket belongs to
+	for i, t := range s.tokens {
+		before, within := s.word(i-1), ""
+		if len(calls) > 0 {
+			within = calls[len(calls)-1]
+		}
+		switch {
+		case t == "(":
+			calls = append(calls, before)
+		case t == ")":
+			calls = calls[:max(0, len(calls)-1)]
+		case strings.ContainsAny(before, "<>=") && len(before) <= 2 && before[0] != '\'',
+			slices.Contains([]string{"limit", "offset", "by", "between", "like", "as"}, before), before == "and" && s.word(i-3) == "between",
+			within == "in" && (before == "(" || before == ","), before == "," && slices.Contains([]string{"round", "substr", "lag", "lead"}, within) && s.word(i-3) != ",",
+			s.word(i+1) == "preceding", s.word(i+1) == "following":
+		case t[0] == '\'' && !dateOrFormat().MatchString(t):
+			for _, digits := range digitsInText().FindAllString(t, -1) {
+				if n, ok := constantOf(strings.ReplaceAll(digits, ",", "")); ok {
+					add(n)
+				}
+			}
+		default:
+			if n, ok := constantOf(t); ok {
+				add(n)
+			}
+		}
+	}
+	return found
+}
