@@ -143,8 +143,10 @@ func (s *Store) with(text, key string, value any) (string, error) {
 		if e.path != p.String() {
 			continue
 		}
-		if now, _ := s.Current().expand(e.value); word != "" && now == any(word) {
-			return text, nil
+		if current := s.Current(); current != nil && word != "" {
+			if now, _ := current.expand(e.value); now == any(word) {
+				return text, nil
+			}
 		}
 		return text[:e.node.start] + literal + text[e.end:], nil
 	}

@@ -1,10 +1,12 @@
 package config
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -55,6 +57,37 @@ func (s *Store) SetSecret(name, value string) error {
 		return fault.Conflict("%s is set in Cabinet's environment, which outranks %s. Change it there and restart.", name, EnvName)
 	}
 	return s.locked(func() error { return s.writeSecret(name, value) })
+}
+
+// SetSecretKey gives a secret setting a value that is kept in .env: under the
+// variable that the key refers to, or its usual one, or one named after the key.
+func (s *Store) SetSecretKey(key, value string) error {
+	p, err := mustLocate(key)
+	if err != nil {
+		return err
+	}
+	if p.group() || value == "" || IsMask(value) || strings.Contains(value, "${env:") {
+		return s.Set(key, ParseValue(key, value))
+	}
+	written, err := s.Written()
+	if err != nil {
+		return err
+	}
+	usual, _, _ := strings.Cut(p.tag.Get("env"), " ")
+	for _, known := range KnownProviders() {
+		if p.String() == "providers."+known.Name+".apiKey" {
+			usual = known.KeyEnv
+		}
+	}
+	name := cmp.Or(usual, regexp.MustCompile(`\W`).ReplaceAllString(strings.ToUpper(p.String()), "_"))
+	old, inFile := written[p.String()].(string)
+	if isReference(old) {
+		name = old[len("${env:") : len(old)-1]
+	}
+	if err := s.SetSecret(name, value); err != nil || name == usual && !inFile {
+		return err
+	}
+	return s.Set(key, "${env:"+name+"}")
 }
 
 func (s *Store) writeSecret(name, value string) error {
@@ -119,4 +152,21 @@ func newline(text string) string {
 		return "\r\n"
 	}
 	return "\n"
+}
+
+// Variable returns a variable of the process or of a workspace's .env, whatever
+// the state of the settings file.
+func Variable(home string, environ []string, name string) string {
+	data, _ := os.ReadFile(filepath.Join(home, EnvName))
+	fromFile, _ := ParseEnv(data)
+	return variables(environ, fromFile)[name]
+}
+
+// DatabaseURL returns the PostgreSQL address of a workspace, or "" for SQLite,
+// without creating anything. If the settings are broken only the variable counts.
+func DatabaseURL(home string, environ []string) string {
+	if current := (&Store{home: home, environ: environ}).Current(); current != nil {
+		return current.Database.URL
+	}
+	return Variable(home, environ, "DATABASE_URL")
 }

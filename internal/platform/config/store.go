@@ -69,13 +69,9 @@ func Home(environ []string) (string, error) {
 // Open reads the workspace at home, first creating whatever it lacks. environ is
 // the process environment as os.Environ gives it.
 func Open(home string, environ []string) (*Store, error) {
-	home, err := filepath.Abs(home)
+	s, err := OpenToEdit(home, environ)
 	if err != nil {
-		return nil, fmt.Errorf("find the workspace: %w", err)
-	}
-	s := &Store{home: home, environ: environ}
-	if err := s.create(); err != nil {
-		return nil, fault.Invalid("The workspace %s cannot be set up: %v. Set CABINET_HOME to a folder that you may write.", home, err)
+		return nil, err
 	}
 	if err := s.Problem(); err != nil {
 		return nil, err
@@ -89,6 +85,20 @@ func Open(home string, environ []string) (*Store, error) {
 		}
 		return s.writeSecret("CABINET_TOKEN", "cab_"+rand.Text())
 	})
+}
+
+// OpenToEdit is Open for a caller that may be about to mend the settings. Current
+// is nil for as long as Problem is not.
+func OpenToEdit(home string, environ []string) (*Store, error) {
+	home, err := filepath.Abs(home)
+	if err != nil {
+		return nil, fmt.Errorf("find the workspace: %w", err)
+	}
+	s := &Store{home: home, environ: environ}
+	if err := s.create(); err != nil {
+		return nil, fault.Invalid("The workspace %s cannot be set up: %v. Set CABINET_HOME to a folder that you may write.", home, err)
+	}
+	return s, nil
 }
 
 func (s *Store) create() error {
