@@ -138,3 +138,14 @@ func (s *Store) LoadPrefix(ctx context.Context, digest string) (p Prefix, err er
 	err = s.db.QueryRow(ctx, `SELECT body FROM prefixes WHERE digest = $1`, digest).Scan(db.JSON(&p))
 	return p, err
 }
+
+// Said returns people's own words in a conversation's recent turns, up to the given one.
+func (s *Store) Said(ctx context.Context, conversationID string, turnID int64) ([]string, error) {
+	return db.All(ctx, s.db, func(row db.Row) (words string, err error) {
+		var options Options
+		if err = row.Scan(&words, db.JSON(&options)); options.Machine {
+			words = options.Said
+		}
+		return words, err
+	}, `SELECT input, options FROM turns WHERE conversation_id = $1 AND id <= $2 ORDER BY id DESC LIMIT 200`, conversationID, turnID)
+}

@@ -77,6 +77,8 @@ type Options struct {
 	Scope      string        `json:"scope,omitempty"` // as in llm.Account
 	ScopeUSD   float64       `json:"scope_usd,omitempty"`
 	Channel    string        `json:"channel,omitempty"` // where the input came from, such as "telegram"
+	Files      []string      `json:"files,omitempty"`   // the names of attachments
+	Unread     []string      `json:"unread,omitempty"`  // what of them could not be read
 	// Resumes is the turn whose held call this input reports on.
 	Resumes int64 `json:"resumes,omitempty"`
 }

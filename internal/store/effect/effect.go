@@ -139,3 +139,15 @@ func (l *Ledger) OfTurns(ctx context.Context, c access.Clearance, conversationID
 	return db.All(ctx, l.db, scan, selectEffects+`conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND level <= $4 AND `+c.SQL("effects")+
 		` ORDER BY id`, conversationID, first, last, c.Level)
 }
+
+// Since returns the effects of a conversation's turns from the given one on, whoever may see them.
+func (l *Ledger) Since(ctx context.Context, conversationID string, turnID int64) ([]Effect, error) {
+	return db.All(ctx, l.db, scan, selectEffects+`conversation_id = $1 AND turn_id >= $2 ORDER BY id`, conversationID, turnID)
+}
+
+// Abandon marks as unknown the calls that a turn had started and will never finish.
+func (l *Ledger) Abandon(ctx context.Context, tx *db.Tx, conversationID string, turnID int64) error {
+	_, err := tx.Exec(ctx, `UPDATE effects SET status = 'unknown' WHERE conversation_id = $1 AND turn_id = $2 AND status = 'running' AND reason = ''`,
+		conversationID, turnID)
+	return err
+}

@@ -1,0 +1,97 @@
+package approval
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/tool"
+)
+
+type job struct {
+	ID int64 `json:"effect"`
+}
+
+func (job) Kind() string { return "approved_call" }
+
+// work runs an approved call. One that an earlier attempt had started is reported as unknown.
+func (d *Desk) work(ctx context.Context, j queue.Job[job]) error {
+	eff, err := d.e.Ledger.Load(ctx, d.e.DB, j.Args.ID)
+	switch {
+	case errors.Is(err, fault.ErrNotFound):
+		return nil // its conversation was deleted
+	case err != nil:
+		return err
+	case eff.Status == effect.Running:
+		return d.conclude(ctx, eff, tool.Result{}, turn.ErrUnknown)
+	case eff.Status != effect.Approved:
+		return nil
+	}
+	t, caller, err := d.entitled(ctx, eff)
+	if _, refused := fault.Message(err); refused {
+		return d.conclude(ctx, eff, tool.Result{}, err)
+	} else if err != nil {
+		return err
+	}
+	var mine bool
+	err = d.e.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		mine, err = d.e.Ledger.Move(ctx, tx, eff.ID, effect.Approved, effect.Running)
+		return err
+	})
+	if err != nil || !mine {
+		return err
+	}
+	eff.Status = effect.Running
+	result, failure := turn.Invoke(ctx, t, caller, eff.Input)
+	if failure != nil && ctx.Err() != nil {
+		failure = turn.ErrUnknown
+	}
+	return d.conclude(context.WithoutCancel(ctx), eff, result, failure)
+}
+
+// entitled returns the call's tool and caller, if the agent and the person may still make it.
+func (d *Desk) entitled(ctx context.Context, eff effect.Effect) (t tool.Tool, caller tool.Caller, err error) {
+	c, err := d.e.Conversations.Load(ctx, d.e.DB, eff.ConversationID)
+	if err != nil {
+		return t, caller, err
+	}
+	asked, err := d.e.Conversations.LoadTurn(ctx, d.e.DB, eff.TurnID)
+	if err != nil {
+		return t, caller, err
+	}
+	s, err := d.e.Situate(ctx, c, asked, eff.Agent)
+	if err != nil {
+		return t, caller, err
+	}
+	t, offered := s.Tools[eff.Tool]
+	if !offered || s.Caller.Clearance.Level < eff.Level || c.ProposeOnly {
+		return t, caller, fault.Forbidden("It did not run, because it is no longer allowed in this conversation.")
+	}
+	caller = s.Caller
+	caller.CallID, caller.Tainted, caller.Approved = eff.CallID, eff.Tainted, true
+	_, err = t.Plan(ctx, caller, eff.Input)
+	return t, caller, err
+}
+
+func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Result, failure error) error {
+	from := eff.Status
+	in := turn.Input{Options: conversation.Options{Tainted: result.Tainted}}
+	if failure == nil {
+		eff.Status, in.Attachments = effect.Done, result.Sources
+		in.Text = fmt.Sprintf("The held %s call was approved and has run: %s\nIts result:\n%s", eff.Tool, eff.Summary, cmp.Or(result.Text, "(see the sources above, if any)"))
+	} else {
+		if eff.Status = effect.Failed; errors.Is(failure, turn.ErrUnknown) {
+			eff.Status = effect.Unknown
+			in.Options.Canned = "This was interrupted and not repeated, so its outcome is unknown. Please check it: " + eff.Summary
+		}
+		in.Text = fmt.Sprintf("The held %s call was approved but did not succeed: %s\n%s", eff.Tool, eff.Summary, d.e.Explain(failure))
+	}
+	return d.move(ctx, eff, from, func(tx *db.Tx) error { return d.report(ctx, tx, eff, in) })
+}

@@ -1,0 +1,131 @@
+package turn
+
+import (
+	"context"
+	"encoding/json"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/store/outbox"
+)
+
+// listedSources is how many sources an answer lists, unless it uses more.
+const listedSources = 12
+
+// An Answer is a turn with all that an interface shows beside its text.
+type Answer struct {
+	Turn    conversation.Turn
+	Report  figure.Report
+	Sources []source.Source // cited, then those that figures were traced to, then the others given
+	Effects []effect.Effect
+}
+
+// Answers completes turns of one conversation, oldest first, with what the clearance may see of their sources and effects.
+func (e *Engine) Answers(ctx context.Context, c access.Clearance, turns ...conversation.Turn) ([]Answer, error) {
+	if len(turns) == 0 {
+		return nil, nil
+	}
+	effects, err := e.Ledger.OfTurns(ctx, c, turns[0].ConversationID, turns[0].ID, turns[len(turns)-1].ID)
+	if err != nil {
+		return nil, err
+	}
+	answers := make([]Answer, len(turns))
+	for i, t := range turns {
+		a := &answers[i]
+		a.Turn = t
+		if len(t.Outcome.Check) > 0 {
+			if err := json.Unmarshal(t.Outcome.Check, &a.Report); err != nil {
+				return nil, err
+			}
+		}
+		used := a.used()
+		if a.Sources, err = e.Sources.List(ctx, c, slices.Concat(used, t.Outcome.Given)); err != nil {
+			return nil, err
+		}
+		rank := func(src source.Source) int {
+			switch {
+			case slices.Contains(used, src.ID):
+				return 0
+			case src.Kind == source.Knowledge:
+				return 2
+			}
+			return 1
+		}
+		slices.SortStableFunc(a.Sources, func(x, y source.Source) int { return rank(x) - rank(y) })
+		a.Sources = a.Sources[:min(len(a.Sources), max(listedSources, len(used)))]
+		for _, eff := range effects {
+			if eff.TurnID == t.ID {
+				a.Effects = append(a.Effects, eff)
+			}
+		}
+	}
+	return answers, nil
+}
+
+// used returns the sources that the answer cites or takes a figure from.
+func (a Answer) used() []int64 {
+	used := slices.Clone(a.Report.Cited)
+	if len(used) == 0 {
+		used = slices.Clone(a.Turn.Outcome.Cited)
+	}
+	for _, f := range a.Report.Figures {
+		if id, ok := source.ParseRef(f.Source); ok && !slices.Contains(used, id) {
+			used = append(used, id)
+		}
+	}
+	return used
+}
+
+// Body words the answer for a channel: untraced figures marked, and a line for each source that it uses.
+func (a Answer) Body() outbox.Body {
+	body := outbox.Body{Text: paragraphs(figure.Mark(a.Turn.Answer, a.Report), a.Turn.Outcome.Error, strings.Join(a.Turn.Options.Unread, "\n"))}
+	used := a.used()
+	for _, src := range a.Sources {
+		if slices.Contains(used, src.ID) {
+			line := "[" + src.Ref() + "] " + Place(src)
+			if !src.Date.IsZero() {
+				line += " (" + src.Date.Format(time.DateOnly) + ")"
+			}
+			body.Sources = append(body.Sources, strings.TrimSpace(line+" "+src.URL))
+		}
+	}
+	return body
+}
+
+// Place names a source, such as "plan.pdf, page 3".
+func Place(src source.Source) string {
+	if src.Location == "" {
+		return src.Title
+	}
+	return src.Title + ", " + src.Location
+}
+
+// Excerpt returns at most limit characters of the text, with an ellipsis if it was cut.
+func Excerpt(text string, limit int) string {
+	for i := range text {
+		if limit--; limit < 0 {
+			return text[:i] + "…"
+		}
+	}
+	return text
+}
+
+// Audited returns the turn or consultation that an audit event records, if it is still stored and the clearance may see it.
+func (e *Engine) Audited(ctx context.Context, c access.Clearance, event audit.Event) (conversation.Turn, bool) {
+	id, _ := strconv.ParseInt(event.TurnID, 10, 64)
+	if consultation, ok := event.Details["consultation"].(float64); ok && event.Type == audit.SpecialistConsult {
+		id = int64(consultation)
+	} else if event.Type != audit.ChatTurn {
+		return conversation.Turn{}, false
+	}
+	t, err := e.Conversations.GetTurn(ctx, c, id)
+	return t, err == nil
+}

@@ -1,0 +1,125 @@
+package turn
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+)
+
+// begin writes the turn's first entry: its input, with all that the model should know beside it.
+func (r *run) begin(ctx context.Context) error {
+	if err := r.prepare(ctx); err != nil {
+		return err
+	}
+	var err error
+	if r.prefix, err = r.e.Prefix(ctx, &r.Situation); err != nil {
+		return err
+	}
+	options := r.Turn.Options
+	brief := Briefing{Text: r.e.setting(&r.Situation), Tainted: options.Tainted}
+	if brief.Sources, err = r.e.Sources.List(ctx, r.Caller.Clearance, options.Sources); err != nil {
+		return err
+	}
+	inherited, err := r.e.Sources.List(ctx, r.Caller.Clearance, options.Inherited)
+	if err != nil {
+		return err
+	}
+	for _, fn := range r.e.briefings {
+		more, err := fn(ctx, &r.Situation)
+		if err != nil {
+			r.e.Log.Warn("a turn goes on without some of its context", "turn", r.Turn.ID, "error", err)
+		}
+		brief = Briefing{paragraphs(brief.Text, more.Text), append(brief.Sources, more.Sources...), brief.Tainted || more.Tainted}
+	}
+	var entry conversation.Entry
+	err = r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) error {
+		if err := r.e.record(ctx, tx, r.Conversation.Label, brief.Sources); err != nil {
+			return err
+		}
+		sources := distinct(brief.Sources)
+		passages := render(slices.DeleteFunc(slices.Clone(sources), r.shown))
+		if passages != "" {
+			passages = "<retrieved_context>\n" + passages + "\n</retrieved_context>"
+		}
+		blocks := []llm.Block{{Type: llm.TextBlock, Text: paragraphs(brief.Text, passages, attachmentNote(options), options.Context) + "\n\n"}}
+		blocks = append(append(blocks, options.Images...), llm.Block{Type: llm.TextBlock, Text: r.Turn.Input})
+		entry = r.entry(conversation.InputEntry, llm.Message{Role: llm.User, Blocks: blocks}, brief.Tainted)
+		if err := r.e.Conversations.Append(ctx, tx, r.Conversation.ID, &entry, distinct(append(sources, inherited...))); err != nil {
+			return err
+		}
+		return r.e.Conversations.Begin(ctx, tx, &r.Conversation, &r.Turn, r.prefix, entry.ID)
+	})
+	if err == nil {
+		r.first, r.begun, r.Transcript = len(r.Transcript), true, append(r.Transcript, entry)
+	}
+	return err
+}
+
+// prepare settles where the prompt starts, and reads the transcript from there.
+func (r *run) prepare(ctx context.Context) (err error) {
+	if r.root != r {
+		return nil
+	}
+	if after := r.Conversation.FreshAfter; after != 0 && r.Turn.ID > after {
+		if err := r.forget(ctx); err != nil {
+			return err
+		}
+	}
+	for _, fn := range r.e.preparers {
+		if err := fn(ctx, &r.Situation); err != nil {
+			return err
+		}
+	}
+	if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+		return err
+	}
+	// Whatever the preparers did, nothing written for a higher clearance may reach the model.
+	if slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool { return e.Level > r.Turn.Level }) {
+		return r.forget(ctx)
+	}
+	return nil
+}
+
+// forget starts the prompt afresh.
+func (r *run) forget(ctx context.Context) error {
+	r.Transcript = nil
+	return r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) error {
+		return r.e.Conversations.MoveStart(ctx, tx, &r.Conversation, 0, 0)
+	})
+}
+
+// shown reports whether the prompt already holds the source's text.
+func (r *run) shown(src source.Source) bool {
+	tag := `<source id="` + src.Ref() + `"`
+	return slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool {
+		return slices.Contains(e.Sources, src.ID) && slices.ContainsFunc(e.Message.Blocks, func(b llm.Block) bool { return strings.Contains(b.Text, tag) })
+	})
+}
+
+func render(sources []source.Source) string {
+	parts := make([]string, len(sources))
+	for i, src := range sources {
+		parts[i] = src.Prompt()
+	}
+	return strings.Join(parts, "\n")
+}
+
+// distinct drops repeated and deleted sources.
+func distinct(sources []source.Source) []source.Source {
+	seen := map[int64]bool{}
+	return slices.DeleteFunc(slices.Clone(sources), func(src source.Source) bool {
+		repeated := seen[src.ID]
+		seen[src.ID] = true
+		return repeated || src.Deleted
+	})
+}
+
+// paragraphs joins the parts that are not empty.
+func paragraphs(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+}

@@ -1,0 +1,147 @@
+package turn
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/tool"
+)
+
+// A Situation is a turn with everything that follows from who asks and who listens.
+type Situation struct {
+	Conversation conversation.Conversation
+	Turn         conversation.Turn
+	Lease        conversation.Lease // the root conversation's, also in a consultation
+	Agent        agent.Agent
+	Person       people.Person // who asked
+	Caller       tool.Caller
+	Models       []string
+	Tools        map[string]tool.Tool
+	Transcript   []conversation.Entry // read after the OnPrepare functions have run
+}
+
+// Situate works out, as things stand now, what the agent may see and use in a conversation's turn.
+func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t conversation.Turn, agentID string) (Situation, error) {
+	s := Situation{Conversation: c, Turn: t, Tools: map[string]tool.Tool{}}
+	var err error
+	if s.Agent, err = e.Agents.Get(agentID); err != nil {
+		return s, err
+	}
+	if t.PersonID != 0 {
+		if s.Person, err = e.People.Get(ctx, t.PersonID); err != nil {
+			return s, err
+		}
+	}
+	clearance := access.Clearance{Level: c.RoomLevel}
+	if reader := s.Person; c.PersonID != 0 {
+		if reader.ID != c.PersonID {
+			if reader, err = e.People.Get(ctx, c.PersonID); err != nil {
+				return s, err
+			}
+		}
+		clearance = reader.Clearance()
+	}
+	s.Caller = tool.Caller{
+		Agent: agentID, Domains: s.Agent.Domains, PersonID: t.PersonID, Clearance: clearance, Label: c.Label,
+		Zone: e.Company.Zone(ctx, s.Person), ConversationID: c.ID, TurnID: t.ID, Cause: t.Cause, Ref: t.Ref, ReplyTo: t.ReplyTo,
+		Unattended: t.Unattended, Tainted: t.Options.Tainted, Supplied: func(string) bool { return false },
+	}
+	if !s.Person.Archived {
+		s.Caller.Role = s.Person.Role
+	}
+	if !t.Options.Machine {
+		s.Caller.UserText = t.Input
+	}
+	s.Models = e.ModelsFor(s.Agent)
+	if tier := t.Options.Tier; tier != "" {
+		s.Models, s.Agent.Effort = e.ModelsFor(agent.Agent{Tier: tier}), ""
+	}
+	if !t.Options.NoTools {
+		e.offer(&s)
+	}
+	return s, nil
+}
+
+func (e *Engine) offer(s *Situation) {
+	for _, tools := range e.tools {
+		for _, t := range tools() {
+			if s.Agent.Has(t.Name) && (t.Offered == nil || t.Offered(s.Caller)) {
+				s.Tools[t.Name] = t
+			}
+		}
+	}
+}
+
+// ToolNames returns the names of the tools on offer. Providers cache prompts by exact prefix, so they are sorted.
+func (s *Situation) ToolNames() []string { return slices.Sorted(maps.Keys(s.Tools)) }
+
+// Account returns what the turn's model calls are charged to.
+func (s *Situation) Account() llm.Account {
+	return llm.Account{
+		Agent: s.Agent.ID, PersonID: s.Caller.PersonID, Cause: s.Caller.Cause, ConversationID: s.Caller.ConversationID,
+		TurnID: s.Caller.TurnID, Scope: s.Turn.Options.Scope, ScopeUSD: s.Turn.Options.ScopeUSD,
+	}
+}
+
+// Query returns what to look up for the turn.
+func (s *Situation) Query() string { return cmp.Or(s.Turn.Options.Query, s.Turn.Input) }
+
+// Prefix returns the system text and tools with which a turn would begin.
+func (e *Engine) Prefix(ctx context.Context, s *Situation) (conversation.Prefix, error) {
+	system := []string{s.Agent.Prompt()}
+	for _, part := range e.systems {
+		system = append(system, part(s))
+	}
+	// A specialist's system text is the same for every company, and its profile comes with the question.
+	if s.Conversation.Kind != conversation.Consult {
+		organisation, err := e.Company.Organisation(ctx, s.Caller.Clearance)
+		if err != nil {
+			return conversation.Prefix{}, err
+		}
+		system = append(system, paragraphs(e.Company.Prompt(s.Caller.Clearance), organisation))
+	}
+	p := conversation.Prefix{System: slices.DeleteFunc(system, func(part string) bool { return part == "" })}
+	for _, name := range s.ToolNames() {
+		t := s.Tools[name]
+		p.Tools = append(p.Tools, llm.ToolSpec{Name: name, Description: t.Description, Schema: t.Schema})
+	}
+	return p, nil
+}
+
+// setting tells the model the time, who is speaking, and what it may do.
+func (e *Engine) setting(s *Situation) string {
+	now := e.Clock.Now().In(s.Caller.Zone)
+	lines := []string{fmt.Sprintf("<now>%s (%s)</now>", now.Format("Monday 2006-01-02 15:04"), s.Caller.Zone)}
+	add := func(tag, text string) {
+		if text != "" {
+			lines = append(lines, "<"+tag+">"+strings.ReplaceAll(text, "<", "&lt;")+"</"+tag+">")
+		}
+	}
+	if s.Caller.Role != "" {
+		add("user", strings.TrimSpace(s.Person.Name+" ("+string(s.Caller.Role)+")"))
+	}
+	add("channel", s.Turn.Options.Channel)
+	switch level := s.Caller.Clearance.Level; {
+	case level == access.LevelNone:
+		add("audience", "Someone outside the company can read this. You know nothing of the company here.")
+	case s.Conversation.Kind == conversation.Room:
+		add("audience", "A shared room. You see only what everyone in it may see.")
+	}
+	if s.Conversation.ProposeOnly {
+		add("restriction", "Propose only: every tool that changes something is refused until the user sends /act.")
+	}
+	if s.Conversation.Kind == conversation.Consult && tool.Staff(s.Caller) {
+		add("company_stage", e.Company.Stage())
+		lines = append(lines, e.Company.Prompt(s.Caller.Clearance))
+	}
+	return strings.Join(lines, "\n")
+}
