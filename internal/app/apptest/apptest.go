@@ -1,0 +1,187 @@
+// Package apptest runs the whole product on loopback for tests, with a real
+// database, a scripted model and a fake clock.
+package apptest
+
+import (
+	"context"
+	"log/slog"
+	"net"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/app"
+	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+// OwnerToken is the owner's token.
+const OwnerToken = "owner-token-for-tests-0123456789"
+
+// Options say how the product is set up. The zero value works.
+type Options struct {
+	// Script plays the model in turns. By default it says "Noted.".
+	Script llmtest.Script
+	// Background plays the fast model, which writes titles, memories and summaries. By default Script does.
+	Background llmtest.Script
+	Settings   map[string]any    // by dot key
+	Env        []string          // "NAME=value"; a later one wins
+	Files      map[string]string // written into the workspace first
+	Postgres   bool              // the test is skipped where there is none
+	NoModel    bool
+	Now        time.Time      // by default a Monday morning in 2026
+	Prepare    func(*app.App) // runs between Open and Start, also at each Restart
+}
+
+// A Cabinet is a running product, and the owner's client of it.
+type Cabinet struct {
+	Client
+	App   *app.App
+	Model *llmtest.Server
+	Clock *clockwork.FakeClock
+	Home  string
+	Owner people.Person
+
+	opts    Options
+	env     []string
+	address string
+}
+
+// Each runs a test on SQLite and on PostgreSQL.
+func Each(t *testing.T, opts Options, test func(t *testing.T, c *Cabinet)) {
+	t.Run("sqlite", func(t *testing.T) { test(t, Start(t, opts)) })
+	t.Run("postgres", func(t *testing.T) {
+		opts.Postgres = true
+		test(t, Start(t, opts))
+	})
+}
+
+// Start runs the product until the test ends.
+func Start(t testing.TB, opts Options) *Cabinet {
+	t.Helper()
+	if opts.Now.IsZero() {
+		opts.Now = time.Date(2026, time.March, 2, 10, 0, 0, 0, time.UTC)
+	}
+	c := &Cabinet{Clock: clockwork.NewFakeClockAt(opts.Now), Home: t.TempDir(), opts: opts, address: "127.0.0.1:0"}
+	c.Client = Client{T: t, Token: OwnerToken}
+	c.env = []string{"CABINET_TOKEN=" + OwnerToken, "PATH=" + os.Getenv("PATH"), "TZ=UTC"}
+	if opts.Postgres {
+		c.env = append(c.env, "DATABASE_URL="+dbtest.PostgresURL(t))
+	}
+	c.Model = llmtest.Start(t, nil)
+	c.Model.SetClock(c.Clock)
+	c.SetScript(opts.Script)
+	if !opts.NoModel {
+		c.env = append(c.env, "ANTHROPIC_BASE_URL="+c.Model.URL, "ANTHROPIC_API_KEY="+llmtest.Key)
+	}
+	c.env = append(c.env, opts.Env...)
+	for name, text := range opts.Files {
+		c.Write(name, text)
+	}
+	store := c.config()
+	c.must(store.Set("knowledge.embedder", "off"))
+	for key, value := range opts.Settings {
+		c.must(store.Set(key, value))
+	}
+	c.Resume()
+	t.Cleanup(c.Stop)
+	return c
+}
+
+func (c *Cabinet) config() *config.Store {
+	store, err := config.Open(c.Home, c.env)
+	c.must(err)
+	return store
+}
+
+// SetScript changes how the model behaves in turns.
+func (c *Cabinet) SetScript(script llmtest.Script) {
+	c.Model.SetScript(func(r llmtest.Request) llmtest.Reply {
+		switch {
+		case c.opts.Background != nil && Fast(r):
+			return c.opts.Background(r)
+		case script != nil:
+			return script(r)
+		}
+		return llmtest.Text("Noted.")
+	})
+}
+
+// Write puts a file into the workspace.
+func (c *Cabinet) Write(name, text string) {
+	path := filepath.Join(c.Home, name)
+	c.must(os.MkdirAll(filepath.Dir(path), 0o700))
+	c.must(os.WriteFile(path, []byte(text), 0o600))
+}
+
+// Resume starts the product on its workspace and its address.
+func (c *Cabinet) Resume() {
+	c.T.Helper()
+	ctx := context.Background()
+	log := slog.New(slog.NewTextHandler(c.T.Output(), &slog.HandlerOptions{Level: slog.LevelWarn}))
+	var err error
+	c.App, err = app.Open(ctx, app.Options{Config: c.config(), Clock: c.Clock, Log: log, Version: "test"})
+	c.must(err)
+	if c.opts.Prepare != nil {
+		c.opts.Prepare(c.App)
+	}
+	listener, err := net.Listen("tcp", c.address)
+	c.must(err)
+	c.address = listener.Addr().String()
+	c.URL = "http://" + c.address
+	c.must(c.App.Start(ctx, listener))
+	c.Owner, err = c.App.People.Owner(ctx)
+	c.must(err)
+}
+
+// Stop shuts the product down cleanly.
+func (c *Cabinet) Stop() {
+	transport.CloseIdleConnections()
+	c.must(c.App.Close(context.Background()))
+}
+
+// Restart is Stop and Resume.
+func (c *Cabinet) Restart() {
+	c.Stop()
+	c.Resume()
+}
+
+// Join adds a person to the roster, and returns them with a client that has their token.
+func (c *Cabinet) Join(name string, role access.Role, details people.Details) (people.Person, Client) {
+	c.T.Helper()
+	ctx := context.Background()
+	person, err := c.App.People.Create(ctx, people.Person{Name: name, Role: role, Details: details})
+	c.must(err)
+	token, err := c.App.People.IssueToken(ctx, person.ID, people.APIToken, "test", 0)
+	c.must(err)
+	return person, Client{T: c.T, URL: c.URL, Token: token.Secret}
+}
+
+// Settle waits until no job is waiting or running. River records a finished job up to a quarter of a second late.
+func (c *Cabinet) Settle() {
+	c.T.Helper()
+	Until(c.T, "the jobs to finish", func() bool {
+		backlog, err := c.App.Queue.Backlog(context.Background())
+		return err == nil && backlog == 0
+	})
+}
+
+// Until waits for something that no event announces, and fails the test if it does not come.
+func Until(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	look, limit := time.NewTicker(2*time.Millisecond), time.After(patience)
+	defer look.Stop()
+	for !done() {
+		select {
+		case <-look.C:
+		case <-limit:
+			t.Fatalf("gave up waiting for %s", what)
+		}
+	}
+}

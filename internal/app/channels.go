@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type channelParts struct{}
+
+func (a *App) wireChannels(context.Context) error { return nil }

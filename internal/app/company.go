@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type companyParts struct{}
+
+func (a *App) wireCompany(context.Context) error { return nil }

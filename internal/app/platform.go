@@ -1,0 +1,58 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/gofrs/flock"
+
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/search"
+)
+
+// ErrBusy means that another process has the workspace's SQLite database.
+var ErrBusy = errors.New("another Cabinet is using this workspace")
+
+type platformParts struct {
+	Settings func() *config.Settings
+	DB       *db.DB
+	Bus      *event.Bus
+	Queue    *queue.Queue
+	Audit    *audit.Log
+	Sources  *source.Store
+	Index    *search.Index
+}
+
+func (a *App) wirePlatform(ctx context.Context) (err error) {
+	a.Settings, a.Bus = a.Config.Current, new(event.Bus)
+	if err := a.openDatabase(ctx); err != nil {
+		return err
+	}
+	a.onClose(a.DB.Close)
+	a.Audit, a.Sources, a.Index = audit.New(a.DB, a.Clock, a.Log), source.NewStore(a.DB), search.New(a.DB, a.Clock)
+	a.Queue, err = queue.New(a.DB, a.Bus, a.Clock, a.Log)
+	return err
+}
+
+func (a *App) openDatabase(ctx context.Context) (err error) {
+	if url := a.Settings().Database.URL; url != "" {
+		a.DB, err = db.OpenPostgres(ctx, url)
+		return err
+	}
+	lock := flock.New(a.Config.Path("cabinet.lock"), flock.SetPermissions(0o600))
+	if mine, err := lock.TryLock(); err != nil {
+		return fmt.Errorf("lock the workspace: %w", err)
+	} else if !mine {
+		return fault.Conflict("%w (%s). Stop it with `cabinet stop`, or set DATABASE_URL to run several on PostgreSQL.", ErrBusy, a.Config.Home())
+	}
+	a.onClose(lock.Unlock)
+	a.DB, err = db.OpenSQLite(ctx, a.Config.Path("cabinet.db"))
+	return err
+}

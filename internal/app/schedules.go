@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type scheduleParts struct{}
+
+func (a *App) wireSchedules(context.Context) error { return nil }

@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type searchParts struct{}
+
+func (a *App) wireSearch(context.Context) error { return nil }

@@ -1,0 +1,7 @@
+package app
+
+import "context"
+
+type workflowParts struct{}
+
+func (a *App) wireWorkflows(context.Context) error { return nil }
