@@ -25,7 +25,7 @@ type entry struct {
 	label  access.Label
 	boost  float32
 	terms  terms
-	vector []byte // nil until embedded
+	vector vector // nil until embedded
 }
 
 // A thread is the entries of one origin, in order.
@@ -45,17 +45,20 @@ type shelf struct {
 type mirror struct {
 	db    *db.DB
 	clock clockwork.Clock
-	model string // vectors of any other are left out
 
 	mu       sync.RWMutex
+	model    string // vectors of any other are left out
 	shelves  map[Kind]*shelf
 	revision int64
 	idle     clockwork.Timer
 }
 
 // read brings the copy up to date and calls fn, which must not keep the shelves.
-func (m *mirror) read(ctx context.Context, kinds []Kind, fn func([]*shelf)) error {
+func (m *mirror) read(ctx context.Context, model string, kinds []Kind, fn func([]*shelf)) error {
 	m.mu.Lock()
+	if m.model != model {
+		m.model, m.shelves = model, nil
+	}
 	// A caller that leaves must not waste a long load that the next one needs.
 	shelves, err := m.refresh(context.WithoutCancel(ctx), kinds)
 	if err != nil {
@@ -131,7 +134,7 @@ func (m *mirror) load(ctx context.Context, where string, arg any) error {
 		var e entry
 		var kind, origin, visibility, model string
 		var words sql.RawBytes
-		if err := rows.Scan(&e.id, &kind, &origin, &e.domain, &visibility, &e.label.OwnerID, &e.boost, &words, &model, &e.vector); err != nil {
+		if err := rows.Scan(&e.id, &kind, &origin, &e.domain, &visibility, &e.label.OwnerID, &e.boost, &words, &model, (*[]byte)(&e.vector)); err != nil {
 			return err
 		}
 		if model != m.model {

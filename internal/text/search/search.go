@@ -58,6 +58,8 @@ type Item struct {
 	Date     time.Time
 	Tainted  bool
 	Boost    float64 // the share by which its scores are raised, or lowered if negative
+
+	caption string // the title that the text gives itself, found by Split
 }
 
 // A Mode says how passages are matched. The values are public, but for Quick.
@@ -112,12 +114,17 @@ func (h Hit) Source() source.Source {
 // An Index holds passages and finds them.
 type Index struct {
 	db     *db.DB
+	clock  clockwork.Clock
 	mirror *mirror
+	worker *worker
 }
 
 // New returns the index. It reads nothing until the first search.
 func New(d *db.DB, clock clockwork.Clock) *Index {
-	return &Index{db: d, mirror: &mirror{db: d, clock: clock}}
+	return &Index{
+		db: d, clock: clock, mirror: &mirror{db: d, clock: clock},
+		worker: &worker{embedder: func() Embedder { return nil }, wake: make(chan struct{}, 1)},
+	}
 }
 
 // Search returns the best passages that the clearance may see, best first.
@@ -131,21 +138,73 @@ func (x *Index) Search(ctx context.Context, c access.Clearance, q Query) ([]Hit,
 	if strings.TrimSpace(q.Text) == "" {
 		return []Hit{}, nil
 	}
-	var best []scored
-	err := x.mirror.read(ctx, q.Kinds, func(shelves []*shelf) {
-		pool := gather(shelves, c, q)
-		best = top(pool, wordScores(pool, parseQuery(q.Text)), q.K)
-		best = append(best, openings(pool, best, q)...)
-	})
+	best, err := x.rank(ctx, c, q)
 	if err != nil {
 		return nil, fmt.Errorf("search: %w", err)
 	}
-	return x.hits(ctx, c, best)
+	hits, err := x.hits(ctx, c, best)
+	// A long message is several passages, and one result.
+	seen := map[[2]string]bool{}
+	return slices.DeleteFunc(hits, func(h Hit) bool {
+		again := seen[[2]string{h.Origin, h.Ref}]
+		seen[[2]string{h.Origin, h.Ref}] = h.Kind == Conversations && h.Ref != ""
+		return again
+	}), err
 }
 
-// Opening returns the first passage of an origin, if the clearance may see it.
-func (x *Index) Opening(ctx context.Context, c access.Clearance, origin string) ([]Hit, error) {
-	return x.Passages(ctx, c, origin, 1)
+// manyPassages is how many passages make it worth embedding a Quick query, which takes some milliseconds.
+const manyPassages = 60
+
+func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []scored, err error) {
+	var model string
+	var meaning vector
+	var size int
+	scan := func(shelves []*shelf) {
+		p := gather(shelves, c, q)
+		var scores []float32
+		switch size = len(p.entries); {
+		case q.Mode == Quick && size >= manyPassages && meaning == nil && model != "":
+			return
+		case q.Mode == Meaning && meaning == nil:
+		case q.Mode == Meaning:
+			scores = cosines(p, meaning)
+		case meaning == nil:
+			scores = wordScores(p, parseQuery(q.Text))
+		default:
+			scores = fuse(wordScores(p, parseQuery(q.Text)), cosines(p, meaning))
+		}
+		best = top(p, scores, q.K)
+		best = append(best, openings(p, best, q)...)
+	}
+	e, hurry := x.worker.embedder(), q.Mode == Quick
+	if e != nil {
+		model = e.Model()
+	}
+	if hurry {
+		if err := x.mirror.read(ctx, model, q.Kinds, scan); err != nil || e == nil || size < manyPassages {
+			return best, err
+		}
+		q.Mode = Fused
+	}
+	if e != nil && q.Mode != Words {
+		meaning = x.embedQuery(ctx, e, q.Text, hurry)
+	}
+	err = x.mirror.read(ctx, model, q.Kinds, scan)
+	return best, err
+}
+
+// embedQuery returns the query's vector, or nil if it cannot be had now.
+func (x *Index) embedQuery(ctx context.Context, e Embedder, text string, hurry bool) vector {
+	x.worker.with(func() {
+		if !x.worker.asked {
+			x.worker.asked = true
+			x.worker.rouse()
+		}
+	})
+	if values := e.Query(ctx, prose(text), hurry); values != nil {
+		return quantise(values)
+	}
+	return nil
 }
 
 // Passages returns up to limit passages of an origin, in order.

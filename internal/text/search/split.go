@@ -19,6 +19,9 @@ const (
 func Split(items ...Item) []Item {
 	var passages []Item
 	for _, item := range items {
+		if item.Origin == items[0].Origin && item.Kind == Documents {
+			item.caption = captionOf(items[0].Text)
+		}
 		for _, s := range sections(item.Text) {
 			for _, text := range pack(s.blocks, "\n\n", "") {
 				passage := item
@@ -34,6 +37,19 @@ func Split(items ...Item) []Item {
 		}
 	}
 	return passages
+}
+
+// captionOf returns the text's first line, if that is a title: a top heading, or a few words that stand alone.
+func captionOf(text string) string {
+	line, rest, _ := strings.Cut(strings.TrimSpace(text[:min(len(text), 200)]), "\n")
+	if heading, found := strings.CutPrefix(line, "# "); found {
+		return heading
+	}
+	if next, _, _ := strings.Cut(rest, "\n"); rest == "" || strings.TrimSpace(next) != "" ||
+		len(strings.Fields(line)) > maxLabel || strings.ContainsAny(line, ".:|\t#") {
+		return ""
+	}
+	return line
 }
 
 type section struct {

@@ -3,6 +3,7 @@ package search
 import (
 	"encoding/binary"
 	"hash/crc32"
+	"iter"
 	"strings"
 	"sync"
 	"unicode"
@@ -16,6 +17,10 @@ import (
 // A term is the hash of a word's stem. Terms are stored, so a change to how they
 // are made needs a migration that makes them again from the stored text.
 type term = uint32
+
+// maxLabel is the most words in a label: a line or a cell that is short, such as
+// a heading or a row's name. In terms, a label is followed by its length.
+const maxLabel = 8
 
 // terms are the words of a passage's fields, in order, without stop words.
 type terms struct{ title, context, body []term }
@@ -43,7 +48,7 @@ func newAnalyzer() *analyzer { return &analyzer{stems: map[string]term{}, stop: 
 // encode returns the stored form of an item's terms: the lengths of title and
 // context, then all the terms, each in four bytes.
 func (a *analyzer) encode(item Item) []byte {
-	title, context, body := a.terms(item.Title), a.terms(item.Context), a.terms(item.Text)
+	title, context, body := a.terms(item.Title+"\n"+item.caption), a.terms(item.Context), a.terms(item.Text)
 	data := make([]byte, 0, 4*(2+len(title)+len(context)+len(body)))
 	for _, field := range [][]term{{term(len(title)), term(len(context))}, title, context, body} {
 		for _, t := range field {
@@ -64,26 +69,39 @@ func decodeTerms(data []byte) terms {
 
 func (a *analyzer) terms(text string) []term {
 	var all []term
-	for text = fold(text); text != ""; {
-		var word string
-		if word, text = nextWord(text); word == "" {
-			break
+	for cell := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == '\n' || r == '|' || r == '\t' }) {
+		start, named := len(all), false
+		for word := range a.words(cell) {
+			all, named = append(all, a.term(word)), named || word[0] > '9'
 		}
-		// "IT" and "US" are subjects, unlike "it" and "us".
-		lower := strings.ToLower(word)
-		if a.stop[lower] && word != "IT" && word != "US" {
-			continue
+		if n := len(all) - start; named && n <= maxLabel {
+			all = append(all, term(n))
 		}
-		t, known := a.stems[lower]
-		if !known {
-			stem := snowballstem.NewEnv(strings.ReplaceAll(lower, ",", ""))
-			english.Stem(stem)
-			t = crc32.ChecksumIEEE([]byte(stem.Current()))
-			a.stems[lower] = t
-		}
-		all = append(all, t)
 	}
 	return all
+}
+
+// words yields the text's words in lower case, without stop words.
+func (a *analyzer) words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for word, rest := nextWord(fold(text)); word != ""; word, rest = nextWord(rest) {
+			// "IT" and "US" are subjects, unlike "it" and "us".
+			if lower := strings.ToLower(word); (!a.stop[lower] || word == "IT" || word == "US") && !yield(lower) {
+				return
+			}
+		}
+	}
+}
+
+func (a *analyzer) term(word string) term {
+	t, known := a.stems[word]
+	if !known {
+		stem := snowballstem.NewEnv(strings.ReplaceAll(word, ",", ""))
+		english.Stem(stem)
+		t = max(crc32.ChecksumIEEE([]byte(stem.Current())), maxLabel+1)
+		a.stems[word] = t
+	}
+	return t
 }
 
 // fold removes what people leave out or type differently: accents, vowel points,
