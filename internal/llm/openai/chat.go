@@ -7,6 +7,7 @@ import (
 	"context"
 	"encoding/json"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/llm"
@@ -184,8 +185,7 @@ func stringAt(o object, key string) string {
 // callFor finds the call that a delta continues, or starts one. Gemini gives no
 // index, or the same to every call, so there a new id or name marks the start.
 func (r *chatReply) callFor(d callDelta) *partialCall {
-	for i := len(r.calls) - 1; i >= 0; i-- {
-		call := r.calls[i]
+	for _, call := range slices.Backward(r.calls) {
 		if d.Index != nil && call.index != nil && *d.Index != *call.index {
 			continue
 		}
