@@ -21,10 +21,10 @@ import (
 
 // A Draft is the part of a skill that a person writes in a form.
 type Draft struct {
-	Name        string `json:"name"`
-	Category    string `json:"category"`
+	Name        string `json:"name,omitempty"`
+	Category    string `json:"category,omitempty"`
 	Description string `json:"description"`
-	WhenToUse   string `json:"when_to_use"`
+	WhenToUse   string `json:"when_to_use,omitempty"`
 	Body        string `json:"body"`
 }
 
@@ -46,8 +46,8 @@ func (c *Catalog) Get(name string) (Skill, error) {
 
 // Create adds a skill to the workspace.
 func (c *Catalog) Create(d Draft) (Skill, error) {
-	if ok, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,63}$`, d.Name); !ok {
-		return Skill{}, fault.Invalid("A skill's name has 1 to 64 lower-case letters, digits and hyphens, such as board-update.")
+	if ok, _ := regexp.MatchString(`^[a-z0-9][a-z0-9_-]{0,63}$`, d.Name); !ok || d.Name == "search" {
+		return Skill{}, fault.Invalid("A skill's name has 1 to 64 lower-case letters, digits and hyphens, such as board-update, and cannot be \"search\".")
 	}
 	if _, err := c.Get(d.Name); err == nil {
 		return Skill{}, fault.Conflict("A skill named %q exists. Edit it, or choose another name.", d.Name)
