@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"path"
+	"path/filepath"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -92,12 +93,13 @@ func CheckSize(name string, size int64) error {
 }
 
 // Close releases the PDF engine, unless a read is using it.
-func (r *Reader) Close() {
+func (r *Reader) Close() error {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if r.active == 0 {
 		r.pdf.close()
 	}
+	return nil
 }
 
 // hold keeps the engine loaded until the returned function is called, and a little longer.
@@ -113,7 +115,7 @@ func (r *Reader) hold() (release func()) {
 		defer r.mu.Unlock()
 		if r.active--; r.active == 0 {
 			r.idle = r.clock.AfterFunc(idleAfter, func() {
-				r.Close()
+				_ = r.Close()
 				debug.FreeOSMemory()
 			})
 		}
@@ -206,23 +208,49 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	case strings.HasPrefix(kind, "text/html") && (ext == "xls" || ext == "doc" || ext == ""):
 		return readHTML(f)
 	}
-	switch ext {
+	switch formatOf(ext) {
 	case "pdf":
 		return r.readPDFApart(ctx, f)
-	case "doc", "xls", "ppt":
+	case "old":
 		return Document{}, refuseCompound(f)
-	case "docx", "xlsx", "xlsm", "pptx", "png", "jpg", "jpeg", "tif", "tiff":
+	case "binary":
 		return Document{}, f.damaged()
-	case "html", "htm", "xhtml":
+	case "html":
 		return readHTML(f)
 	case "eml":
 		return r.readEmail(ctx, f)
-	case "csv", "tsv", "tab":
+	case "csv":
 		return readCSV(f)
-	case "md", "markdown", "txt", "text", "log", "json", "yaml", "yml", "xml", "rst", "vtt", "srt", "":
+	case "text":
 		return readText(f)
 	}
 	return Document{}, f.unsupported()
+}
+
+func formatOf(extension string) string {
+	switch extension {
+	case "pdf", "eml":
+		return extension
+	case "doc", "xls", "ppt", "msg":
+		return "old"
+	case "docx", "docm", "dotx", "xlsx", "xlsm", "xltx", "pptx", "pptm", "ppsx", "png", "jpg", "jpeg", "tif", "tiff", "gif", "webp", "bmp":
+		return "binary"
+	case "html", "htm", "xhtml":
+		return "html"
+	case "csv", "tsv", "tab":
+		return "csv"
+	case "md", "markdown", "txt", "text", "log", "json", "yaml", "yml", "xml", "rst", "vtt", "srt", "":
+		return "text"
+	}
+	return ""
+}
+
+// Reads reports whether a file in a folder is, by its name, one to try. An old
+// Office file is, so that its refusal is seen; a hidden or a lock file is not.
+func Reads(name string) bool {
+	base := filepath.Base(name)
+	ext := file{name: base}.extension()
+	return ext != "" && formatOf(ext) != "" && !strings.HasPrefix(base, ".") && !strings.HasPrefix(base, "~$")
 }
 
 const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"
