@@ -1,0 +1,16 @@
+// Cabinet is a company's executive team in one program.
+package main
+
+import (
+	"context"
+	"os"
+	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"github.com/cabinet/cabinet/internal/cli"
+	"github.com/cabinet/cabinet/internal/text/extract"
+)
+
+func main() {
+	extract.RunHelper()
+	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr))
+}

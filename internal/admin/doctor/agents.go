@@ -1,0 +1,39 @@
+package doctor
+
+import (
+	"context"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/library"
+)
+
+// agents checks the workspace's own agents and every one that a setting names.
+func (e exam) agents(context.Context) (found []Finding) {
+	named := map[string]string{e.settings.DefaultAgent: "defaultAgent"}
+	for name, team := range e.settings.Teams {
+		for _, id := range append([]string{team.Manager}, team.Members...) {
+			named[id] = "teams." + name
+		}
+	}
+	for channel, bots := range e.settings.Bindings {
+		for id := range bots {
+			named[id] = "bindings." + channel
+		}
+	}
+	catalog := agent.NewCatalog(e.Store.Home(), library.FS, e.Store.Current)
+	folders, _ := os.ReadDir(e.Store.Path("agents"))
+	for _, folder := range folders {
+		if _, err := os.Stat(catalog.Path(folder.Name(), "soul.md")); err == nil {
+			named[folder.Name()] = catalog.Path(folder.Name(), "soul.md")
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(named)) {
+		if _, err := catalog.Get(id); err != nil {
+			found = append(found, Finding{"agents", Fail, err.Error(), "Correct " + named[id] + "."})
+		}
+	}
+	return found
+}

@@ -1,0 +1,105 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cabinet/cabinet/internal/admin/backup"
+	"github.com/cabinet/cabinet/internal/cli/process"
+	"github.com/cabinet/cabinet/internal/platform/config"
+)
+
+func backupCommand(c *console) *cobra.Command {
+	return c.jsonFlag(&cobra.Command{
+		Use:   "backup [FILE or FOLDER]",
+		Short: "Save the whole workspace in one archive",
+		Long: `Save the database, the settings, the secrets and every file of the workspace in
+one ZIP archive. The server may keep running. Without a name, the archive goes
+to backups/ in the workspace. It is not encrypted: keep it as you keep your keys.`,
+		Example: "  cabinet backup /mnt/backups/\n  cabinet backup before-upgrade.zip",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			home, err := c.home()
+			if err != nil {
+				return err
+			}
+			if _, err := os.Stat(filepath.Join(home, config.FileName)); err != nil {
+				return fmt.Errorf("there is no workspace in %s. Set CABINET_HOME to the one to back up", home)
+			}
+			target := cmp.Or(strings.Join(args, ""), filepath.Join(home, "backups")+"/")
+			if info, err := os.Stat(target); err == nil && info.IsDir() || os.IsPathSeparator(target[len(target)-1]) {
+				if err := os.MkdirAll(target, 0o700); err != nil {
+					return err
+				}
+				target = filepath.Join(target, time.Now().Format("cabinet-20060102-150405.zip"))
+			}
+			from := backup.Workspace{Home: home, DatabaseURL: config.DatabaseURL(home, c.environ)}
+			made, err := backup.Create(cmd.Context(), from, target, version(), time.Now())
+			if err != nil {
+				return err
+			}
+			if made.Database == "none" {
+				c.note("Warning: no database was found, so the archive holds only files. If the server uses PostgreSQL, set DATABASE_URL here too.")
+			}
+			for _, link := range made.Links {
+				c.note("Warning: %s links to something outside the workspace, and only the link is saved.", link)
+			}
+			if c.json {
+				return c.printJSON(map[string]any{"file": target, "database": made.Database, "created_at": made.Created})
+			}
+			c.say("%s", target)
+			c.note("The archive holds your keys and documents. Keep a copy on another disk.")
+			return nil
+		},
+	})
+}
+
+func restoreCommand(c *console) *cobra.Command {
+	var check, force bool
+	cmd := &cobra.Command{
+		Use:   "restore FILE",
+		Short: "Check a backup and restore the workspace from it",
+		Long: `Check a backup and restore the workspace from it. The server must be stopped.
+Nothing is deleted: whatever the backup replaces moves to backups/.`,
+		Example: "  cabinet restore --check cabinet-20270104-030000.zip\n  CABINET_HOME=~/acme cabinet restore cabinet-20270104-030000.zip",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			archive, err := backup.Open(args[0])
+			if err != nil {
+				return err
+			}
+			defer archive.Close()
+			c.say("The backup is whole. Cabinet %s made it on %s.", archive.Version, archive.Created.Local().Format("2 January 2006 at 15:04 MST"))
+			home, err := c.home()
+			if check || err != nil {
+				return err
+			}
+			release, err := process.Gate(cmd.Context(), home)
+			if err != nil {
+				return err
+			}
+			defer release()
+			if running := process.Running(home); len(running) > 0 {
+				return fmt.Errorf("process %d is using the workspace. Run `cabinet stop`, or end that command, and try again", running[0].PID)
+			}
+			aside, err := archive.Restore(cmd.Context(), home, c.environ, force, time.Now())
+			if err != nil {
+				return err
+			}
+			c.say("Restored the workspace %s.", home)
+			if aside != "" {
+				c.say("What it replaced is in %s.", aside)
+			}
+			return nil
+		},
+	}
+	cmd.Flags().BoolVar(&check, "check", false, "only check the archive")
+	cmd.Flags().BoolVar(&force, "force", false, "replace a workspace that has been used")
+	return cmd
+}

@@ -1,0 +1,91 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/cabinet/cabinet/internal/cli/process"
+)
+
+func statusCommand(c *console) *cobra.Command {
+	return c.jsonFlag(&cobra.Command{
+		Use:     "status",
+		Short:   "Say whether the server is running, and how it is doing",
+		Long:    "Say whether the server is running, and how it is doing. The exit status is 3 if\nit is not running, and 1 if it does not answer.",
+		Example: "  cabinet status\n  cabinet status --json | jq .health",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			home, err := c.home()
+			if err != nil {
+				return err
+			}
+			report := map[string]any{"running": true, "url": c.env("CABINET_URL")}
+			headline := "Cabinet is running at " + c.env("CABINET_URL") + "."
+			if running := process.Lasting(home); c.env("CABINET_URL") == "" && len(running) == 0 {
+				return c.notRunning(home)
+			} else if c.env("CABINET_URL") == "" {
+				s := running[0]
+				up := time.Since(s.Started).Round(time.Second)
+				report = map[string]any{"running": true, "url": s.URL, "pid": s.PID, "uptime_seconds": up.Seconds(), "workspace": home}
+				headline = fmt.Sprintf("Cabinet is running at %s (process %d, up %v), with its workspace in %s.", s.URL, s.PID, up, home)
+				if s.Version != version() {
+					c.note("The server is version %s and this program is %s. `cabinet restart` brings them level.", s.Version, version())
+				}
+			}
+			health, err := c.health(cmd.Context())
+			if err != nil {
+				return fmt.Errorf("the server does not answer: %w", err)
+			}
+			if report["health"] = health; c.json {
+				return c.printJSON(report)
+			}
+			c.say("%s", headline)
+			c.table(describe("", health))
+			return nil
+		},
+	})
+}
+
+func (c *console) notRunning(home string) error {
+	if !c.json {
+		c.say("Cabinet is not running on %s. `cabinet start` starts it.", home)
+	} else if err := c.printJSON(map[string]any{"running": false, "workspace": home}); err != nil {
+		return err
+	}
+	return exitNotRunning
+}
+
+func (c *console) health(ctx context.Context) (health map[string]any, err error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	server, err := c.api()
+	if err == nil {
+		err = server.Get(ctx, "/health", &health)
+	}
+	return health, err
+}
+
+// describe lays out what the server reports, whichever features added to it.
+func describe(prefix string, fields map[string]any) (rows [][]string) {
+	for _, name := range slices.Sorted(maps.Keys(fields)) {
+		label := prefix + strings.ReplaceAll(name, "_", " ")
+		switch value := fields[name].(type) {
+		case map[string]any:
+			rows = append(rows, describe(label+" ", value)...)
+		case []any:
+			for _, item := range value {
+				rows = append(rows, []string{"  " + label, compact(item)})
+			}
+		case nil:
+		default:
+			rows = append(rows, []string{"  " + label, strings.Trim(compact(value), `"`)})
+		}
+	}
+	return rows
+}
