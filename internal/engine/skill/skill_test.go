@@ -19,7 +19,7 @@ import (
 	"github.com/cabinet/cabinet/library"
 )
 
-func open(t *testing.T, settings string, files map[string]string) *Catalog {
+func open(t testing.TB, settings string, files map[string]string) *Catalog {
 	home := t.TempDir()
 	tooltest.Write(t, home, files)
 	parsed, err := config.Parse([]byte(settings), map[string]string{"SKILL_KEY": "set", "SKILL_EMPTY": ""})

@@ -10,13 +10,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	readability "codeberg.org/readeck/go-readability/v2"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/base"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/commonmark"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/strikethrough"
-	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
-	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -31,7 +24,6 @@ const (
 	maxShown     = 40_000
 	maxTextBytes = 3 << 20
 	maxPDFBytes  = 20 << 20
-	maxElements  = 20_000 // past this, finding the article takes too long and the whole page is used
 	pdfType      = "application/pdf"
 )
 
@@ -114,28 +106,4 @@ func decode(page fetch.Page) []byte {
 	encoding, _, _ := charset.DetermineEncoding(page.Body, page.ContentType)
 	text, _ := encoding.NewDecoder().Bytes(page.Body) // bad bytes are replaced, not refused
 	return text
-}
-
-// article returns the page's main text as Markdown, with its tables and whole links.
-func article(page fetch.Page) (title, text string, err error) {
-	unreadable := fault.Invalid("The page's HTML cannot be read. Try another source.")
-	node, err := html.Parse(bytes.NewReader(decode(page)))
-	if err != nil {
-		return "", "", unreadable
-	}
-	parser := readability.NewParser()
-	parser.MaxElemsToParse = maxElements
-	if found, err := parser.ParseDocument(node, page.URL); err == nil && found.Node != nil {
-		title, node = found.Title(), found.Node
-	}
-	markdown := converter.NewConverter(converter.WithEscapeMode(converter.EscapeModeDisabled), converter.WithPlugins(
-		base.NewBasePlugin(), commonmark.NewCommonmarkPlugin(), strikethrough.NewStrikethroughPlugin(),
-		table.NewTablePlugin(table.WithCellPaddingBehavior(table.CellPaddingBehaviorMinimal), table.WithNewlineBehavior(table.NewlineBehaviorPreserve)),
-	))
-	markdown.Register.TagType("img", converter.TagTypeRemove, converter.PriorityEarly)
-	converted, err := markdown.ConvertNode(node, converter.WithDomain(page.URL.String()))
-	if err != nil {
-		return "", "", unreadable
-	}
-	return title, string(converted), nil
 }

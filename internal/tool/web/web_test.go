@@ -182,3 +182,17 @@ func TestSearchWaitsOutARateLimit(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestPagesBuiltToSwellStaySmall(t *testing.T) {
+	for name, body := range map[string]string{
+		"spans":  "<table><tr><td colspan=500000 rowspan=500000>word</td></tr></table>",
+		"ragged": "<table><tr>" + strings.Repeat("<td>word", 2000) + strings.Repeat("<tr><td>x", 2000),
+		"quotes": strings.Repeat("<blockquote>", 90) + strings.Repeat("word<br>", 3000),
+		"deep":   strings.Repeat("<div>word ", 400),
+	} {
+		f := setup(t, serving("text/html", body))
+		if got := f.call("fetch_url", args{"url": f.url}).Shown(); !strings.Contains(got, "word") || strings.Contains(got, "truncated") {
+			t.Errorf("%s: %.200s", name, got)
+		}
+	}
+}
