@@ -4,7 +4,9 @@ import (
 	"encoding/csv"
 	"errors"
 	"io"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -94,10 +96,14 @@ func swallowsRows(raw string, fields []string, separator rune) bool {
 // separatorOf picks the separator that gives the most rows the same number of
 // fields. A comma loses a tie, since it is also found inside numbers.
 func separatorOf(text string) rune {
+	sample := strings.TrimSpace(text[:min(len(text), 1<<16)])
+	if oneColumnOfAmounts(sample) {
+		return ';'
+	}
 	best, bestRows := ',', 0
 	for _, separator := range "\t;|," {
-		r := csvReader(text[:min(len(text), 1<<16)], separator)
-		widths, rows, headed := map[int]int{}, 0, map[int]bool{}
+		r := csvReader(sample, separator)
+		widths, rows := map[int]int{}, 0
 		for range 200 {
 			fields, err := r.Read()
 			if err != nil {
@@ -105,38 +111,30 @@ func separatorOf(text string) rune {
 			}
 			if n := len(fields); n > 1 {
 				widths[n]++
-				headed[n] = headed[n] || separator != ',' || !splitsNumber(fields)
-				if headed[n] {
-					rows = max(rows, widths[n])
-				}
+				rows = max(rows, widths[n])
 			}
 		}
 		// One line in a long list of names may hold a semicolon or a bar.
-		if rows > bestRows && (separator == ',' || rows > 1 || strings.Count(strings.TrimSpace(text), "\n") < 2) {
+		if rows > bestRows && (separator == ',' || rows > 1 || strings.Count(sample, "\n") < 2) {
 			best, bestRows = separator, rows
 		}
-	}
-	if bestRows == 0 && oneColumnOfNumbers(text) {
-		return ';'
 	}
 	return best
 }
 
-// splitsNumber reports whether every comma of a row stood between two digits.
-func splitsNumber(fields []string) bool {
-	for i := 1; i < len(fields); i++ {
-		before, after := fields[i-1], fields[i]
-		if before == "" || after == "" || !isDigit(before[len(before)-1]) || !isDigit(after[0]) {
+var commaAmount = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^[^\d,]{0,4}(\d{1,3}(\.\d{3})*,\d+|\d+,\d{1,2}|\d{1,3}(,\d{3})+(\.\d+)?)[^\d,]{0,4}$`)
+})
+
+// oneColumnOfAmounts reports whether a heading with no comma stands over lines whose commas are all inside one amount.
+func oneColumnOfAmounts(text string) bool {
+	heading, rest, _ := strings.Cut(text, "\n")
+	for line := range strings.SplitSeq(rest, "\n") {
+		if strings.Contains(line, ",") && !commaAmount().MatchString(line) {
 			return false
 		}
 	}
-	return true
-}
-
-// oneColumnOfNumbers reports whether a heading with no comma stands over the rest, whose commas then belong to its numbers.
-func oneColumnOfNumbers(text string) bool {
-	first, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return !strings.Contains(first, ",") && !strings.Contains(text, ";")
+	return !strings.Contains(heading, ",") && !strings.ContainsAny(text, "\t;|")
 }
 
 func isDigit(b byte) bool { return b >= '0' && b <= '9' }

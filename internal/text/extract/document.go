@@ -24,6 +24,8 @@ type Part struct {
 	Location string // such as "page 3", "slide 2", a heading or "Plan!A4:F9"; empty if the file has no places
 	Header   string // the head of the table that the text continues, for showing the part by itself
 	Text     string // table cells are set apart by " | "
+	// Gap is the white space before a part that was cut from the one before it, and nil for any other.
+	Gap *string `json:",omitempty"`
 }
 
 // Alone returns the text as it should be shown without the parts before it.
@@ -41,11 +43,14 @@ func (d Document) Text() string { return Join(d.Parts) }
 func Join(parts []Part) string {
 	var b strings.Builder
 	for i, part := range parts {
-		if i > 0 {
-			b.WriteByte('\n')
-			if part.Header == "" {
-				b.WriteByte('\n')
-			}
+		switch {
+		case i == 0:
+		case part.Gap != nil:
+			b.WriteString(*part.Gap)
+		case part.Header != "":
+			b.WriteString("\n")
+		default:
+			b.WriteString("\n\n")
 		}
 		b.WriteString(part.Text)
 	}

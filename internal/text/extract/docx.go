@@ -258,6 +258,8 @@ func (w *wordFile) table(table *node) string {
 		}
 		if row.at("trPr", "del") == nil {
 			rows = append(rows, cells)
+		} else {
+			w.note("[table row deleted" + byWhom(row.at("trPr", "del")) + ": " + tableText([][]string{cells}) + "]")
 		}
 	}
 	return tableText(rows)

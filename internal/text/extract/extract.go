@@ -165,6 +165,10 @@ func (r *Reader) read(ctx context.Context, f file) (doc Document, err error) {
 			doc, err = Document{}, f.damaged()
 		}
 	}()
+	return r.content(ctx, f)
+}
+
+func (r *Reader) content(ctx context.Context, f file) (doc Document, err error) {
 	if len(f.data) == 0 {
 		return doc, fault.Invalid("%s is empty. Check that it was saved or downloaded in full.", f.name)
 	}

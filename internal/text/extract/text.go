@@ -130,7 +130,8 @@ func Cut(part Part, size int) []Part {
 		piece.Text = strings.TrimRight(part.Text[:at], "\n ")
 		pieces = append(pieces, piece)
 		part.Header = openTable(part.Header, part.Text[:at])
-		part.Text = strings.TrimLeft(part.Text[at:], "\n")
+		rest := strings.TrimLeft(part.Text[at:], "\n")
+		part.Gap, part.Text = new(part.Text[len(piece.Text):len(part.Text)-len(rest)]), rest
 	}
 	return append(pieces, part)
 }
