@@ -27,7 +27,7 @@ const (
 // Types returns the known event types.
 func Types() []string {
 	return []string{
-		Alert, Approval, "auth_login", "auth_logout", "cache_event", ChatTurn, "committee_review", IntegrationInbound,
+		Alert, Approval, "auth_login", "auth_logout", "cache_event", ChatTurn, "committee_review", "document", IntegrationInbound,
 		"knowledge_retrieval", "memory_extraction", "memory_snapshot", ScheduledAction, "scheduled_action_cancelled",
 		SpecialistConsult, ToolInvocation, "workspace_settings_changed",
 	}

@@ -2,6 +2,7 @@ package document
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -26,9 +27,19 @@ const (
 )
 
 type readInput struct {
-	Name    string `json:"name" doc:"File name"`
-	Pages   string `json:"pages,omitempty" doc:"Such as 3, 5-9 or 12-"`
-	Changes bool   `json:"changes,omitempty" doc:"Give a Word file's tracked changes and comments instead"`
+	Name    string   `json:"name" doc:"File name"`
+	Pages   pageList `json:"pages,omitempty" doc:"Such as 3, 5-9 or 12-"`
+	Changes bool     `json:"changes,omitempty" doc:"Give a Word file's tracked changes and comments instead"`
+}
+
+// A pageList is text, though a model may send a number or a list of them.
+type pageList string
+
+func (p *pageList) UnmarshalJSON(value []byte) error {
+	if json.Unmarshal(value, (*string)(p)) != nil {
+		*p = pageList(strings.ReplaceAll(string(value), `"`, ""))
+	}
+	return nil
 }
 
 // Tool returns read_document.
@@ -52,7 +63,7 @@ func (s *Store) read(ctx context.Context, c tool.Caller, in readInput) (tool.Res
 			return tool.Result{}, err
 		}
 	}
-	wanted, err := parsePages(in.Pages, total)
+	wanted, err := parsePages(string(in.Pages), total)
 	if err != nil {
 		return tool.Result{}, err
 	}
