@@ -81,6 +81,7 @@ func TestANewKeyEndsTheCoolDown(t *testing.T) {
 
 func TestRetryAfter(t *testing.T) {
 	r := newRig(t, dbtest.SQLite(t), llmtest.Sequence(llmtest.Reply{Status: 429, RetryAfter: 20 * time.Second}, llmtest.Text("OK.")))
+	r.settings.Providers["anthropic"] = config.Provider{BaseURL: r.server.URL, APIKey: llmtest.Key, IdleSeconds: 3600}
 	start, done := r.clock.Now(), make(chan error)
 	go func() {
 		_, err := r.try(question(sonnet))
@@ -148,7 +149,10 @@ func TestACutOffReplyGetsMoreRoomAndBothAreCharged(t *testing.T) {
 func TestThinkingIsDroppedOnceItsPrefixHasChanged(t *testing.T) {
 	r := newRig(t, dbtest.SQLite(t), llmtest.Sequence(llmtest.Reply{Thinking: "Hm."}.And("calculate", sum("2+2"))))
 	req := question(sonnet)
-	step := func() { req.Messages = append(req.Messages, result(r.ask(&req).Message.Calls()[0], "4", false)) }
+	step := func() {
+		call := r.ask(&req).Message.Calls()[0]
+		req.Messages = append(req.Messages, result(call, "4", false))
+	}
 	step()
 	step()
 	req.Messages[0] = llm.UserText("A summary of the conversation so far.")

@@ -100,7 +100,8 @@ func takesOver(t *testing.T, r *rig, model string) {
 	req := question()
 	for _, name := range []string{sonnet, gpt, "google/gemini-3-pro", "openrouter/x/y", model} {
 		req.Models = []string{name}
-		req.Messages = append(req.Messages, result(r.ask(&req).Message.Calls()[0], "4", false))
+		call := r.ask(&req).Message.Calls()[0]
+		req.Messages = append(req.Messages, result(call, "4", false))
 	}
 	if results := r.last().Results(); r.calls() != 5 || len(results) != 1 || results[0].Text != "4" {
 		t.Errorf("after %d calls the model received %s", r.calls(), r.last().Body)
