@@ -1,7 +1,42 @@
 package app
 
-import "context"
+import (
+	"context"
 
-type searchParts struct{}
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/store/guide"
+	"github.com/cabinet/cabinet/internal/text/embed"
+	"github.com/cabinet/cabinet/library"
+)
 
-func (a *App) wireSearch(context.Context) error { return nil }
+type searchParts struct {
+	Guides *guide.Store
+}
+
+func (a *App) wireSearch(context.Context) error {
+	a.Guides = guide.New(a.DB, a.Index, library.FS, a.Clock)
+	a.Index.Use(embed.New(embed.Options{
+		Settings: a.Settings, CacheDir: a.Config.Path("cache", "models"), Meter: a.Models.Spend, Clock: a.Clock, Log: a.Log,
+	}).Current)
+	a.Engine.AddTools(a.Guides.Tool())
+	a.Engine.AddBriefing(func(ctx context.Context, s *turn.Situation) (b turn.Briefing, err error) {
+		if !s.Turn.Options.NoPassages {
+			b.Sources, err = a.Guides.Passages(ctx, s.Caller.Clearance, s.Query(), s.Caller.Domains)
+		}
+		return b, err
+	})
+	if !a.Temporary {
+		a.Queue.Solo("embedding", func(ctx context.Context) {
+			// Whoever first needs the library would otherwise wait for this.
+			if err := a.Guides.Seed(ctx); err != nil && ctx.Err() == nil {
+				a.Log.Warn("the library is not up to date", "error", err)
+			}
+			a.Index.KeepEmbedding(ctx, a.Log)
+		})
+	}
+	api.Search(a.API, a.Index, a.Guides)
+	api.Knowledge(a.API, a.Guides)
+	api.Review(a.API, a.Guides)
+	return nil
+}

@@ -51,7 +51,8 @@ type Key struct {
 // ID returns the key as the review queue writes it.
 func (k Key) ID() string { return string(k.Type) + ":" + k.Domain + ":" + k.Filename }
 
-func (k Key) check() error {
+// Check refuses a key that no guide can have.
+func (k Key) Check() error {
 	if !slices.Contains(Domains(), k.Domain) {
 		return fault.Invalid("%q is not a domain; use one of %s", k.Domain, strings.Join(Domains(), ", "))
 	}
@@ -137,7 +138,7 @@ func (s *Store) Get(ctx context.Context, c access.Clearance, id string) (Guide, 
 
 // Create adds a guide, which waits for review and is searchable meanwhile.
 func (s *Store) Create(ctx context.Context, key Key, content string, credit Credit) (g Guide, err error) {
-	if err := errors.Join(key.check(), checkContent(content)); err != nil {
+	if err := errors.Join(key.Check(), checkContent(content)); err != nil {
 		return g, err
 	}
 	err = s.write(ctx, func(tx *db.Tx) error {
@@ -160,7 +161,7 @@ func (s *Store) Create(ctx context.Context, key Key, content string, credit Cred
 // Edit replaces a guide's text, which no later release will overwrite. Unless
 // it was rejected, the guide waits for review again.
 func (s *Store) Edit(ctx context.Context, key Key, content string) (Guide, error) {
-	if err := errors.Join(key.check(), checkContent(content)); err != nil {
+	if err := errors.Join(key.Check(), checkContent(content)); err != nil {
 		return Guide{}, err
 	}
 	return s.change(ctx, key.ID(), func(_ *db.Tx, g *Guide) error {
@@ -177,7 +178,7 @@ func (s *Store) Edit(ctx context.Context, key Key, content string) (Guide, error
 
 // Delete removes a guide and its corrections. A shipped one stays away.
 func (s *Store) Delete(ctx context.Context, key Key) error {
-	if err := key.check(); err != nil {
+	if err := key.Check(); err != nil {
 		return err
 	}
 	_, err := s.change(ctx, key.ID(), func(tx *db.Tx, g *Guide) error {

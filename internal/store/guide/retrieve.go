@@ -2,7 +2,6 @@ package guide
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -33,9 +32,11 @@ func (s *Store) layers(ctx context.Context, c access.Clearance, company, library
 		if err != nil {
 			return nil, err
 		}
-		sources = slices.Grow(sources, len(hits))
 		for _, h := range hits {
-			sources = append(sources, h.Source())
+			// Outside content restricts what the turn may do, so it must have matched.
+			if h.Score > 0 || !h.Tainted {
+				sources = append(sources, h.Source())
+			}
 		}
 	}
 	return sources, nil

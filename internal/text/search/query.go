@@ -9,15 +9,17 @@ import (
 
 const (
 	maxQueryWords = 64
-	maxFeatures   = 8 * maxQueryWords
+	maxWords      = maxQueryWords + 32 // with those from the glossary
+	maxFeatures   = 8 * maxWords
 )
 
 // How much each feature counts, beside a word's 1.
 const (
-	pairWeight   = 0.5
-	tripleWeight = 0.4
-	labelWeight  = 0.5
-	askWeight    = 0.3
+	pairWeight    = 0.5
+	tripleWeight  = 0.4
+	labelWeight   = 0.5
+	kindredWeight = 0.5
+	askWeight     = 0.3
 	// One character of a script without spaces says little, and two in a row are often a word.
 	characterWeight = 0.3
 )
@@ -37,11 +39,11 @@ var askingWords = sync.OnceValue(func() map[term]bool {
 // same words as part of a label that the query holds whole, then runs of words.
 type wordQuery struct {
 	words   []term
-	plain   int                                  // how many of the words stand in the query; the rest are some of them joined
-	weights []float32                            // by feature
-	pairs   [maxQueryWords][maxQueryWords]uint16 // the feature of two words in a row, or 0
-	triples [][3]uint16                          // two overlapping pairs, and their feature
-	maybe   [1 << 14]bool                        // by a term's low bits: false rules it out
+	plain   int                        // how many of the words stand in the query; the rest are some of them joined
+	weights []float32                  // by feature
+	pairs   [maxWords][maxWords]uint16 // the feature of two words in a row, or 0
+	triples [][3]uint16                // two overlapping pairs, and their feature
+	maybe   [1 << 14]bool              // by a term's low bits: false rules it out
 }
 
 func parseQuery(text string) *wordQuery {
@@ -51,12 +53,17 @@ func parseQuery(text string) *wordQuery {
 	if len(words) > maxQueryWords {
 		words = slices.Concat(words[:maxQueryWords/2], words[len(words)-maxQueryWords/2:])
 	}
+	typed := len(words)
+	words = append(words, kindred(a, words)...)
+	words = words[:min(len(words), maxWords)]
 	numbers, spaced := make([]int, len(words)), make([]bool, len(words))
 	for i, word := range words {
 		r, _ := utf8.DecodeRuneInString(word)
 		t, weight := a.term(word), float32(1)
 		if spaced[i] = classOf(r) != unspaced; !spaced[i] {
 			weight = characterWeight
+		} else if i >= typed {
+			weight = kindredWeight
 		} else if askingWords()[t] {
 			weight = askWeight
 		}
@@ -64,8 +71,8 @@ func parseQuery(text string) *wordQuery {
 	}
 	q.plain = len(q.words)
 	// File names run words together, as in "cashflow.xlsx".
-	for i := range words {
-		for end := i + 2; end <= min(i+3, len(words)) && spaced[i]; end++ {
+	for i := range typed {
+		for end := i + 2; end <= min(i+3, typed) && spaced[i]; end++ {
 			q.word(a.term(strings.Join(words[i:end], "")), 1)
 		}
 	}
@@ -81,7 +88,7 @@ func parseQuery(text string) *wordQuery {
 			*pair = q.feature(1)
 		}
 		if previous != 0 {
-			q.triples = append(q.triples, [3]uint16{previous, *pair, q.feature(tripleWeight)})
+			q.triples = append(q.triples, [3]uint16{previous, *pair, q.feature(tripleWeight * q.weights[numbers[i]])})
 		}
 		previous = *pair
 	}

@@ -156,7 +156,9 @@ func nextWord(text string) (word, rest string) {
 	for kind != unspaced && end < len(text) {
 		r, size := utf8.DecodeRuneInString(text[end:])
 		inNumber := kind == digit && (r == ',' || r == '.') && end+1 < len(text) && text[end+1] >= '0' && text[end+1] <= '9'
-		if classOf(r) != kind && !inNumber {
+		// "R&D" and "P&L" are words, though their letters are not.
+		inInitials := kind == letter && r == '&' && end <= 2 && end+1 < len(text) && classOf(rune(text[end+1])) == letter && text[end+1] < utf8.RuneSelf
+		if classOf(r) != kind && !inNumber && !inInitials {
 			break
 		}
 		end += size

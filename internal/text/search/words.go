@@ -8,7 +8,7 @@ import (
 // Words are ranked by BM25F over a passage's title, context and body.
 const (
 	saturation    = 0.9 // BM25's k1
-	titleWeight   = 5
+	titleWeight   = 1
 	contextWeight = 0.6
 )
 
@@ -22,7 +22,7 @@ type profile struct {
 func profileOf(kind Kind) profile {
 	switch kind {
 	case Documents:
-		return profile{lengthEffect: 0.75, titleBonus: 1.5, neighbours: [5]float32{2: 1}}
+		return profile{lengthEffect: 0.75, titleBonus: 2.5, neighbours: [5]float32{2: 1}}
 	case Conversations:
 		// An answer seldom repeats the words of its question, and a longer message says more.
 		return profile{lengthEffect: 0.2, neighbours: [5]float32{0.3, 0.5, 1, 0.3, 0.2}}
@@ -80,6 +80,9 @@ type census struct {
 	lengths []float32 // of each body
 	average float32
 	worth   []float32 // of each feature: its weight in the query times its rarity
+	// naming is the share of a feature's holders that have it in their title. It is
+	// high for a name, such as a customer's, and low for a topic that comes up everywhere.
+	naming []float32
 }
 
 func (c *census) field(entry, field int) []match {
@@ -89,6 +92,7 @@ func (c *census) field(entry, field int) []match {
 func takeCensus(p pool, q *wordQuery) *census {
 	n := len(p.entries)
 	c := &census{matches: make([]match, 0, 4*n), ends: make([]int32, 1, fields*n+1), lengths: make([]float32, n), worth: slices.Clone(q.weights)}
+	c.naming = make([]float32, len(q.weights))
 	var t tally
 	holders, lastHolder, total := make([]int, len(q.weights)), make([]int, len(q.weights)), 0
 	for i, e := range p.entries {
@@ -104,10 +108,14 @@ func takeCensus(p pool, q *wordQuery) *census {
 				holders[m.feature]++
 			}
 		}
+		for _, m := range c.field(i, titleField) {
+			c.naming[m.feature]++
+		}
 		c.lengths[i], total = float32(len(e.terms.body)), total+len(e.terms.body)
 	}
 	c.average = max(1, float32(total)/float32(max(n, 1)))
 	for feature, held := range holders {
+		c.naming[feature] /= float32(max(held, 1))
 		c.worth[feature] *= float32(math.Log(1 + (float64(n-held)+0.5)/(float64(held)+0.5)))
 	}
 	return c
@@ -134,7 +142,7 @@ func wordScores(p pool, q *wordQuery) []float32 {
 				scores[i] += c.worth[m.feature] * m.weight / (m.weight + saturation)
 			}
 			for _, m := range c.field(i, titleField) {
-				scores[i] += how.titleBonus * c.worth[m.feature]
+				scores[i] += how.titleBonus * c.worth[m.feature] * c.naming[m.feature] * c.naming[m.feature]
 			}
 		}
 	}
