@@ -20,6 +20,7 @@ import (
 )
 
 func main() {
+	extract.RunHelper()
 	if len(os.Args) != 2 {
 		fmt.Fprintln(os.Stderr, "usage: reading DATA_FOLDER")
 		os.Exit(2)
@@ -31,10 +32,18 @@ func main() {
 }
 
 func run(ctx context.Context, data string) error {
+	scratch, err := os.MkdirTemp("", "cabinet-reading")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	// The expected refusals are those of a machine without OCR.
-	reader := extract.New(extract.Options{CacheDir: filepath.Join(os.TempDir(), "cabinet-pdf-engine"), Tesseract: "absent"})
-	defer reader.Close()
-	return checkFiles(ctx, reader, filepath.Join(data, "office"))
+	reader := extract.New(extract.Options{CacheDir: filepath.Join(scratch, "pdf"), Tesseract: "absent", Helper: self})
+	return errors.Join(checkFiles(ctx, reader, filepath.Join(data, "office")), timeUploads(ctx, reader, scratch))
 }
 
 func checkFiles(ctx context.Context, reader *extract.Reader, folder string) error {

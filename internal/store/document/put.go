@@ -186,8 +186,14 @@ func passagesOf(content *extract.Document) []search.Item {
 		items[i] = search.Item{Kind: search.Documents, Location: part.Location, Text: part.Alone()}
 	}
 	passages := search.Split(items...)
-	// Text above the first heading, or in a file with none, is placed by its order.
+	unread := ""
+	if len(content.Unread) > 0 {
+		// Whoever gets only a passage must still learn that the file says more.
+		unread = fmt.Sprintf("\n[Pages of this file that were not read: %.80s]", extract.Runs(content.Unread))
+	}
 	for i := range passages {
+		passages[i].Text += unread
+		// Text above the first heading, or in a file with none, is placed by its order.
 		passages[i].Location = cmp.Or(passages[i].Location, fmt.Sprint("passage ", i+1))
 	}
 	return passages

@@ -10,6 +10,7 @@ type Document struct {
 	Review []Part
 	// Notices say what was not read, or may have been misread, and what to do about it.
 	Notices []string
+	Unread  []int   // the pages of a PDF that the notices name as not read
 	Sheets  []Sheet // of a workbook, or the one grid of a CSV or TSV file
 	// Pages is the highest Part.Page. Paged says whether they are the file's own
 	// pages or slides, and not stretches of about a page's length.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"slices"
 	"strings"
 	"time"
 
@@ -79,6 +80,7 @@ func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
 	}
 	watchdog.Reset(pageTime + ocrTime)
 	doc.Notices = scans.wait()
+	doc.Unread = slices.Sorted(slices.Values(slices.Concat(scans.missing, scans.failed, broken)))
 	if len(broken) > 0 {
 		doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %s (damaged). Save a new copy of the file and upload it again.", pageList(broken)))
 	}
