@@ -80,9 +80,9 @@ func (f fixture) found(c access.Clearance) string {
 	return strings.Join(texts, "; ")
 }
 
-// cite records a document's opening as an answer would, and returns the source's id.
+// cite records a passage of a document as an answer would, and returns the source's id.
 func (f fixture) cite(d document.Document) int64 {
-	cited := []source.Source{must(f.index.Opening(f.ctx, owner, d.Origin()))[0].Source()}
+	cited := []source.Source{must(f.index.Search(f.ctx, owner, search.Query{Text: "runway", Origins: func(o string) bool { return o == d.Origin() }}))[0].Source()}
 	must(0, f.db.Write(f.ctx, func(tx *db.Tx) error { return f.sources.Record(f.ctx, tx, cited) }))
 	return cited[0].ID
 }
