@@ -19,12 +19,12 @@ import (
 
 // A Department is a part of the company, with its goals.
 type Department struct {
-	Config    DepartmentConfig `json:"config"`
-	Goals     []Goal           `json:"goals"`
-	Headcount *int             `json:"headcount"`
-	BudgetUSD *float64         `json:"budget_usd"` // for leadership
-	Members   []int64          `json:"member_person_ids"`
-	UpdatedAt time.Time        `json:"updated_at"`
+	Config    DepartmentConfig
+	Goals     []Goal          
+	Headcount *int             
+	BudgetUSD *float64          // for leadership
+	Members   []int64          
+	UpdatedAt time.Time        
 }
 
 // DepartmentConfig is what a department is for and who answers for it.
@@ -44,10 +44,13 @@ type DepartmentConfig struct {
 
 // A Charter says what a department does and what it leaves to others.
 type Charter struct {
-	Mission    string   `json:"mission"`
-	Scope      []string `json:"scope"`
-	OutOfScope []string `json:"out_of_scope"`
+	Mission    string   `json:"mission" required:"false"`
+	Scope      []string `json:"scope" required:"false"`
+	OutOfScope []string `json:"out_of_scope" required:"false"`
 }
+
+// Authorities returns the levels of authority that a department can be marked with.
+func Authorities() []string { return []string{"auto_execute", "propose_only", "escalate"} }
 
 // standard returns the usual slug and specialist of a department with a well-known title.
 func standard(slug string) (string, *string) {
@@ -215,7 +218,7 @@ func (d *Department) tidy() error {
 		return fault.Invalid("A department needs a title of at most 128 characters, with a letter or digit in it.")
 	case utf8.RuneCountInString(c.Charter.Mission) > 1024:
 		return fault.Invalid("A department's mission may have at most 1,024 characters.")
-	case !slices.Contains([]string{"auto_execute", "propose_only", "escalate"}, c.Authority):
+	case !slices.Contains(Authorities(), c.Authority):
 		return fault.Invalid("authority_level must be auto_execute, propose_only or escalate.")
 	case deref(d.Headcount) < 0 || deref(d.BudgetUSD) < 0:
 		return fault.Invalid("A department's headcount and budget cannot be negative.")

@@ -17,13 +17,12 @@ import (
 
 // A Goal is a result that a department means to reach.
 type Goal struct {
-	ID         int64  `json:"id"`
-	Department string `json:"department_slug"`
+	ID         int64  
+	Department string 
 	GoalDetails
-	Visibility access.Visibility `json:"visibility"` // team unless given
-	AuthorID   int64             `json:"-"`
-	CreatedAt  time.Time         `json:"created_at"`
-	UpdatedAt  time.Time         `json:"updated_at"`
+	Visibility access.Visibility  // team unless given
+	CreatedAt  time.Time         
+	UpdatedAt  time.Time         
 }
 
 // GoalDetails is the part of a goal that people write.
@@ -37,11 +36,11 @@ type GoalDetails struct {
 	OwnerID    *int64 `json:"owner_person_id"`
 }
 
-const selectGoals = `SELECT id, department_slug, details, created_at, updated_at, visibility, owner_id FROM goals `
+const selectGoals = `SELECT id, department_slug, details, created_at, updated_at, visibility FROM goals `
 
 func scanGoal(row db.Row) (Goal, error) {
 	var g Goal
-	err := row.Scan(&g.ID, &g.Department, db.JSON(&g.GoalDetails), db.Time(&g.CreatedAt), db.Time(&g.UpdatedAt), &g.Visibility, &g.AuthorID)
+	err := row.Scan(&g.ID, &g.Department, db.JSON(&g.GoalDetails), db.Time(&g.CreatedAt), db.Time(&g.UpdatedAt), &g.Visibility)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = noGoal()
 	}
@@ -69,7 +68,7 @@ func (s *Store) AddGoalTx(ctx context.Context, tx *db.Tx, g Goal) (Goal, error) 
 	}
 	g.CreatedAt = g.UpdatedAt
 	err := tx.QueryRow(ctx, `INSERT INTO goals (department_slug, details, created_at, updated_at, visibility, owner_id)
-		VALUES ($1, $2, $3, $3, $4, $5) RETURNING id`, g.Department, db.JSON(g.GoalDetails), g.CreatedAt, string(g.Visibility), g.AuthorID).Scan(&g.ID)
+		VALUES ($1, $2, $3, $3, $4, 0) RETURNING id`, g.Department, db.JSON(g.GoalDetails), g.CreatedAt, string(g.Visibility)).Scan(&g.ID)
 	return g, err
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -91,6 +92,16 @@ func (w *Workspace) tidy() error {
 		return fault.Invalid("role_kind must be owner, in_house, independent or other.")
 	}
 	return people.CheckZone(deref(w.Timezone))
+}
+
+// ZoneName returns a zone's IANA name. Go calls the system's "Local".
+func ZoneName(zone *time.Location) string {
+	if zone.String() != "Local" {
+		return zone.String()
+	}
+	link, _ := os.Readlink("/etc/localtime")
+	_, name, _ := strings.Cut(link, "zoneinfo/")
+	return cmp.Or(name, "UTC")
 }
 
 // Zone returns a person's time zone: their own, or else the workspace's, the

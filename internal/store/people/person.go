@@ -50,7 +50,7 @@ type Window struct {
 	Weekdays []int  `json:"weekdays"` // 0 is Monday
 	Start    string `json:"start_local"`
 	End      string `json:"end_local"`
-	Zone     string `json:"timezone"`
+	Zone     string `json:"timezone" required:"false"`
 }
 
 // Clearance returns what the person may see. An archived person sees nothing.

@@ -26,8 +26,8 @@ type Result struct {
 // A Person is a colleague in a draft.
 type Person struct {
 	Name      string `json:"full_name"`
-	Title     string `json:"role"`
-	Principal bool   `json:"is_principal" doc:"True for exactly one: the person being interviewed."`
+	Title     string `json:"role" required:"false"`
+	Principal bool   `json:"is_principal" required:"false" doc:"True for exactly one: the person being interviewed."`
 	// Leadership is nil to leave a known person as they are and make a new one team.
 	Leadership *bool  `json:"leadership,omitempty" doc:"May see financials and confidential files. True only if the user said so."`
 	Email      string `json:"email,omitempty"`
@@ -36,17 +36,17 @@ type Person struct {
 // A Department is a department in a draft.
 type Department struct {
 	Title     string `json:"title"`
-	Mission   string `json:"mission"`
-	Head      string `json:"head_person_name" doc:"The full_name of a listed person."`
-	Authority string `json:"authority_level" enum:"propose_only,escalate,auto_execute"`
+	Mission   string `json:"mission" required:"false"`
+	Head      string `json:"head_person_name" required:"false" doc:"The full_name of a listed person, or empty."`
+	Authority string `json:"authority_level" required:"false" doc:"Empty, unless the user chose propose_only, escalate or auto_execute."`
 }
 
 // A Goal is a department's goal in a draft.
 type Goal struct {
 	Title      string `json:"title"`
-	Target     string `json:"target"`
-	Owner      string `json:"owner_name"`
-	Department string `json:"department_title"`
+	Target     string `json:"target" required:"false"`
+	Owner      string `json:"owner_name" required:"false"`
+	Department string `json:"department_title" required:"false"`
 }
 
 // Commit saves an interview's result. If it is refused, nothing is written and the draft stays.

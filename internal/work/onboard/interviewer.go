@@ -195,6 +195,9 @@ func (state *interviewState) takeDraft(input json.RawMessage, profile company.Pr
 	profile.FinancialsVisibility = visibility
 	d.Notes = append(d.Notes, state.Notices...)
 	for i, department := range d.Departments {
+		if !slices.Contains(company.Authorities(), department.Authority) {
+			d.Departments[i].Authority = ""
+		}
 		if department.Head != "" && !slices.ContainsFunc(d.People, func(p Person) bool { return sameName(p.Name, department.Head) }) {
 			d.Departments[i].Head = ""
 			d.Notes = append(d.Notes, department.Title+" has no head, because "+department.Head+" is not among the people.")
