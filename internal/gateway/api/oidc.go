@@ -144,7 +144,9 @@ func (o *openID) finish(r *http.Request) (nobody people.Person, err error) {
 	if err := token.Claims(&claims); err != nil || token.Nonce != attempt[1] {
 		return nobody, errors.New("the ID token does not belong to this sign-in")
 	}
-	yes := func(claim any) bool { return slices.Contains([]string{"true", "1"}, strings.ToLower(fmt.Sprint(claim))) }
+	yes := func(claim any) bool {
+		return slices.Contains([]string{"true", "1"}, strings.ToLower(fmt.Sprint(claim)))
+	}
 	if !yes(claims.Verified) && !yes(claims.DomainVerified) {
 		return nobody, fmt.Errorf("%w: the ID token has neither email_verified nor xms_edov", errNotOnRoster)
 	}

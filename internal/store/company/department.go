@@ -20,11 +20,11 @@ import (
 // A Department is a part of the company, with its goals.
 type Department struct {
 	Config    DepartmentConfig
-	Goals     []Goal          
-	Headcount *int             
-	BudgetUSD *float64          // for leadership
-	Members   []int64          
-	UpdatedAt time.Time        
+	Goals     []Goal
+	Headcount *int
+	BudgetUSD *float64 // for leadership
+	Members   []int64
+	UpdatedAt time.Time
 }
 
 // DepartmentConfig is what a department is for and who answers for it.

@@ -17,12 +17,12 @@ import (
 
 // A Goal is a result that a department means to reach.
 type Goal struct {
-	ID         int64  
-	Department string 
+	ID         int64
+	Department string
 	GoalDetails
-	Visibility access.Visibility  // team unless given
-	CreatedAt  time.Time         
-	UpdatedAt  time.Time         
+	Visibility access.Visibility // team unless given
+	CreatedAt  time.Time
+	UpdatedAt  time.Time
 }
 
 // GoalDetails is the part of a goal that people write.
