@@ -78,13 +78,7 @@ func attached(header *multipart.FileHeader) ([]byte, error) {
 }
 
 func describeInterviewStart(op *huma.Operation) {
-	op.RequestBody = &huma.RequestBody{Content: map[string]*huma.MediaType{"multipart/form-data": {Schema: &huma.Schema{
-		Type: huma.TypeObject,
-		Properties: map[string]*huma.Schema{
-			"description": {Type: huma.TypeString},
-			"files":       {Type: huma.TypeArray, Items: &huma.Schema{Type: huma.TypeString, Format: "binary"}},
-		},
-	}}}}
+	op.Description = "The body is a form, multipart or plain, with the optional fields description (20,000 characters) and files (five, 50 MiB in all)."
 }
 
 // onboarded gives each failure of onboarding its status.

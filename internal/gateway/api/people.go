@@ -8,6 +8,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/danielgtaylor/huma/v2"
+
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -137,7 +139,9 @@ func People(s *Server) {
 	Action(s, "POST /people/{id}/archive", "Archive a person, which ends their access", func(ctx context.Context, by people.Person, in *IDPath) error {
 		return r.note(ctx, by, "Archived", in.ID, s.People.Archive(ctx, in.ID))
 	}, ForOwner)
-	Route(s, "GET /people/by-scope/{token}", "List who may sign off a kind of thing", r.byScope)
+	// Spelled out, the pattern would overlap /people/{id}/tokens, which the router refuses.
+	Route(s, "GET /people/{by}/{token}", "List who may sign off a kind of thing", r.byScope,
+		Describe(func(op *huma.Operation) { op.Path = "/people/by-scope/{token}" }))
 	r.tokenRoutes()
 }
 
