@@ -8,8 +8,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/danielgtaylor/huma/v2"
-
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -54,15 +52,15 @@ func (f *personFields) channels() map[string]**string {
 func viewPerson(p people.Person) personView {
 	f := personFields{
 		Name: p.Name, Title: p.Title, Principal: p.Role == access.RoleOwner, Leadership: p.Role.Level() == access.LevelLeadership, Kind: "team",
-		Departments: append([]string{}, p.Departments...), Email: nilIfZero(p.Email), Aliases: append([]string{}, p.EmailAliases...),
-		Preferred: cmp.Or(p.PreferredChannel, "any"), Zone: nilIfZero(p.Zone), Hours: p.ResponseHours, OnLeaveUntil: nilIfZero(p.OnLeaveUntil),
-		ReportsTo: nilIfZero(p.ReportsTo), Scopes: append([]string{}, p.Scopes...), Availability: append([]people.Window{}, p.Availability...), Archived: p.Archived,
+		Departments: append([]string{}, p.Departments...), Email: OrNull(p.Email), Aliases: append([]string{}, p.EmailAliases...),
+		Preferred: cmp.Or(p.PreferredChannel, "any"), Zone: OrNull(p.Zone), Hours: p.ResponseHours, OnLeaveUntil: OrNull(p.OnLeaveUntil),
+		ReportsTo: OrNull(p.ReportsTo), Scopes: append([]string{}, p.Scopes...), Availability: append([]people.Window{}, p.Availability...), Archived: p.Archived,
 	}
 	if p.Role == access.RoleContact {
 		f.Kind = "contact"
 	}
 	for channel, id := range f.channels() {
-		*id = nilIfZero(p.Channels[channel])
+		*id = OrNull(p.Channels[channel])
 	}
 	return personView{p.ID, f, Timestamp(p.CreatedAt), Timestamp(p.UpdatedAt)}
 }
@@ -140,8 +138,7 @@ func People(s *Server) {
 		return r.note(ctx, by, "Archived", in.ID, s.People.Archive(ctx, in.ID))
 	}, ForOwner)
 	// Spelled out, the pattern would overlap /people/{id}/tokens, which the router refuses.
-	Route(s, "GET /people/{by}/{token}", "List who may sign off a kind of thing", r.byScope,
-		Describe(func(op *huma.Operation) { op.Path = "/people/by-scope/{token}" }))
+	Route(s, "GET /people/{by}/{token}", "List who may sign off a kind of thing: /people/by-scope/legal_sign", r.byScope)
 	r.tokenRoutes()
 }
 
@@ -157,10 +154,15 @@ func (r peopleRoutes) list(ctx context.Context, by people.Person, in *peopleQuer
 	return List(all, viewPerson), err
 }
 
-func (r peopleRoutes) byScope(ctx context.Context, by people.Person, in *struct {
+type scopePath struct {
+	By    string `path:"by" example:"by-scope" doc:"Always by-scope."`
 	Scope string `path:"token"`
-},
-) ([]personView, error) {
+}
+
+func (r peopleRoutes) byScope(ctx context.Context, by people.Person, in *scopePath) ([]personView, error) {
+	if in.By != "by-scope" {
+		return nil, fault.NotFound("Not Found")
+	}
 	if !slices.Contains(people.Scopes(), in.Scope) {
 		return nil, fault.Invalid("The scope must be one of %v.", people.Scopes())
 	}

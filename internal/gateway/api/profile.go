@@ -44,7 +44,7 @@ func Company(s *Server, store *company.Store) {
 	}, ForLeadership)
 	s.AddHealth(func(_ context.Context, by people.Person, fields map[string]any) error {
 		p, err := store.Profile(by.Clearance())
-		fields["company_profile_loaded"], fields["company_name"] = p.Name != "", nilIfZero(p.Name)
+		fields["company_profile_loaded"], fields["company_name"] = p.Name != "", OrNull(p.Name)
 		if problem, ok := fault.Message(err); ok {
 			fields["company_profile_problem"] = problem
 		}
@@ -75,14 +75,6 @@ func (s *Server) noteChange(ctx context.Context, by people.Person, kind, summary
 		s.Audit.Record(ctx, audit.Event{Type: kind, Actor: by.Name, Summary: summary})
 	}
 	return as422(err)
-}
-
-func nilIfZero[T comparable](value T) *T {
-	var zero T
-	if value == zero {
-		return nil
-	}
-	return &value
 }
 
 func zeroIfNil[T any](pointer *T) (value T) {
