@@ -54,6 +54,8 @@ func commands(c *console) []group {
 		}},
 		{"Look after the workspace", []*cobra.Command{
 			initCommand(c),
+			onboardCommand(c),
+			demoCommand(c),
 			configCommand(c),
 			doctorCommand(c),
 			usageCommand(c),
