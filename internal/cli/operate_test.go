@@ -77,7 +77,7 @@ func TestMistakesAreNamed(t *testing.T) {
 	u := newUser(t, nil)
 	u.run("serach").want(t, 2, "search")
 	u.run("ask").want(t, 2, "give a question")
-	u.run("ask", "--agent", "nobody", "Hello").want(t, 1, "nobody")
+	u.run("ask", "--agent", "nobody", "Hello").want(t, 1, "no agent")
 	u.run("read", u.home).want(t, 1, "is a folder")
 	if got := u.run("read", u.write("a.txt", "one\r\ntwo")).want(t, 0); got.stdout != "one\ntwo\n" {
 		t.Errorf("read printed %q", got.stdout)
