@@ -139,3 +139,10 @@ func TestAHandEditAppliesAndABrokenOneKeepsTheLastGood(t *testing.T) {
 		}
 	}
 }
+
+func TestADollarInAPasswordStays(t *testing.T) {
+	env, err := ParseEnv([]byte("\ufeffA=pa$WORD$1\r\nB=\"${A}!$X\"\r\n"))
+	if err != nil || env["A"] != "pa$WORD$1" || env["B"] != "pa$WORD$1!$X" {
+		t.Errorf("%q, %v", env, err)
+	}
+}

@@ -29,9 +29,14 @@ func variables(environ []string, fromFile map[string]string) map[string]string {
 
 // ParseEnv reads the text of a .env file.
 func ParseEnv(data []byte) (map[string]string, error) {
-	lines := strings.SplitAfter(decodeText(data)+"\n", "\n")
+	// The library would take the $ in a password for a variable. Only ${NAME} is one.
+	const dollar = "\ue000"
+	lines := strings.SplitAfter(strings.NewReplacer("${", "${", "$", dollar).Replace(decodeText(data))+"\n", "\n")
 	env, err := godotenv.Unmarshal(strings.Join(lines, ""))
 	if err == nil {
+		for name, value := range env {
+			env[name] = strings.ReplaceAll(value, dollar, "$")
+		}
 		return env, nil
 	}
 	// The library's error quotes the file, secrets included, so only the line is named.
