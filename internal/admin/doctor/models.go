@@ -46,6 +46,12 @@ func (e exam) models(ctx context.Context) (found []Finding) {
 		f.Check, f.Detail = "models", fmt.Sprintf("%s (%s) %s", model.Name, strings.Join(model.UsedFor, ", "), f.Detail)
 		found = append(found, f)
 	}
+	for _, key := range []string{"deepModel", "fastModel"} {
+		name, _ := e.settings.Get(key).(string)
+		if err := models.Ready([]string{name}); err != nil && e.settings.Given(key) {
+			found = append(found, Finding{"models", Warn, name + " (" + key + ") is not connected, so the default model stands in.", err.Error()})
+		}
+	}
 	return found
 }
 
