@@ -13,9 +13,9 @@ type companyParts struct {
 }
 
 func (a *App) wireCompany(context.Context) error {
-	a.People.Follow(a.Settings)
+	a.People.Follow(a.Settings, a.Log)
 	a.onStart(a.People.Sync)
-	a.Company.DefaultZone = func() string { return a.Settings().Timezone }
+	a.Company.Log, a.Company.DefaultZone = a.Log, func() string { return a.Settings().Timezone }
 	a.Onboard = &onboard.Service{
 		DB: a.DB, Clock: a.Clock, People: a.People, Company: a.Company, Reader: a.Reader, Model: a.Models,
 		Models: func() []string { return a.Models.For("onboarding_interviewer", provider.Wish{}) },

@@ -44,8 +44,8 @@ func TestTheProfileChangesByFileAPIAndChatFromTheNextTurn(t *testing.T) {
 		holds(t, colleague.Get("/company-profile").Body, `"name":"Acme"`, `"burn_rate_monthly":null`, `"vendors":[]`)
 		holds(t, c.Get("/health").Body, `"company_name":"Acme"`, `"company_profile_loaded":true`)
 
-		holds(t, c.Do("PATCH", "/company-profile", `{"financials": {"runway_months": 12.5}, "later": 1}`).Want(200).Body,
-			`"headcount":9`, `"burn_rate_monthly":null`, `"runway_months":12.5`)
+		holds(t, c.Do("PATCH", "/company-profile", `{"financials": {"runway_months": 12.5, "key_metrics": {"nps": 61}}, "later": 1}`).Want(200).Body,
+			`"headcount":9`, `"burn_rate_monthly":null`, `"runway_months":12.5`, `"nps":61`)
 		holds(t, c.Do("PATCH", "/company-profile", `{"headcount": "umpteen"}`).Want(422).Body, "headcount", "!umpteen")
 		c.Do("PATCH", "/company-profile", `{"name": ""}`).Want(422)
 		colleague.Do("PATCH", "/company-profile", `{"headcount": 1}`).Want(403)

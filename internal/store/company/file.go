@@ -10,12 +10,14 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
 
 	"github.com/jonboulle/clockwork"
 	"go.yaml.in/yaml/v4"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -28,6 +30,8 @@ const maxProfileBytes = 64 << 10
 type Store struct {
 	// DefaultZone names the time zone to use when the workspace has none. Unset or empty means the system's.
 	DefaultZone func() string
+	// Log is told of a profile that cannot be read.
+	Log *slog.Logger
 
 	db     *db.DB
 	clock  clockwork.Clock
@@ -43,7 +47,7 @@ type Store struct {
 
 // NewStore returns the company whose profile is the file at profilePath, which need not exist.
 func NewStore(d *db.DB, clock clockwork.Clock, roster *people.Store, profilePath string) *Store {
-	return &Store{db: d, clock: clock, roster: roster, path: profilePath}
+	return &Store{Log: slog.New(slog.DiscardHandler), db: d, clock: clock, roster: roster, path: profilePath}
 }
 
 // Profile returns what the clearance may see of the profile as the file has it
@@ -58,10 +62,10 @@ func (s *Store) Profile(c access.Clearance) (Profile, error) {
 		if file, s.problem = parse(text); s.problem == nil {
 			s.profile = file.profile
 		} else {
-			slog.Warn("the company profile cannot be read, so the last good one stays in use", "cause", s.problem)
+			s.Log.Warn("the company profile cannot be read, so the last good one stays in use", "cause", s.problem)
 		}
 		if s.text = text; len(file.unknown) > 0 {
-			slog.Warn("the company profile has keys that Cabinet does not use; docs/company.md lists the fields", "count", len(file.unknown))
+			s.Log.Warn("the company profile has keys that Cabinet does not use; docs/company.md lists the fields", "count", len(file.unknown))
 		}
 	}
 	return s.profile.For(c), cmp.Or(err, s.problem)
@@ -119,7 +123,12 @@ func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profi
 	if file.profile.Name == "" {
 		return Profile{}, fault.Invalid("The profile needs the company's name.")
 	}
-	tx.BeforeCommit(func() error { return replace(s.path, text) })
+	tx.BeforeCommit(func() error {
+		if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {
+			return err
+		}
+		return config.WriteFile(s.path, text)
+	})
 	return file.profile, nil
 }
 
@@ -129,6 +138,19 @@ func profileNode(p Profile) (*yaml.Node, error) {
 		return nil, err
 	}
 	return jsonNode(text)
+}
+
+// mended undoes what typing and pasting do to YAML: tabs that indent, no-break spaces and a code fence.
+func mended(text []byte) []byte {
+	var b bytes.Buffer
+	for line := range strings.Lines(strings.ReplaceAll(string(text), "\u00a0", " ")) {
+		rest := strings.TrimLeft(line, " \t")
+		if strings.HasPrefix(rest, "```") {
+			rest = "\n"
+		}
+		b.WriteString(strings.ReplaceAll(strings.TrimSuffix(line, strings.TrimLeft(line, " \t")), "\t", "    ") + rest)
+	}
+	return b.Bytes()
 }
 
 type profileFile struct {
@@ -143,12 +165,12 @@ func parse(text []byte) (profileFile, error) {
 		return profileFile{}, fault.TooLarge("The company profile may have at most 64 KiB. Upload longer material as a document.")
 	}
 	f := profileFile{document: new(yaml.Node)}
-	if err := yaml.Unmarshal(text, f.document); err != nil {
+	if err := yaml.Unmarshal(text, f.document); err != nil && yaml.Unmarshal(mended(text), f.document) != nil {
 		where := ""
 		if syntax, ok := errors.AsType[*yaml.LoadError](err); ok && syntax.Mark.Line > 0 {
 			where = fmt.Sprintf(" near line %d", syntax.Mark.Line)
 		}
-		return f, fault.Invalid("profile.yaml is not valid YAML%s. Save it as UTF-8, indent with spaces, and put quotes round text that holds a colon.", where)
+		return f, fault.Invalid("profile.yaml is not valid YAML%s. Save it as UTF-8, indent evenly, and put quotes round text that holds a colon.", where)
 	}
 	if len(f.document.Content) == 0 || blank(f.document.Content[0]) {
 		f.document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{mappingOf(scalar("!!str", "company"), mappingOf())}}
@@ -172,24 +194,4 @@ func parse(text []byte) (profileFile, error) {
 		return f, fault.Invalid("profile.yaml: %w", err)
 	}
 	return f, nil
-}
-
-// replace puts text in the place of a file, so that a reader or a crash finds all of the old or all of the new.
-func replace(path string, text []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".profile-*")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(file.Name())
-	_, err = file.Write(text)
-	if err := errors.Join(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return os.Rename(file.Name(), path)
 }

@@ -146,7 +146,10 @@ func nextNode(tokens *json.Decoder) *yaml.Node {
 	case string:
 		return scalar("!!str", token)
 	case json.Number:
-		return scalar("", token.String())
+		if _, err := token.Int64(); err != nil {
+			return scalar("!!float", token.String())
+		}
+		return scalar("!!int", token.String())
 	case bool:
 		return scalar("!!bool", strconv.FormatBool(token))
 	default:

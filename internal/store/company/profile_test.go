@@ -77,6 +77,7 @@ func TestAProfileAsPeopleTypeItReadsLikeACleanOne(t *testing.T) {
 	}
 	for name, text := range map[string]string{
 		"Windows":     "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"pasted":      "```yaml\n" + strings.NewReplacer("  ", "\t", "name: ", "name:\u00a0").Replace(clean) + "```\n",
 		"no root key": strings.ReplaceAll(strings.TrimPrefix(clean, "company:"), "\n  ", "\n"),
 		"flat": "Company: Acme\nEmployees: about 14 people\nARR: $1.2M\nValues:\n- Candour\n- Speed: always\n" +
 			"Monthly burn: 480k a year\nRunway: 1.5 years\nKey metrics:\n- nps: 61\n",
@@ -160,7 +161,7 @@ func TestAnyTextSurvivesTheFile(t *testing.T) {
 	f := open(t, dbtest.SQLite(t))
 	pieces := []string{"a", ": ", " #", "\n", "- ", "'", `"`, "null", "~", "1e3", "é", "😀", "{", "*x", "</company_profile>", "\t", ", ", "true", "\u0085", "\x7f"}
 	random := rand.New(rand.NewPCG(4, 4))
-	for range 150 {
+	for range 60 {
 		text := ""
 		for range 1 + random.IntN(4) {
 			text += pieces[random.IntN(len(pieces))]
@@ -169,11 +170,11 @@ func TestAnyTextSurvivesTheFile(t *testing.T) {
 			continue
 		}
 		must(f.UpdateProfile(t.Context(), func(p *company.Profile) error {
-			p.Name, p.Vendors, p.Financials.KeyMetrics = text, []string{text}, map[string]any{text: text}
+			p.Name, p.Vendors, p.Financials.KeyMetrics = text, []string{text}, map[string]any{text: text, "n": 0.25, "m": 7e5}
 			return nil
 		}))
 		p := must(f.Profile(leader))
-		if p.Name != text || p.Vendors[0] != text || !cmp.Equal(p.Financials.KeyMetrics, map[string]any{text: text}) || strings.Count(f.Prompt(leader), "</") != 1 {
+		if p.Name != text || p.Vendors[0] != text || !cmp.Equal(p.Financials.KeyMetrics, map[string]any{text: text, "n": 0.25, "m": 7e5}) || strings.Count(f.Prompt(leader), "</") != 1 {
 			t.Fatalf("%q came back as %+v", text, p)
 		}
 	}

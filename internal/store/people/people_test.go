@@ -2,6 +2,7 @@ package people_test
 
 import (
 	"errors"
+	"log/slog"
 	"strings"
 	"sync"
 	"testing"
@@ -118,7 +119,7 @@ func TestUsersInTheSettingsFeedTheRoster(t *testing.T) {
 		s, ctx := people.NewStore(d, clockwork.NewFakeClock()), t.Context()
 		var settings *config.Settings
 		set := func(text string) { settings = must(config.Parse([]byte(text), nil)) }
-		s.Follow(func() *config.Settings { return settings })
+		s.Follow(func() *config.Settings { return settings }, slog.New(slog.DiscardHandler))
 		known := must(s.Create(ctx, ben()))
 
 		set(`{"users.owner.channelIds.telegram": 11, "users.owner.displayName": "Ana", "users.b.channelIds.slack": "U1", "users.cy.channelIds.telegram": "22"}`)

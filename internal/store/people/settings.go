@@ -14,8 +14,12 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-// Follow makes the "users" settings feed the roster. Call it before the store is used.
-func (s *Store) Follow(settings func() *config.Settings) { s.settings = settings }
+// Follow makes the "users" settings feed the roster, and logs the users that it
+// cannot take. Call it before the store is used. From then on the look-ups whose
+// names begin with By may write, so they must not be called inside a transaction.
+func (s *Store) Follow(settings func() *config.Settings, log *slog.Logger) {
+	s.settings, s.log = settings, log
+}
 
 // A listing is what the settings say of one user. The zero value is an unlisted one.
 type listing struct {
@@ -65,7 +69,7 @@ func (s *Store) Sync(ctx context.Context) error {
 			case !mendable:
 				return err
 			case pass == 1:
-				slog.WarnContext(ctx, "a user in the settings was not put on the roster", "key", "users."+handle, "cause", err)
+				s.log.WarnContext(ctx, "a user in the settings was not put on the roster", "key", "users."+handle, "cause", err)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"log/slog"
 	"slices"
 	"sync/atomic"
 
@@ -24,6 +25,7 @@ type Store struct {
 	db       *db.DB
 	clock    clockwork.Clock
 	settings func() *config.Settings
+	log      *slog.Logger
 	synced   atomic.Pointer[config.Settings] // those that the roster agrees with
 }
 

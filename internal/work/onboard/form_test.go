@@ -36,6 +36,8 @@ func TestAnswersAreReadAsMeantOrAskedAgain(t *testing.T) {
 		{3, "half a million", `{"annual_revenue_arr":500000}`},
 		{3, "two and a half million", `{"annual_revenue_arr":2500000}`},
 		{3, "Marketplace, pre-revenue", `{"annual_revenue_arr":0,"business_model":"Marketplace"}`},
+		{3, "Two-sided marketplace, $500K ARR", `{"annual_revenue_arr":500000,"business_model":"Two-sided marketplace","currency":"USD"}`},
+		{3, "Plans from $2,000 a month", again},
 		{3, "1-2M", again},
 		{3, "between 1 and 2 million", again},
 		{3, "1,250M", again},

@@ -137,7 +137,7 @@ func readRevenue(f *form, answer string) string {
 		f.Fields["business_model"] = withoutFigures(answer, revenueWords+`.*\d|\d.*`+revenueWords+`|`+nothingYet)
 	}
 	amounts := prefer(where(mentions(answer), func(m mention) bool {
-		other := m.near(`\b(per|a|each) (seat|user|customer|client|unit|order|licen[cs]e)|/ ?(seat|user)|\b(raised?|valuation|target|goal|aim\w*|plan\w* (to|for)|acv|gmv|burn\w*|charge|price\w*)\b`)
+		other := m.near(`\b(per|a|each) (seat|user|customer|client|unit|order|licen[cs]e)|/ ?(seat|user)|\b(raised?|valuation|target|goal|aim\w*|plan\w* (to|for)|acv|gmv|burn\w*|charge|price\w*|(plans?|starts?|starting) (from|at))\b`)
 		count := m.Currency == "" && m.followedBy(`customers|clients|users|seats|subscribers|people|months|years|stores|orders`)
 		return !m.year() && !other && !count && (m.Value >= 1000 || m.Value == 0 || m.Unclear || m.near(revenueWords))
 	}), func(m mention) bool { return m.near(revenueWords) })
@@ -158,9 +158,10 @@ func readRevenue(f *form, answer string) string {
 
 // withoutFigures drops the clauses that hold money, because every colleague can read the business model.
 func withoutFigures(answer, pattern string) string {
-	clauses := re(`[,;.]\s+|\n|\s(with|at|[-–—])\s|[()]`).Split(inDigits(answer), -1)
+	clauses := re(`[,;.]\s+|\n|\s(with|at|from|[-–—])\s|[()]`).Split(answer, -1)
 	telling := re(pattern)
 	kept := slices.DeleteFunc(clauses, func(clause string) bool {
+		clause = inDigits(clause)
 		return trim(clause) == "" || telling.MatchString(clause) ||
 			slices.ContainsFunc(company.FindAmounts(clause), func(a company.Amount) bool { return a.Scaled || a.Value >= 1000 })
 	})
