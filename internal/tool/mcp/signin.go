@@ -42,7 +42,7 @@ func (c *Client) StartSignIn(ctx context.Context, name, callback string) (string
 	select {
 	case page := <-flow.page:
 		return page, nil
-	case <-flow.done:
+	case <-flow.done: //nolint:errcheck // its text can quote the server, or a URL with a key in it
 		return "", fault.Unavailable("The sign-in to %s could not start. Check its url; if it does not register clients by itself, set mcp.servers.%s.oauth.clientId.", name, name)
 	case <-ctx.Done():
 		return "", ctx.Err()
