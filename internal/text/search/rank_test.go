@@ -1,0 +1,73 @@
+package search_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
+	"github.com/cabinet/cabinet/internal/text/search"
+)
+
+func titled(title, text string) search.Item {
+	item := doc(title, text)
+	item.Title = title
+	return item
+}
+
+func TestRanksLabelsNamesAndBusinessTerms(t *testing.T) {
+	d := dbtest.SQLite(t)
+	x := search.New(d, clockwork.NewFakeClock())
+	add(t, d, x,
+		doc("prose", "Other deferred revenue items are small."), doc("row", "| Deferred revenue | 12 |\n| Rent | 3 |\n| Wages | 9 |"),
+		titled("northwind_contract.pdf", "Either party may give notice."), titled("other.pdf", "Notice periods: notice is given in writing."),
+		doc("accounts", "Cost of sales rose."), doc("lab", "Research and development slowed."), doc("letters", "Plan R, then plan D."))
+	for query, want := range map[string]string{
+		"What was the change in deferred revenue?": "row", "North Wind notice": "northwind_contract.pdf", "our COGS": "accounts", "R&D": "lab",
+	} {
+		if hits := find(t, x, owner, search.Query{Text: query}); len(hits) == 0 || hits[0].Origin != want {
+			t.Errorf("%q found %v, want %s first", query, hits, want)
+		}
+	}
+	var long strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&long, "w%d EBITDA capex P&L quick ratio ", i)
+	}
+	if hits := find(t, x, owner, search.Query{Text: long.String() + " wages"}); len(hits) == 0 {
+		t.Error("the end of a long message was not searched for")
+	}
+}
+
+func TestAMessageIsFoundByItsNeighboursAndOnlyOnce(t *testing.T) {
+	d := dbtest.SQLite(t)
+	x := search.New(d, clockwork.NewFakeClock())
+	for i, text := range []string{"What will the pilot cost?", "Forty dollars a seat.", "Thanks.", "Bye.", strings.Repeat("The offsite is in Lisbon. ", 200)} {
+		message := doc("chat", text)
+		message.Ref, message.Location, message.Date = fmt.Sprint(i), []string{"Ana", "Executive"}[i%2], time.Date(2026, time.Month(i+1), 1, 0, 0, 0, 0, time.UTC)
+		write(t, d, func(tx *db.Tx) error { return x.AddMessage(t.Context(), tx, message) })
+	}
+	for query, want := range map[string]string{"pilot cost": "012", "Lisbon": "432", "March": "2", "executive": "13"} {
+		var got string
+		for _, h := range find(t, x, owner, search.Query{Text: query, K: 50}) {
+			got += h.Ref
+		}
+		if got != want {
+			t.Errorf("%q found messages %s, want %s", query, got, want)
+		}
+	}
+}
+
+func TestOpeningsComeFromTheBestAndNewestDocuments(t *testing.T) {
+	d := dbtest.SQLite(t)
+	x := search.New(d, clockwork.NewFakeClock())
+	add(t, d, x, doc("old", "Old opening"), doc("old", "hiring"))
+	for i := range 8 {
+		add(t, d, x, doc(fmt.Sprint(i), "Opening"), doc(fmt.Sprint(i), "more"))
+	}
+	wantOrigins(t, find(t, x, owner, search.Query{Text: "hiring", K: 1, Openings: 3}), "old", "old")
+	wantOrigins(t, find(t, x, owner, search.Query{Text: "hiring", K: 5, Openings: 3}), "old", "old", "7", "6")
+}
