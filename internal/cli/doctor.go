@@ -25,8 +25,15 @@ It spends nothing. The exit status is 1 if a check fails; a warning leaves it 0.
 			if err != nil {
 				return err
 			}
-			running := len(process.Lasting(store.Home())) > 0
-			found := doctor.Examine(cmd.Context(), doctor.Options{Store: store, Running: running, Offline: offline, Now: time.Now()})
+			options := doctor.Options{Store: store, Running: len(process.Lasting(store.Home())) > 0, Offline: offline, Now: time.Now()}
+			var found []doctor.Finding
+			if options.Running && store.Problem() == nil && c.env("CABINET_URL") == "" {
+				c.store = store
+				if options.Health, err = c.health(cmd.Context()); err != nil {
+					found = append(found, doctor.Finding{Check: "server", Level: doctor.Fail, Detail: err.Error(), Remedy: "See `cabinet logs`, and try `cabinet restart`."})
+				}
+			}
+			found = append(doctor.Examine(cmd.Context(), options), found...)
 			failed := slices.ContainsFunc(found, func(f doctor.Finding) bool { return f.Level == doctor.Fail })
 			if c.json {
 				err = c.printJSON(map[string]any{"ok": !failed, "checks": found})

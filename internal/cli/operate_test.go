@@ -24,6 +24,7 @@ func TestTheServerStartsStopsAndKeepsSecretsOutOfItsLogs(t *testing.T) {
 	good := u.read(config.FileName)
 	u.write(config.FileName, "{broken")
 	u.run("approvals").want(t, 0, "last good settings")
+	u.run("status").want(t, 0, "settings problem")
 	u.run("restart").want(t, 1, "cabinet.json5 line 1")
 	u.write(config.FileName, good)
 

@@ -68,6 +68,9 @@ func (c *console) health(ctx context.Context) (health map[string]any, err error)
 	if err == nil {
 		err = server.Get(ctx, "/health", &health)
 	}
+	if err == nil && len(health) <= 2 {
+		c.note("The server gave no details. Set CABINET_TOKEN to the token that it was started with.")
+	}
 	return health, err
 }
 

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -45,6 +44,7 @@ type listener struct {
 	answer
 	live    bool
 	midLine bool // the terminal's last line has answer text on it
+	dropped bool // text that was shown no longer counts
 }
 
 // ask sends a question and follows its answer. Ctrl-C stops the turn, and a
@@ -110,11 +110,14 @@ func (l *listener) hear(data []byte) (last bool, err error) {
 	switch event.Type {
 	case "chunk":
 		if l.live && event.Content != "" {
-			if !l.midLine {
-				l.status("")
+			if !l.midLine || l.dropped {
+				l.progress("")
+			}
+			if l.dropped {
+				l.note("[Disregard the text above: the answer starts again.]")
 			}
 			fmt.Fprint(l.out, printable(event.Content))
-			l.midLine = !strings.HasSuffix(event.Content, "\n")
+			l.midLine, l.dropped = !strings.HasSuffix(event.Content, "\n"), false
 		}
 		l.Text += event.Content
 	case "restart":
@@ -148,49 +151,5 @@ func (l *listener) progress(text string) {
 }
 
 func (l *listener) restart() {
-	if l.live && l.Text != "" {
-		l.progress("")
-		l.note("[Disregard the text above: the answer starts again.]")
-	}
-	l.Text = ""
-}
-
-// report prints what follows an answer's text, and the text itself unless that was shown live.
-func (c *console) report(a answer, live, withSources bool) {
-	var untraced []string
-	for _, f := range a.Figures {
-		if !f.Traced && !slices.Contains(untraced, f.Text) {
-			untraced = append(untraced, f.Text)
-		}
-	}
-	if !live && a.Text != "" {
-		c.say("%s", strings.TrimRight(figure.Mark(a.Text, figure.Report{Figures: a.Figures}), "\n"))
-	} else if len(untraced) > 0 {
-		c.say("\nUntraced figures, found in no source or calculation: %s", strings.Join(untraced, "; "))
-	}
-	for _, note := range a.Notes {
-		c.say("\n%s", note)
-	}
-	if withSources && len(a.Sources) > 0 {
-		c.say("\nSources")
-		for _, s := range a.Sources {
-			place := slices.DeleteFunc([]string{s.Title, s.Location, s.URL}, func(part string) bool { return part == "" })
-			if s.Superseded {
-				place = append(place, "since replaced")
-			}
-			c.say("  [%s] %s", s.ID, shorten(strings.Join(place, ", "), 300))
-		}
-	}
-	for _, unread := range a.Unavailable {
-		c.note("Not read: %s", unread)
-	}
-	for _, action := range a.Actions {
-		c.note("Done: %s", action)
-	}
-	if a.Stopped {
-		c.note("Stopped.")
-	}
-	if a.CostUSD > 0 {
-		c.note("Cost: %s", dollars(a.CostUSD))
-	}
+	l.Text, l.dropped = "", l.dropped || l.Text != ""
 }

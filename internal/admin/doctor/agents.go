@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/library"
 )
 
@@ -36,4 +38,13 @@ func (e exam) agents(context.Context) (found []Finding) {
 		}
 	}
 	return found
+}
+
+func (e exam) profile(context.Context) []Finding {
+	path := e.Store.Path("company", "profile.yaml")
+	// Reading the profile needs no database.
+	if _, err := company.NewStore(nil, nil, nil, path).Profile(access.Clearance{}); err != nil {
+		return []Finding{{"profile", Fail, err.Error(), "Correct " + path + "."}}
+	}
+	return nil
 }

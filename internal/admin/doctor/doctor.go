@@ -1,5 +1,5 @@
 // Package doctor examines a workspace and gives the remedy for each fault. It
-// changes nothing, spends nothing, and works when the server cannot start.
+// alters no setting or record, spends nothing, and works when the server cannot start.
 package doctor
 
 import (
@@ -33,9 +33,10 @@ type Finding struct {
 
 // Options say what to examine.
 type Options struct {
-	Store   *config.Store // its settings may be broken
-	Running bool          // a server is up, so its port is rightly taken
-	Offline bool          // ask no model provider or chat service
+	Store   *config.Store  // its settings may be broken
+	Running bool           // a server is up, so its port is rightly taken
+	Health  map[string]any // what that server's /health says
+	Offline bool           // ask no model provider or chat service
 	Now     time.Time
 }
 
@@ -54,7 +55,7 @@ func Examine(ctx context.Context, o Options) []Finding {
 	}}
 	checks := []func(context.Context) []Finding{e.files, e.programs}
 	if e.settings != nil {
-		checks = []func(context.Context) []Finding{e.files, e.agents, e.server, e.database, e.models, e.channels, e.tools, e.programs}
+		checks = []func(context.Context) []Finding{e.files, e.agents, e.profile, e.server, e.database, e.models, e.channels, e.tools, e.programs, e.live}
 	}
 	found := make([][]Finding, len(checks))
 	var wg sync.WaitGroup

@@ -47,11 +47,13 @@ func TestEachFaultComesWithItsRemedy(t *testing.T) {
 		"deaf slack":    {config.FileName, `{channels: {slack: {apiUrl: "${env:URL}", botToken: "` + goodKey + `"}}}`, Fail, "SLACK_APP_TOKEN"},
 		"unknown agent": {config.FileName, `{defaultAgent: "nobody"}`, Fail, "Correct defaultAgent"},
 		"exposed":       {config.FileName, `{"gateway.host": "0.0.0.0"}`, Warn, "beyond loopback"},
+		"profile":       {"company/profile.yaml", "company: [unclosed", Fail, "profile.yaml"},
 		"damaged":       {"cabinet.db", strings.Repeat("not a database", 100), Fail, "cabinet restore"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
 			home := t.TempDir()
+			_ = os.Mkdir(filepath.Join(home, "company"), 0o700)
 			if err := os.WriteFile(filepath.Join(home, tt.file), []byte(tt.text), 0o600); err != nil {
 				t.Fatal(err)
 			}
@@ -73,5 +75,16 @@ func TestEachFaultComesWithItsRemedy(t *testing.T) {
 				t.Errorf("%s was changed", tt.file)
 			}
 		})
+	}
+}
+
+func TestWhatARunningServerReportsIsPassedOn(t *testing.T) {
+	health := map[string]any{"channels": []any{
+		map[string]any{"name": "slack", "state": "up"},
+		map[string]any{"name": "email", "problem": "The password was refused."},
+	}}
+	found := exam{Options: Options{Health: health}}.live(t.Context())
+	if len(found) != 1 || found[0].Check != "email" || found[0].Detail != "The password was refused." {
+		t.Errorf("found %v", found)
 	}
 }
