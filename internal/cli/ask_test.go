@@ -3,6 +3,7 @@ package cli
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -117,4 +118,20 @@ func TestCtrlCStopsTheTurnAndChatGoesOn(t *testing.T) {
 	_ = chat.Process.Signal(os.Interrupt)
 	_ = chat.Wait()
 	result{chat.ProcessState.ExitCode(), out.String(), ""}.want(t, 0, "Stopped.", "Carried on.")
+}
+
+func TestCommandsSideBySideShareTemporaryServers(t *testing.T) {
+	u := newUser(t, func(llmtest.Request) llmtest.Reply { return llmtest.Text("Noted.") })
+	const pairs = 4
+	results := make(chan result)
+	for i := range pairs {
+		path := u.write(fmt.Sprintf("in/%d.md", i), strings.Repeat(fmt.Sprintf("Note %d. ", i), 3000*i+1))
+		go func() { results <- u.run("upload", path) }()
+		go func() { results <- u.run("ask", "Well?") }()
+	}
+	for range 2 * pairs {
+		if r := <-results; r.code != 0 || !strings.Contains(r.stdout, ".md: ") && !strings.HasPrefix(r.stdout, "Noted.\n") {
+			t.Errorf("%+v", r)
+		}
+	}
 }

@@ -146,10 +146,17 @@ func (c *console) locate(ctx context.Context) (string, error) {
 func (c *console) close() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.temporary != nil {
-		if err := c.temporary.close(); err != nil {
-			c.note("Warning: the temporary server did not close cleanly: %v", err)
-		}
+	if c.temporary == nil {
+		return
+	}
+	// Commands that were using it wait at the gate, and then find that it has gone.
+	ctx, cancel := context.WithTimeout(context.Background(), stopWithin)
+	defer cancel()
+	if release, err := process.Gate(ctx, c.store.Home()); err == nil {
+		defer release()
+	}
+	if err := c.temporary.close(); err != nil {
+		c.note("Warning: the temporary server did not close cleanly: %v", err)
 	}
 }
 

@@ -17,7 +17,7 @@ import (
 )
 
 // reconnects is how often a stream is taken up again after its server went away.
-const reconnects = 3
+const reconnects = 10
 
 // A question is one message to an agent.
 type question struct {
@@ -57,7 +57,7 @@ func (c *console) ask(ctx context.Context, server *client.Client, q question, li
 	if len(q.files) > 0 {
 		path, body = "/chat/upload", client.Form{Fields: fields, Files: q.files}
 	}
-	return c.follow(ctx, server, http.MethodPost, path, body, map[string]string{"client_turn_id": id}, live)
+	return c.follow(ctx, server.Repeatable(), http.MethodPost, path, body, map[string]string{"client_turn_id": id}, live)
 }
 
 // follow reads a turn's stream to its end. stop is the body that stops the turn.

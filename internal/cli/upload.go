@@ -154,7 +154,7 @@ func (u *upload) send(ctx context.Context, server *client.Client, path string) e
 		return nil
 	}
 	var raw json.RawMessage
-	err = server.Post(ctx, "/documents", client.Form{
+	err = server.Repeatable().Post(ctx, "/documents", client.Form{
 		Fields: map[string]string{"domain": u.domain, "visibility": u.visibility, "replaces": u.replaces},
 		Files:  []client.File{{Field: "file", Name: name, Data: data}},
 	}, &raw)

@@ -19,6 +19,8 @@ import (
 	"time"
 )
 
+const attempts = 8
+
 // ErrCut means that a stream ended before its last event.
 var ErrCut = errors.New("the connection to the server was lost")
 
@@ -27,6 +29,19 @@ type Client struct {
 	// Locate returns the base URL of a server that is running.
 	Locate func(context.Context) (string, error)
 	Token  string
+
+	repeatable bool
+}
+
+// Repeatable returns a client for requests that do no harm when they arrive
+// twice. It makes one again if the server left before it had answered.
+func (c *Client) Repeatable() *Client {
+	return &Client{Locate: c.Locate, Token: c.Token, repeatable: true}
+}
+
+func (c *Client) left(ctx context.Context, base string) bool {
+	now, err := c.Locate(ctx)
+	return err == nil && now != base
 }
 
 // An Error is a server's refusal.
@@ -104,14 +119,18 @@ func (c *Client) Do(ctx context.Context, method, path string, body any) (*http.R
 			req.Header.Set("Content-Type", kind)
 		}
 		resp, err := http.DefaultClient.Do(req)
+		again := c.repeatable || method == http.MethodGet
 		if err == nil {
-			return resp, refusal(resp)
+			// A server that is shutting down fails the requests that it has under way.
+			if err = refusal(resp); err == nil || !again || resp.StatusCode < 499 || attempt == attempts || !c.left(ctx, base) {
+				return resp, err
+			}
+			continue
 		}
-		// Only a request that cannot have had an effect is made again.
-		failure, ok := errors.AsType[*net.OpError](err)
 		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if harmless := method == http.MethodGet || ok && failure.Op == "dial"; !harmless || attempt == 8 {
+		}
+		if failure, ok := errors.AsType[*net.OpError](err); attempt == attempts || !again && (!ok || failure.Op != "dial") {
 			return nil, fmt.Errorf("cannot reach Cabinet at %s: %w", base, errors.Unwrap(err))
 		}
 		time.Sleep(time.Duration(attempt) * 100 * time.Millisecond)
