@@ -72,17 +72,26 @@ func showsFigures(span string) bool {
 // A claim is a figure with what its sentence says about it.
 type claim struct {
 	number
-	cites    []int64 // of the sentence, or failing that of the paragraph
-	hedged   bool    // "about", "~"
-	sentence string
+	cites  []int64 // of the sentence, or failing that of the paragraph
+	placed bool    // a citation comes before the next figure or sentence, so it is meant for this one
+	hedged bool    // "about", "~"
+	clause string  // the part of the sentence between the figures on either side
 }
 
 // reach bounds, in bytes, how far from a figure its sentence and citations are sought.
 const reach = 600
 
-func claimAt(answer string, n number, cites []citation) claim {
+func claimAt(answer string, numbers []number, i int, cites []citation) claim {
+	n := numbers[i]
 	from, to := sentenceAround(answer, n)
-	c := claim{number: n, sentence: answer[from:to]}
+	left, right := from, to
+	if i > 0 {
+		left = max(from, numbers[i-1].end)
+	}
+	if i+1 < len(numbers) {
+		right = min(to, numbers[i+1].start)
+	}
+	c := claim{number: n, clause: answer[left:n.start] + " " + answer[n.end:right]}
 	before := strings.TrimRight(answer[:n.start], " *")
 	c.hedged = strings.HasSuffix(before, "~") || strings.HasSuffix(before, "≈") ||
 		among(wordBefore(answer, n.start), " about around roughly approximately nearly almost some over under than circa ")
@@ -92,7 +101,7 @@ func claimAt(answer string, n number, cites []citation) claim {
 		if cite.at > to+2 && (len(c.cites) > 0 || cite.at > to+reach || strings.Contains(answer[to:cite.at], "\n\n")) {
 			break
 		}
-		c.cites = append(c.cites, cite.id)
+		c.cites, c.placed = append(c.cites, cite.id), c.placed || cite.at <= right+2
 		to = max(to, cite.at+len("[S1000]"))
 	}
 	return c

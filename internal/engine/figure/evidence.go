@@ -17,7 +17,8 @@ type witness struct {
 	text     string
 	passage  bool // retrieved, so it may have nothing to do with the answer
 	computed bool
-	percents bool // a heading says that bare numbers may be percentages
+	percents bool            // a heading says that bare numbers may be percentages
+	words    map[string]bool // of a passage, once needed
 }
 
 // A fact is a number that a witness holds.
@@ -27,9 +28,13 @@ type fact struct {
 	scales  []float64 // that a heading allows it, such as 1000 for "in thousands"
 	assumed bool      // only typed into a calculation
 	rests   []Assumption
+	feeds   []int64 // the calculations that it was copied into
 }
 
-type evidence struct{ facts []fact }
+type evidence struct {
+	facts    []fact
+	passages []*witness
+}
 
 func gather(given []source.Source, said []string, cited []int64) *evidence {
 	e := &evidence{}
@@ -59,6 +64,9 @@ var decimalComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 
 func (e *evidence) addText(w *witness) {
 	numbers := scan(w.text)
+	if w.passage {
+		e.passages = append(e.passages, w)
+	}
 	var scales []float64
 	scales, w.percents = headings(w.text, numbers)
 	continental := sync.OnceValue(func() bool { return decimalComma().MatchString(w.text) })
@@ -67,7 +75,7 @@ func (e *evidence) addText(w *witness) {
 			continue
 		}
 		f := fact{number: n, from: w}
-		if n.scale == 1 && !n.percent && !n.multiple && !n.spelled {
+		if n.scale == 1 && !n.percent && !n.multiple && !n.spelled && !inProse(w.text, n) {
 			f.scales = scales
 		}
 		e.facts = append(e.facts, f)
@@ -86,6 +94,12 @@ func (e *evidence) addText(w *witness) {
 func inCell(text string, n number) bool {
 	rest := strings.TrimLeft(text[n.end:], " ")
 	return !n.glued && strings.HasSuffix(strings.TrimRight(text[:n.start], " "), "|") && (rest == "" || rest[0] == '|' || rest[0] == '\n')
+}
+
+// inProse reports whether a number stands in a sentence beside a table, and so is not under the table's heading.
+func inProse(text string, n number) bool {
+	from, to := sentenceAround(text, n)
+	return to-from > 60 && !strings.Contains(text[from:to], "|") && strings.Contains(text, " | ")
 }
 
 // joinGroups reads "1 234 567,50", which only the context can tell from three numbers.
@@ -117,7 +131,7 @@ func headings(text string, numbers []number) (scales []float64, percents bool) {
 		to, next := len(text), len(text)
 		if i < len(numbers) {
 			to, next = max(from, numbers[i].start), numbers[i].end
-			if numbers[i].digits == "000" || (numbers[i].digits == "1,000" || numbers[i].digits == "1.000") && strings.HasPrefix(text[next:], "s") {
+			if numbers[i].digits == "000" && !isDigit(text, to-2) || (numbers[i].digits == "1,000" || numbers[i].digits == "1.000") && strings.HasPrefix(text[next:], "s") {
 				add(1e3)
 			}
 		}

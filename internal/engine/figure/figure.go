@@ -63,14 +63,15 @@ func Check(answer string, given []source.Source, said []string) Report {
 			r.Cited = append(r.Cited, c.id)
 		}
 	}
+	cites = slices.DeleteFunc(cites, func(c citation) bool { return !slices.Contains(r.Cited, c.id) })
 	numbers := figures(answer)
 	if len(numbers) == 0 {
 		return r
 	}
 	known := gather(given, said, r.Cited)
-	for _, n := range numbers {
+	for i, n := range numbers {
 		f := Figure{Text: answer[n.start:n.end], Start: n.start, End: n.end}
-		if best := known.trace(claimAt(answer, n, cites)); best != nil {
+		if best := known.trace(claimAt(answer, numbers, i, cites)); best != nil {
 			f.Traced, f.Assumed, f.Source = !best.assumed, best.assumed, best.from.ref
 			for _, a := range best.rests {
 				if f.Traced && !slices.Contains(r.Assumptions, a) {

@@ -25,7 +25,8 @@ func (e *evidence) trace(c claim) *fact {
 			continue
 		}
 		cited := slices.Contains(c.cites, f.from.id)
-		if f.from.passage && !cited && !c.believable(f, how) {
+		used := slices.ContainsFunc(f.feeds, func(id int64) bool { return slices.Contains(c.cites, id) })
+		if f.from.passage && !cited && !used && !e.believable(c, f, how) {
 			continue
 		}
 		rank := int(how)
@@ -40,11 +41,6 @@ func (e *evidence) trace(c claim) *fact {
 		}
 	}
 	return best
-}
-
-// believable reports whether a match in a passage that the sentence does not cite is more than chance.
-func (c claim) believable(f *fact, how fit) bool {
-	return how == exact || c.value >= 10*c.step || c.hedged
 }
 
 // fit compares a figure with each reading of a fact.
@@ -69,6 +65,10 @@ func (c claim) fit(f *fact) fit {
 		return none
 	}
 	best := c.near(f.value * f.scale)
+	// A cell of a table "in millions" may be quoted as it stands, but 1,200 there is not "1.2 thousand".
+	if len(f.scales) > 0 && f.from.passage && c.scale > 1 {
+		best = none
+	}
 	for _, scale := range f.scales {
 		best = max(best, c.near(f.value*scale))
 	}
@@ -84,7 +84,15 @@ func (c claim) near(value float64) fit {
 	if stated == 0 || math.Abs(stated-value) > stated/2 {
 		return none
 	}
-	// Closing zeros may be rounding too, but two digits always count unless the sentence hedges.
+	if math.Abs(stated-value) <= c.precision()*c.scale/2*(1+1e-9) {
+		return rounded
+	}
+	return none
+}
+
+// precision returns the worth of the last digit that counts, before scale. Closing
+// zeros may be rounding, but two digits always count unless the sentence hedges.
+func (c claim) precision() float64 {
 	step, least := c.step, 10.0
 	if c.hedged {
 		least = 1
@@ -92,10 +100,7 @@ func (c claim) near(value float64) fit {
 	for step >= 1 && math.Mod(c.value, step*10) == 0 && c.value >= least*step*10 {
 		step *= 10
 	}
-	if math.Abs(stated-value) <= step*c.scale/2*(1+1e-9) {
-		return rounded
-	}
-	return none
+	return step
 }
 
 func equal(a, b float64) bool { return math.Abs(a-b) <= 1e-13*min(a, b) }

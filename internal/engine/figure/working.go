@@ -33,11 +33,12 @@ func (e *evidence) addWorking(s source.Source) {
 	add := func(values, typed []string, scales []float64) {
 		var unsourced []number
 		var rests []Assumption
+		var shared []float64 // the scales that every copied input allows
 		grounded := s.Kind == source.Query
 		for _, text := range typed {
 			in, ok := seen[text]
 			if !ok {
-				in = e.traceInput(text, Assumption{Name: names[text], Value: text, Source: w.ref})
+				in = e.traceInput(s.ID, text, Assumption{Name: names[text], Value: text, Source: w.ref})
 				if seen[text] = in; !in.sourced {
 					added = append(added, fact{number: in.number, from: w, assumed: true, scales: anyScale()})
 				}
@@ -46,9 +47,14 @@ func (e *evidence) addWorking(s source.Source) {
 				unsourced = append(unsourced, in.number)
 			}
 			grounded = grounded || (in.sourced && !isUnitConstant(in.value))
-			scales, rests = union(scales, in.scales), union(rests, in.rests)
+			rests = union(rests, in.rests)
+			if both := slices.DeleteFunc(slices.Clone(shared), func(s float64) bool { return !slices.Contains(in.scales, s) }); slices.ContainsFunc(both, func(s float64) bool { return s > 1 }) {
+				shared = both
+			} else {
+				shared = union(shared, in.scales)
+			}
 		}
-		if !grounded {
+		if scales = union(scales, shared); !grounded {
 			scales = anyScale() // nothing says in which units the model was thinking
 		}
 		for _, value := range values {
@@ -72,7 +78,7 @@ func (e *evidence) addWorking(s source.Source) {
 }
 
 // traceInput looks for a typed constant among the facts so far.
-func (e *evidence) traceInput(text string, as Assumption) input {
+func (e *evidence) traceInput(into int64, text string, as Assumption) input {
 	value, _ := strconv.ParseFloat(text, 64) // the tools write plain decimals
 	in := input{number: number{value: math.Abs(value), step: 1, scale: 1}}
 	if numbers := scan(text); len(numbers) == 1 {
@@ -104,7 +110,9 @@ func (e *evidence) traceInput(text string, as Assumption) input {
 		if !in.sourced || len(f.rests) < len(in.rests) {
 			in.rests = f.rests
 		}
-		in.sourced = true
+		if in.sourced = true; !isUnitConstant(in.value) {
+			f.feeds = append(f.feeds, into)
+		}
 	}
 	if !in.sourced && (as.Name != "" || !isUnitConstant(in.value)) {
 		in.rests = []Assumption{as}

@@ -38,8 +38,8 @@ func (s *Store) Query(ctx context.Context, c access.Clearance, sql string) (tool
 	if st.asksForSchema() {
 		return s.describe(ctx, c, all, st)
 	}
-	if !slices.Contains([]string{"select", "with", "values"}, st.word(0)) || slices.Contains(st.tokens, ";") {
-		return tool.Result{}, errReadOnly
+	if err := st.check(); err != nil {
+		return tool.Result{}, err
 	}
 	names := st.names()
 	nearby, err := s.tables(ctx, c, all, named(all, names))

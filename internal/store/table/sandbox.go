@@ -152,7 +152,8 @@ func confine(conn *sql.Conn, read map[string][]string) error {
 }
 
 func (r *result) fetch(ctx context.Context, conn *sql.Conn, query string) error {
-	rows, err := conn.QueryContext(ctx, query)
+	// The driver can stop a query only until its first row, so all the work is made to come before that.
+	rows, err := conn.QueryContext(ctx, fmt.Sprintf("WITH _result AS MATERIALIZED (SELECT * FROM (\n%s\n) LIMIT %d) SELECT * FROM _result", query, maxRows+1))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/grid"
 )
 
@@ -76,6 +77,31 @@ func (s statement) asksForSchema() bool {
 	return slices.ContainsFunc(s.names(), func(name string) bool {
 		return slices.Contains([]string{"sqlite_master", "sqlite_schema", "information_schema", "pragma_table_info"}, name)
 	})
+}
+
+// check makes sure that the statement is one SELECT, which can be put in brackets and stays there.
+func (s statement) check() error {
+	if !slices.Contains([]string{"select", "with", "values"}, s.word(0)) || slices.Contains(s.tokens, ";") {
+		return errReadOnly
+	}
+	depth := 0
+	for _, t := range s.tokens {
+		switch t {
+		case "(":
+			depth++
+		case ")":
+			depth--
+		case "$", "@", ":", "#", "?":
+			return fault.Invalid("SQLite takes no %s here. Write plain numbers, and CAST(x AS REAL) for a cast.", t)
+		}
+		if depth < 0 {
+			break
+		}
+	}
+	if depth != 0 {
+		return fault.Invalid("The query's brackets do not match.")
+	}
+	return nil
 }
 
 // rewrite lets a heading in quotes stand for its column, and a table's name start

@@ -194,10 +194,10 @@ func (h heading) name(c Column) string {
 		return "item"
 	case name == "":
 		return "column_" + strings.ToLower(extract.ColumnName(c.Index))
+	case numericMonth().MatchString(h.text) && h.grain == monthly && h.rest == "" && (h.day <= 1 || h.day >= 28):
+		return Name(fmt.Sprint(time.Month(h.nth).String()[:3], " ", h.year, " ", h.scenario))
 	case !unicode.IsDigit(rune(name[0])):
 		return name
-	case h.grain == monthly && h.year > 0 && h.rest == "" && (h.day <= 1 || h.day >= 28):
-		return Name(fmt.Sprint(time.Month(h.nth).String()[:3], " ", h.year, " ", h.scenario))
 	}
 	return "_" + name // a name that starts with a digit would be read as a number
 }

@@ -1,0 +1,152 @@
+package grid_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/grid"
+)
+
+func read(t testing.TB, csv string) []grid.Table {
+	t.Helper()
+	doc, err := extract.New(extract.Options{}).Read(t.Context(), "sheet.csv", []byte(csv))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return grid.Tables(doc.Sheets[0])
+}
+
+// show writes a table as "a,b / 1,2 / 3,4", and returns its warnings too.
+func show(t grid.Table) (text, warnings string) {
+	var names []string
+	warnings = t.Warning
+	for _, c := range t.Columns {
+		names, warnings = append(names, c.Name), warnings+c.Warning
+	}
+	text = strings.Join(names, ",")
+	for _, row := range t.Rows {
+		var values []string
+		for _, v := range row.Values {
+			values = append(values, strings.Replace(fmt.Sprint(v), "<nil>", "", 1))
+		}
+		text += " / " + strings.Join(values, ",")
+	}
+	return text, warnings
+}
+
+func TestUntidyFilesReadAsTheCleanOne(t *testing.T) {
+	const want = "item,date,amount / Rent,2027-01-15,1200.5 / Refund,2027-02-01,-300 / Ads,2027-03-02,4000"
+	const rows = "Rent,2027-01-15,1200.50\nRefund,2027-02-01,-300\nAds,2027-03-02,4000\n"
+	tests := map[string]string{
+		"clean":            "item,date,amount\n" + rows,
+		"titles":           "Acme Ltd\nPrepared by:,Ann\nRows:,3\n\n Item ,DATE,Amount\n\n" + rows,
+		"year in a title":  "Costs,2027,\nitem,date,amount\n" + rows,
+		"total and a note": "item,date,amount\n" + rows + "\nTOTAL:,,4900.50\n\nSource: ledger\n",
+		"unlabelled total": "item,date,amount\n" + rows + ",,4900.50\n",
+		"total on top":     "item,date,amount\nTotal,,4900.50\n" + rows,
+		"subtotals":        "item,date,amount\nRent,2027-01-15,1200.50\nRefund,2027-02-01,-300\nOffice total,,900.5\nAds,2027-03-02,4000\nTotal marketing,,4000\nGrand total,,4900.5\n",
+		"repeated header":  "item,date,amount\nRent,2027-01-15,1200.50\n\nitem,date,amount\nRefund,2027-02-01,-300\nAds,2027-03-02,4000\n",
+		"accounting":       "item,date,amount\nRent,1/15/2027,\"$1,200.50\"\nRefund,2/1/2027,($300)\nAds,3/2/27,\"$ 4,000\"\n",
+		"continental":      "Item;Date;Amount\r\nRent;15.01.2027;1.200,50 €\r\nRefund;01.02.2027;300-\r\nAds;02.03.2027;4.000 €\r\nSumme;;4.900,50 €\r\n",
+		"spaces and names": "item;date;amount\nRent;15 Jan 2027;1\u202f200,50\nRefund;February 1, 2027;−300\nAds;2-Mar-27;4 000\n",
+		"swiss, indented":  ";item;date;amount\n;Rent;15/01/2027;CHF 1'200.50\n;Refund;01/02/2027;-CHF 300.-\n;Ads;02/03/2027;4k\n",
+	}
+	for name, csv := range tests {
+		if got, warnings := show(read(t, csv)[0]); got != want || warnings != "" {
+			t.Errorf("%s: got %s; warnings %q", name, got, warnings)
+		}
+	}
+}
+
+func TestLayouts(t *testing.T) {
+	tests := map[string]struct{ csv, want, warning string }{
+		"doubtful separator": {"item;amount\nRent;1.200\nAds;50\n", "item,amount,amount_text / Rent,,1.200 / Ads,50,50", `B2 "1.200"): they are ambiguous`},
+		"doubtful date":      {"day,n\n01/02/2027,5\n", "day,n,day_text / ,5,01/02/2027", "day or the month"},
+		"word among numbers": {"item,n\nA,5\nB,TBD\nC,-\n", "item,n,n_text / A,5,5 / B,,TBD / C,,-", `B3 "TBD"`},
+		"two currencies":     {"item,n\nA,$5\nB,€6\n", "item,n,n_text / A,5,$5 / B,6,€6", "mixes currencies"},
+		"a supplier's name":  {"vendor,kind,n\nAWS,cloud,5\nTotal Energies,fuel,7\nIkea,desks,1\n", "vendor,kind,n / AWS,cloud,5 / Total Energies,fuel,7 / Ikea,desks,1", "Row 3"},
+		"a wrong total":      {"item,n\nA,5\nB,6\nTotal,12\n", "item,n / A,5 / B,6", "do not add up"},
+		"a chance sum":       {"item,n\nA,5\nB,6\nC,11\n", "item,n / A,5 / B,6 / C,11", ""},
+		"codes and rates":    {"Zip,Margin %,Zip\n02134,12.5%,x\n10001,(3%),y\n", "zip,margin_pct,zip_2 / 02134,0.125,x / 10001,-0.03,y", ""},
+		"no header":          {"Cash,900\nBurn,2000\n", "item,column_b / Cash,900 / Burn,2000", ""},
+		"years":              {",2026,2027\nRent,2000,2000\n", "item,_2026,_2027 / Rent,2000,2000", ""},
+		"one year":           {"Item,2026\nRent,50\n", "item,_2026 / Rent,50", ""},
+		"one column":         {"Invoices\n\namount\n5\n6\n", "amount / 5 / 6", ""},
+		"only words":         {"Staff list\nname,role\nAnn,CEO\nBo,\nCy,CTO\n", "name,role / Ann,CEO / Bo, / Cy,CTO", ""},
+		"words and a number": {"name,role,note\nAnn,CEO,x\nBo,CTO,y\nCy,CFO,z\nDi,COO,w\nEd,VP,5\n", "name,role,note / Ann,CEO,x / Bo,CTO,y / Cy,CFO,z / Di,COO,w / Ed,VP,5", ""},
+	}
+	for name, tt := range tests {
+		got, warnings := show(read(t, tt.csv)[0])
+		if got != tt.want || !strings.Contains(warnings, tt.warning) || (tt.warning == "" && warnings != "") {
+			t.Errorf("%s: got %s; warnings %q", name, got, warnings)
+		}
+	}
+}
+
+func TestPeriodsAcrossTheColumns(t *testing.T) {
+	const want = "item,period,n,scenario,preferred,value,total,cell / Rent,2026-12,1,actual,1,5,,B%[1]d / Rent,2027-01,2,forecast,1,6,,C%[1]d"
+	for csv, row := range map[string]int{
+		"Item,Dec-26 A,Jan-27 F,Total\nRent,5,6,11\n":                     2,
+		",Actual,Forecast\nItem,2026-12-31,2027-01-31\nRent,5,6\n":        3,
+		",12/1/2026,1/1/2027\n,Actual,Forecast\nRent,5,6\n":               3,
+		",2026,2027\n,Dec,Jan\n,Actuals,Forecast\nRent,5,6\n":             4,
+		"Item,December 2026 (actual),Jan (forecast),FY27\nRent,5,6,700\n": 2,
+	} {
+		tables := read(t, csv)
+		if got, _ := show(tables[len(tables)-1]); got != fmt.Sprintf(want, row) {
+			t.Errorf("%q: got %s", csv, got)
+		}
+	}
+}
+
+func TestActualBesideBudgetPrefersWhatHappened(t *testing.T) {
+	got, warnings := show(read(t, ",Jan 2027,,Feb 2027,\n,Actual,Budget,Actual,Budget\nRent,5,6,,7\n")[1])
+	want := "item,period,n,scenario,preferred,value,total,cell / Rent,2027-01,1,actual,1,5,,B3 / Rent,2027-01,1,budget,0,6,,C3" +
+		" / Rent,2027-02,2,actual,0,,,D3 / Rent,2027-02,2,budget,1,7,,E3"
+	if got != want || !strings.Contains(warnings, "preferred = 1") {
+		t.Errorf("got %s; warnings %q", got, warnings)
+	}
+}
+
+func TestStackedBlocksAreSeparateTables(t *testing.T) {
+	got := map[string]string{}
+	for _, table := range read(t, "Assumptions\nCash,900\nGrowth,5%\n\nStaff\nname,role,salary\nAnn,CEO,100\nBo,CTO,90\n") {
+		got[table.Suffix], _ = show(table)
+	}
+	want := map[string]string{"": "name,role,salary / Ann,CEO,100 / Bo,CTO,90", "_2": "item,column_b / Cash,900 / Growth,0.05"}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func FuzzTables(f *testing.F) {
+	f.Add("Plan\n|Actual|Forecast\nItem|Jan-27|2/1/2027\nCosts\nRent|(1.200,5 €)|TBD\nTotal|1|2\n\na|b\n1 Jan 2027|4%")
+	f.Fuzz(func(t *testing.T, text string) {
+		var sheet extract.Sheet
+		for line := range strings.SplitSeq(text, "\n") {
+			var row []extract.Cell
+			for cell := range strings.SplitSeq(line, "|") {
+				row = append(row, extract.Cell{Text: cell})
+			}
+			sheet.Rows = append(sheet.Rows, row)
+		}
+		for _, table := range grid.Tables(sheet) {
+			names := map[string]bool{"": true}
+			for _, c := range table.Columns {
+				if names[c.Name] {
+					t.Fatalf("the name %q is empty or used twice", c.Name)
+				}
+				names[c.Name] = true
+			}
+			for _, row := range table.Rows {
+				if len(row.Values) != len(table.Columns) {
+					t.Fatalf("%d values for %d columns", len(row.Values), len(table.Columns))
+				}
+			}
+		}
+	})
+}
