@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -23,7 +22,6 @@ import (
 type upload struct {
 	*console
 	domain, visibility, replaces string
-	wait                         bool
 
 	sent     map[string]string // the path from which each name came
 	receipts []json.RawMessage
@@ -47,7 +45,6 @@ not changed is passed over. A file that fails does not stop the others.`,
 	cmd.Flags().StringVar(&u.domain, "domain", "", "the specialist's domain, such as finance or legal (default general: all of them)")
 	cmd.Flags().StringVar(&u.visibility, "visibility", "", "who may see it: team, leadership or private (default leadership)")
 	cmd.Flags().StringVar(&u.replaces, "replaces", "", "the document of which this is a new version")
-	cmd.Flags().BoolVar(&u.wait, "wait", false, "wait until the text can be found by meaning too, and not only by its words")
 	return cmd
 }
 
@@ -72,32 +69,13 @@ func (u *upload) run(ctx context.Context, server *client.Client, args []string) 
 	} else if len(paths) > 1 {
 		u.note("%s in, %d failed.", count(len(u.receipts), "file"), len(u.failures))
 	}
-	// A temporary server would end before it had worked the vectors out.
-	if len(u.receipts) > 0 && (u.wait || u.interactive() && u.temporary != nil) {
-		u.awaitVectors(ctx, server)
+	if len(u.receipts) > 0 && u.temporary != nil && !u.json && u.store.Current().Knowledge.Embedder != "off" {
+		u.note("The text can be found by its words now, and by meaning once the server has run (`cabinet start`).")
 	}
 	if len(u.failures) > 0 {
 		return exitFailed
 	}
 	return nil
-}
-
-// awaitVectors waits until the passages can be found by meaning as well as by their words.
-func (u *upload) awaitVectors(ctx context.Context, server *client.Client) {
-	defer u.status("")
-	for {
-		var health struct {
-			Embedder struct {
-				State   string
-				Pending int
-			}
-		}
-		if server.Get(ctx, "/health", &health) != nil || health.Embedder.Pending == 0 || slices.Contains([]string{"off", "unavailable"}, health.Embedder.State) {
-			return
-		}
-		u.status(fmt.Sprintf("Indexing by meaning: %s to go. Ctrl-C leaves it for later.", count(health.Embedder.Pending, "passage")))
-		time.Sleep(250 * time.Millisecond)
-	}
 }
 
 func (u *upload) fail(path string, err error) {

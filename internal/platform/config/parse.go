@@ -60,7 +60,7 @@ func Parse(data []byte, env map[string]string) (*Settings, error) {
 		return nil, err
 	}
 	for _, e := range inForce(flatten(root, "")) {
-		where := fmt.Sprintf("%s line %d", FileName, lineAt(text, e.member.start))
+		where := fmt.Sprintf("%s line %d", FileName, lineAt(text, e.start))
 		if err := s.apply(e, where); err != nil {
 			return nil, fault.Invalid("%s: %s %v.", where, e.path, err)
 		}
