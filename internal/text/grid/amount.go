@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/text/width"
+
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
@@ -29,6 +31,7 @@ type amount struct {
 const currencyCodes = " USD EUR GBP CHF CAD AUD NZD SGD HKD JPY CNY RMB INR SEK NOK DKK PLN CZK BRL MXN ZAR AED ILS KR ZŁ US$ A$ C$ CA$ AU$ R$ S$ HK$ "
 
 func parseAmount(text string) (a amount, ok bool) {
+	text = width.Fold.String(text)
 	first := strings.IndexAny(text, "0123456789")
 	if first < 0 || first > 12 || len(text) > 48 {
 		return a, false

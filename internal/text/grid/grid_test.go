@@ -49,6 +49,7 @@ func TestUntidyFilesReadAsTheCleanOne(t *testing.T) {
 		"unlabelled total": "item,date,amount\n" + rows + ",,4900.50\n",
 		"total on top":     "item,date,amount\nTotal,,4900.50\n" + rows,
 		"subtotals":        "item,date,amount\nRent,2027-01-15,1200.50\nRefund,2027-02-01,-300\nOffice total,,900.5\nAds,2027-03-02,4000\nTotal marketing,,4000\nGrand total,,4900.5\n",
+		"units and a rule": "item,date,amount\n-,(day),USD\n" + strings.Replace(rows, "4000", "４０００", 1) + "---,---,---\n",
 		"repeated header":  "item,date,amount\nRent,2027-01-15,1200.50\n\nitem,date,amount\nRefund,2027-02-01,-300\nAds,2027-03-02,4000\n",
 		"accounting":       "item,date,amount\nRent,1/15/2027,\"$1,200.50\"\nRefund,2/1/2027,($300)\nAds,3/2/27,\"$ 4,000\"\n",
 		"continental":      "Item;Date;Amount\r\nRent;15.01.2027;1.200,50 €\r\nRefund;01.02.2027;300-\r\nAds;02.03.2027;4.000 €\r\nSumme;;4.900,50 €\r\n",

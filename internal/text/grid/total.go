@@ -27,6 +27,13 @@ func (b *block) lines(heads []heading) []line {
 	var loose []int
 	for k, r := range b.body {
 		s := shapeOf(b.sheet.Rows[r])
+		if s.amounts == 0 && !slices.ContainsFunc(b.sheet.Rows[r], func(c extract.Cell) bool { return strings.Trim(c.Text, "-=_` ") != "" }) {
+			continue // a rule drawn with characters
+		}
+		if k == 0 && s.amounts == 0 && !slices.ContainsFunc(b.sheet.Rows[r], func(c extract.Cell) bool { return !isUnit(c.Text) }) {
+			b.addTitle(r)
+			continue
+		}
 		spaced := previous >= 0 && r > previous+1
 		previous = r
 		if s.filled == 1 && s.amounts == 0 && len(b.used) > 1 {
@@ -44,6 +51,11 @@ func (b *block) lines(heads []heading) []line {
 		b.addTitle(r)
 	}
 	return lines
+}
+
+// isUnit recognises the cells of a row of units under the header, such as "USD" and "(days)".
+func isUnit(text string) bool {
+	return isBlank(text) || text == "%" || strings.ContainsAny(text[:1], "([") || strings.Contains(currencyCodes, " "+text+" ")
 }
 
 // opensSection tells a heading from a record that has only its first field.
