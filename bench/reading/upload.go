@@ -70,11 +70,11 @@ func report(pages int) ([]byte, error) {
 	for range pages {
 		doc.AddPage()
 		for line := range 50 {
-			text := fmt.Sprint(random.IntN(100_000))
+			text := []string{fmt.Sprint(random.IntN(100_000))}
 			for range 11 {
-				text += " " + words[random.IntN(len(words))]
+				text = append(text, words[random.IntN(len(words))])
 			}
-			doc.Text(20, float64(20+5*line), text+".")
+			doc.Text(20, float64(20+5*line), strings.Join(text, " ")+".")
 		}
 	}
 	doc.Text(20, 280, "The zeppelin is leased.")

@@ -64,13 +64,16 @@ func TestDocumentRefusals(t *testing.T) {
 	c.Upload("setup.exe", "MZ").Want(http.StatusBadRequest)
 	c.Upload("a.md", "a", "domain", "astrology").Want(http.StatusBadRequest)
 	c.Upload("a.md", "a", "visibility", "public").Want(http.StatusBadRequest)
-	c.Upload("a.md", strings.Repeat("a", extract.MaxBytes+1)).Want(http.StatusRequestEntityTooLarge)
+	if refusal := c.Upload("a.md", strings.Repeat("a", extract.MaxBytes+1)).Want(http.StatusRequestEntityTooLarge).Body; !strings.Contains(refusal, "50 MiB") {
+		t.Errorf("refused with %s", refusal)
+	}
 	c.Do(http.MethodPost, "/documents", apptest.Form{Fields: map[string]string{"domain": "hr"}}).Want(http.StatusUnprocessableEntity)
 	c.Do(http.MethodGet, "/documents/.env", nil).Want(http.StatusBadRequest)
 	c.Do(http.MethodDelete, "/documents/a%2Fb.md", nil).Want(http.StatusBadRequest)
 	if body := c.Get("/documents").Body; !strings.Contains(body, `"documents":[]`) {
 		t.Errorf("stored after refusals: %s", body)
 	}
+	c.Upload("large.html", "<p>Past the limit for JSON.<!--"+strings.Repeat("a", api.MaxJSON)+"-->").Want(http.StatusOK)
 }
 
 func TestUserAndModelLearnOfUnreadPages(t *testing.T) {

@@ -125,6 +125,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		{"amount\n1,5\n2,25\n", "amount\n1,5\n2,25"},
 		{"Readings\n2025,2026\n1,2\n3,4\n", "Readings\n2025 | 2026\n1 | 2\n3 | 4"},
 		{"Readings\n1,2,3\n4,5,6\n", "Readings\n1 | 2 | 3\n4 | 5 | 6"},
+		{"item,cost\nCafé\x00,1\n", "item | cost\nCafé | 1"},
 		{"1,2\n3,4\n", "1 | 2\n3 | 4"},
 	} {
 		wantText(t, read(t, "a.csv", c[0]).Text(), c[1])

@@ -31,8 +31,11 @@ func readText(f file) (Document, error) {
 
 // decode returns a text file as UTF-8 with plain line ends, and a notice if its encoding was a guess.
 func decode(f file) (text string, notices []string, err error) {
-	var from encoding.Encoding = unicode.UTF8
-	if !utf8.Valid(f.data) || bytes.IndexByte(bytes.TrimRight(f.data, "\x00"), 0) >= 0 {
+	from := unicode.UTF8
+	// Exports leave a stray NUL here and there. UTF-16 and binary files are full of them.
+	if nuls := bytes.Count(bytes.TrimRight(f.data, "\x00"), []byte{0}); utf8.Valid(f.data) && nuls*10 < len(f.data) {
+		f.data = bytes.ReplaceAll(f.data, []byte{0}, nil)
+	} else {
 		from = encodingOf(f.data)
 		if name, _ := htmlindex.Name(from); !strings.HasPrefix(name, "utf-") {
 			notices = []string{fmt.Sprintf("The file is not UTF-8 and was read as %s. If letters look wrong, save it as UTF-8.", name)}

@@ -182,11 +182,11 @@ func exactly(kind Kind, value string) Cell {
 
 // richText leaves out the phonetic guides of Japanese text.
 func richText(n *node) string {
-	text := n.at("t").content()
+	texts := []string{n.at("t").content()}
 	for run := range n.find("r") {
-		text += run.at("t").content()
+		texts = append(texts, run.at("t").content())
 	}
-	return strings.TrimSpace(unescape(text))
+	return strings.TrimSpace(unescape(strings.Join(texts, "")))
 }
 
 var escaped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
