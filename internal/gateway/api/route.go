@@ -22,6 +22,9 @@ import (
 // MaxJSON is the largest JSON body.
 const MaxJSON = 2 << 20
 
+// formOverhead is the room for what a multipart body holds besides its files.
+const formOverhead = 1 << 20
+
 // None is the input of a route that takes nothing.
 type None struct{}
 
@@ -52,7 +55,9 @@ func Public(r *route) { r.public = true }
 func Status(code int) Option { return func(r *route) { r.op.DefaultStatus = code } }
 
 // Upload lets a multipart body carry files of so many MiB in all.
-func Upload(mib int64) Option { return func(r *route) { r.limit = mib << 20 } }
+func Upload(mib int64) Option {
+	return func(r *route) { r.limit, r.op.MaxBodyBytes = mib<<20, mib<<20+formOverhead }
+}
 
 // Describe edits the route's entry in the OpenAPI document.
 func Describe(edit func(*huma.Operation)) Option { return func(r *route) { edit(&r.op) } }
@@ -120,7 +125,6 @@ func Raw[I, O any](s *Server, pattern, summary string, handle func(context.Conte
 
 // admit decides, before the body is read, whether the caller may use the route.
 func (s *Server) admit(r *route, w http.ResponseWriter, req *http.Request) (people.Person, error) {
-	const formOverhead = 1 << 20
 	by, err := s.Identify(req)
 	query, _ := url.QueryUnescape(req.URL.RawQuery)
 	switch {
