@@ -1,3 +1,5 @@
+//go:build unix
+
 // Command retrieval measures how well and how fast Cabinet finds passages. The
 // data folder holds tatqa/, financebench/ and locomo/conv-*/ in the BEIR layout.
 //

@@ -1,3 +1,5 @@
+//go:build unix
+
 package main
 
 import (
@@ -5,6 +7,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -46,18 +49,28 @@ func speed(ctx context.Context, o options) error {
 			return err
 		}
 		for _, mode := range o.modes {
-			var times []time.Duration
-			for i := 0; i < len(questions); i += 8 {
-				start := time.Now()
+			var times, work []time.Duration
+			for i := 0; i < len(questions); i += 16 {
+				start, before := time.Now(), processorTime()
 				if _, err := p.search(ctx, questions[i].Text, search.Documents, mode); err != nil {
 					return err
 				}
 				times = append(times, time.Since(start).Round(time.Millisecond/10))
+				work = append(work, (processorTime() - before).Round(time.Millisecond/10))
 			}
 			first := times[0]
 			slices.Sort(times)
-			fmt.Printf("%d passages %-7s median %v  p95 %v  fastest %v  first %v\n", speedPassages, mode, times[len(times)/2], times[len(times)*95/100], times[0], first)
+			slices.Sort(work)
+			fmt.Printf("%d passages %-7s median %v  p95 %v  first %v  median processor time %v\n",
+				speedPassages, mode, times[len(times)/2], times[len(times)*95/100], first, work[len(work)/2])
 		}
 		return nil
 	})
+}
+
+// processorTime is what this process has used. Other programs on the machine do not inflate it.
+func processorTime() time.Duration {
+	var usage syscall.Rusage
+	_ = syscall.Getrusage(syscall.RUSAGE_SELF, &usage) // it fails only for a bad argument
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
