@@ -1,0 +1,5 @@
+// Behaviour is attached by data attributes and listens on the document, so it outlasts any redrawing.
+import "./controls.js";
+import "./forms.js";
+import "./sources.js";
+import "./chat.js";

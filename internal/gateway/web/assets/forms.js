@@ -1,0 +1,108 @@
+// Sends a form with data-api to the JSON API. The attributes are those of ui.Call and ui.Input.
+import { call, Refusal } from "./api.js";
+import { announce, on, redraw, the } from "./page.js";
+
+/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
+
+/** @param {HTMLElement} form */
+function controls(form) {
+  return /** @type {Control[]} */ ([...form.querySelectorAll(":is(input, select, textarea)[name]")]);
+}
+
+/** @param {Control} control */
+function valueOf(control) {
+  if (control instanceof HTMLInputElement && control.type === "checkbox") return control.checked;
+  if ("lines" in control.dataset) return control.value.split("\n").map((line) => line.trim()).filter(Boolean);
+  if ("number" in control.dataset) return control.value === "" ? null : Number(control.value);
+  return control.value;
+}
+
+/** @param {HTMLFormElement} form */
+function bodyOf(form) {
+  if ("files" in form.dataset) {
+    const fields = new FormData();
+    for (const [name, value] of new FormData(form)) if (typeof value === "string" || value.name) fields.append(name, value);
+    return fields;
+  }
+  const body = JSON.parse(form.dataset.body ?? "{}");
+  for (const control of controls(form)) {
+    if ("optional" in control.dataset && control.value === "") continue;
+    const path = control.name.split(".");
+    const parent = path.slice(0, -1).reduce((at, key, i) => (at[key] ??= /^\d+$/.test(path[i + 1]) ? [] : {}), body);
+    parent[path[path.length - 1]] = valueOf(control);
+  }
+  return form.dataset.api?.startsWith("DELETE") ? undefined : body;
+}
+
+/**
+ * Finds the field that a refusal is about: the one it points to, the only one it mentions, or the form's usual suspect.
+ * @param {HTMLElement} form
+ * @param {Error} error
+ */
+function culprit(form, error) {
+  const all = controls(form);
+  const words = (/** @type {string} */ text) => ` ${text.toLowerCase().replace(/[^a-z0-9]+/g, " ").trim()} `;
+  const said = words(error.message);
+  const quoted = all.filter((control) => control.value.length > 2 && error.message.includes(`"${control.value}"`));
+  const named = all.filter((control) => said.includes(words(control.name.split(".").pop() ?? "")));
+  return all.find((control) => error instanceof Refusal && control.name === error.field)
+    ?? [quoted, named].find((found) => found.length === 1)?.[0]
+    ?? all.find((control) => control.name === form.dataset.blame);
+}
+
+/**
+ * Shows what went wrong beside the field that caused it. Without an error it clears the last one.
+ * @param {HTMLElement} form
+ * @param {unknown} [error]
+ */
+export function complain(form, error) {
+  form.querySelector(".error")?.remove();
+  for (const control of controls(form)) ["aria-invalid", "aria-describedby"].forEach((name) => control.removeAttribute(name));
+  if (!(error instanceof Error)) return;
+  const control = culprit(form, error);
+  if (!controls(form).length) return announce(error.message);
+  const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", id: `error-${Date.now()}`, textContent: error.message });
+  (control?.closest(".field") ?? form).append(note);
+  control?.setAttribute("aria-invalid", "true");
+  control?.setAttribute("aria-describedby", note.id);
+  control?.closest("details")?.setAttribute("open", "");
+  control?.focus();
+}
+
+/**
+ * Runs a form's work once at a time, and shows its failure.
+ * @param {HTMLElement} form
+ * @param {() => Promise<unknown>} work
+ */
+export async function busy(form, work) {
+  if (form.ariaBusy) return;
+  form.ariaBusy = "true";
+  complain(form);
+  await work().catch((error) => complain(form, error));
+  form.ariaBusy = null;
+}
+
+/** @param {HTMLFormElement} form */
+async function send(form) {
+  const { api = "", then, reveal, done } = form.dataset;
+  const result = await (await call(api, bodyOf(form))).json().catch(() => ({}));
+  if (then) return location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+  if (reveal) {
+    the("output", HTMLElement, form).textContent = the("[data-copy]", HTMLElement, form).dataset.copy = result[reveal];
+    the(".secret", HTMLElement, form).hidden = false;
+    form.closest("dialog")?.addEventListener("close", redraw, { once: true });
+    return;
+  }
+  form.dispatchEvent(new Event("sent", { bubbles: true }));
+  form.closest("dialog")?.close();
+  await redraw();
+  if (form.isConnected) form.reset();
+  if (done) announce(done);
+}
+
+on("submit", "form[data-api]", (form, event) => {
+  event.preventDefault();
+  if (form instanceof HTMLFormElement && (!form.dataset.confirm || confirm(form.dataset.confirm))) void busy(form, () => send(form));
+});
+
+on("change", "form[data-auto]", (form) => form instanceof HTMLFormElement && form.requestSubmit());

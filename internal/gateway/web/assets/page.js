@@ -1,0 +1,80 @@
+// Finding, redrawing and announcing things on the page.
+
+/**
+ * Listens for an event on every element, present or future, that matches a selector.
+ * @template {keyof DocumentEventMap} K
+ * @param {K} type
+ * @param {string} selector
+ * @param {(element: HTMLElement, event: DocumentEventMap[K]) => unknown} handle
+ */
+export function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const element = event.target instanceof Element ? event.target.closest(selector) : null;
+    if (element instanceof HTMLElement) handle(element, event);
+  });
+}
+
+/**
+ * Returns the element that the page is known to have.
+ * @template {Element} T
+ * @param {string} selector
+ * @param {new () => T} kind
+ * @param {ParentNode} [within]
+ * @returns {T}
+ */
+export function the(selector, kind, within = document) {
+  const element = within.querySelector(selector);
+  if (element instanceof kind) return element;
+  throw new Error(`The page has no ${selector}.`);
+}
+
+let fading = 0;
+
+/** @param {string} text */
+export function announce(text) {
+  const toast = the("#toast", HTMLElement);
+  toast.textContent = text;
+  clearTimeout(fading);
+  fading = setTimeout(() => toast.replaceChildren(), 2500 + 40 * text.length);
+}
+
+/** @param {string} html The server's own, which has escaped whatever others wrote. */
+export function parse(html) {
+  return new DOMParser().parseFromString(html, "text/html");
+}
+
+/**
+ * Gives an element another's children, and keeps those that are the same, with their selection and focus.
+ * @param {Element} target
+ * @param {Element} fresh
+ */
+export function patch(target, fresh) {
+  const old = [...target.children];
+  [...fresh.children].forEach((child, i) => {
+    const streaming = old[i]?.id === child.id && old[i].hasAttribute("data-live") && child.hasAttribute("data-live");
+    if (!old[i]) target.append(child);
+    else if (!streaming && !old[i].isEqualNode(child)) old[i].replaceWith(child);
+    delete old[i];
+  });
+  old.forEach((child) => child.remove());
+}
+
+let redraws = 0;
+
+/** Fetches the page again and redraws its data-region elements or, if it has none, all its content. */
+export async function redraw() {
+  const mine = ++redraws;
+  const response = await fetch(location.href);
+  const fresh = parse(await response.text());
+  if (mine !== redraws) return;
+  if (!response.ok || response.redirected) return location.reload();
+  const focused = document.activeElement;
+  const regions = document.querySelectorAll("[data-region]");
+  for (const region of regions.length ? regions : [the("main", HTMLElement)]) {
+    const next = fresh.getElementById(region.id);
+    if (next) patch(region, next);
+  }
+  document.title = fresh.title;
+  if (focused && !focused.isConnected) (document.getElementById(focused.id) ?? the("main", HTMLElement)).focus({ preventScroll: true });
+  document.dispatchEvent(new Event("redrawn"));
+}

@@ -1,0 +1,33 @@
+// Opens a citation's or a figure's page in a panel beside the text.
+import { on, parse, the } from "./page.js";
+
+const panel = the("#source", HTMLDialogElement);
+/** @type {HTMLElement | undefined} */
+let opener;
+
+on("click", "a[data-source]", async (link, event) => {
+  if (event.metaKey || event.ctrlKey || event.shiftKey || !(link instanceof HTMLAnchorElement)) return;
+  event.preventDefault();
+  opener?.removeAttribute("aria-current");
+  opener = link;
+  const address = new URL(link.href);
+  const turn = link.closest("[id^=turn-]")?.id.slice("turn-".length);
+  if (turn) address.searchParams.set("turn", turn);
+  const html = await fetch(address).then((response) => response.text(), () => "");
+  if (opener !== link) return;
+  const content = parse(html).querySelector("main");
+  if (!content) return location.assign(address);
+  the("div", HTMLElement, panel).replaceChildren(...content.children);
+  link.ariaCurrent = "true";
+  panel.show();
+  the("[data-close]", HTMLElement, panel).focus();
+  panel.scrollTop = 0;
+  panel.querySelector(":is(.passage, .table) mark")?.scrollIntoView({ block: "nearest" });
+});
+
+panel.addEventListener("close", () => {
+  opener?.removeAttribute("aria-current");
+  opener?.focus({ preventScroll: true });
+});
+
+document.addEventListener("keydown", (event) => event.key === "Escape" && panel.close());

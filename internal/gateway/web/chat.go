@@ -1,0 +1,185 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web/prose"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
+)
+
+const (
+	listedConversations = 40
+	shownTurns          = 10
+	shownBytes          = 16_000 // of questions and answers on one page, beyond the last two turns
+)
+
+type chatPage struct {
+	*Visit
+	open      conversation.Conversation // without an ID before the first question
+	agent     string                    // its name
+	answers   []turn.Answer
+	earlier   bool
+	list      []conversation.Conversation
+	paging    ui.Paging
+	connected bool
+}
+
+// Chat adds the conversations, the stream of an answer being written, and the page of each source.
+func Chat(s *Site, find api.SessionFinder, connected func() bool) {
+	page := func(v *Visit) (View, error) {
+		p := chatPage{Visit: v, connected: connected(), paging: ui.PagingOf(v.Request.URL, listedConversations)}
+		if err := errors.Join(p.loadList(s.e, find), p.loadThread(s.e)); err != nil {
+			return View{}, err
+		}
+		return View{Title: cmp.Or(p.open.Title, "Chat"), Body: p.render(), Layout: Full}, nil
+	}
+	s.Page("/app/chat", access.LevelNone, page)
+	s.Page("/app/chat/{id}", access.LevelNone, page)
+	s.Page("/app/sources/{id}", access.LevelNone, s.source)
+	s.liveRoute()
+}
+
+func (p *chatPage) loadList(e *turn.Engine, find api.SessionFinder) (err error) {
+	if words := p.Query("q"); words != "" {
+		p.list, err = find(p.Ctx, p.By, turn.Excerpt(words, 500))
+		p.list = ui.Cut(&p.paging, p.list)
+		return err
+	}
+	p.list, err = e.Conversations.List(p.Ctx, p.Clearance, listedConversations+1, p.paging.Offset)
+	p.paging.Total = p.paging.Offset + len(p.list)
+	p.list = p.list[:min(len(p.list), listedConversations)]
+	return err
+}
+
+func (p *chatPage) loadThread(e *turn.Engine) (err error) {
+	p.open.Agent = cmp.Or(p.Query("agent"), e.Settings().DefaultAgent)
+	if id := p.Request.PathValue("id"); id != "" {
+		if p.open, err = e.Conversations.Get(p.Ctx, p.Clearance, id); err != nil {
+			return err
+		}
+		before, _ := strconv.ParseInt(p.Query("before"), 10, 64)
+		turns, err := e.Conversations.Turns(p.Ctx, p.Clearance, id, max(before, 0), shownTurns+1)
+		if err != nil {
+			return err
+		}
+		first := firstShown(turns)
+		p.earlier = first > 0
+		if p.answers, err = e.Answers(p.Ctx, p.Clearance, turns[first:]...); err != nil {
+			return err
+		}
+	}
+	who, err := e.Agents.Get(p.open.Agent)
+	if p.agent = cmp.Or(who.Name, ui.Words(p.open.Agent)); p.open.ID == "" && errors.Is(err, fault.ErrNotFound) {
+		return err
+	}
+	return nil
+}
+
+// firstShown returns the oldest turn that fits on the page. Every unfinished one does.
+func firstShown(turns []conversation.Turn) int {
+	size := 0
+	for i, t := range slices.Backward(turns) {
+		size += len(t.Input) + len(t.Answer)
+		if kept := len(turns) - 1 - i; t.Finished() && (kept >= shownTurns || kept >= 2 && size > shownBytes) {
+			return i + 1
+		}
+	}
+	return 0
+}
+
+// ChatURL returns the page of a conversation.
+func ChatURL(id string) string { return "/app/chat/" + url.PathEscape(id) }
+
+func (p chatPage) route() string { return "/sessions/" + url.PathEscape(p.open.ID) }
+
+// mayWrite is false for a room's or a job's conversation, which is only read here.
+func (p chatPage) mayWrite() bool {
+	return p.open.ID == "" || p.open.Kind == conversation.Chat && p.open.PersonID == p.By.ID
+}
+
+// CheckedText returns an answer for package prose.
+func CheckedText(a turn.Answer) prose.Text {
+	return prose.Text{Markdown: a.Turn.Answer, Report: a.Report, Sources: a.Sources}
+}
+
+// copyText is an answer as it reads outside the app: marked, with its sources listed.
+func copyText(a turn.Answer) string {
+	text := figure.Mark(a.Turn.Answer, a.Report)
+	for i, line := range a.Body().Sources {
+		if i == 0 {
+			text += "\n"
+		}
+		text += "\n" + line
+	}
+	return text
+}
+
+// unused returns what the model was given for an answer and did not use.
+func unused(a turn.Answer) []source.Source {
+	return slices.DeleteFunc(slices.Clone(a.Sources), func(src source.Source) bool {
+		return slices.Contains(a.Report.Cited, src.ID) || slices.ContainsFunc(a.Report.Figures, func(f figure.Figure) bool { return f.Source == src.Ref() })
+	})
+}
+
+func requests(effects []effect.Effect) []effect.Effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(eff effect.Effect) bool { return eff.Reason == "" })
+}
+
+func anyHeld(effects []effect.Effect) bool {
+	return slices.ContainsFunc(effects, func(eff effect.Effect) bool { return eff.Status == effect.Held })
+}
+
+// exactCall lays out every argument of a call.
+func exactCall(eff effect.Effect) []ui.Fact {
+	var input any
+	if err := json.Unmarshal(eff.Input, &input); err != nil {
+		input = map[string]any{"input": string(eff.Input)}
+	}
+	return append([]ui.Fact{{Name: "Action", Value: ui.Words(eff.Tool)}}, ui.FactsOf(input)...)
+}
+
+func effectState(status effect.Status) (ui.Tone, string) {
+	switch status {
+	case effect.Held:
+		return ui.Warn, "Waiting"
+	case effect.Approved, effect.Running:
+		return ui.Info, "Approved, running"
+	case effect.Done:
+		return ui.Good, "Done"
+	case effect.Rejected:
+		return ui.Plain, "Declined"
+	case effect.Unknown:
+		return ui.Bad, "Interrupted, outcome unknown"
+	case effect.Failed:
+		return ui.Bad, "Failed"
+	}
+	return ui.Plain, "Expired"
+}
+
+func decision(eff effect.Effect, choice string) ui.Call {
+	return ui.Call{API: "POST /approvals/" + id(eff.ID), Body: ui.Values{"decision": choice}}
+}
+
+// rating gives an answer feedback, or takes back the same feedback.
+func (p chatPage) rating(t conversation.Turn, feedback string) ui.Call {
+	call := ui.Call{API: "POST " + p.route() + "/messages/" + id(t.ID) + "/feedback", Body: ui.Values{"feedback": feedback}}
+	if t.Feedback == feedback {
+		call.Body["feedback"] = nil
+	}
+	return call
+}
+
+func id(n int64) string { return strconv.FormatInt(n, 10) }

@@ -1,0 +1,128 @@
+package prose
+
+import (
+	"fmt"
+	"html"
+	"net/url"
+	"regexp"
+	"slices"
+	"sort"
+	"strings"
+	"sync"
+
+	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/source"
+)
+
+var (
+	citation  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\[[Ss]\d+\b[^\[\]\n]{0,120}\]`) })
+	sourceRef = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Ss]\d{1,18}\b`) })
+)
+
+// SourceURL returns the page of a source, such as "S12".
+func SourceURL(ref string) string { return "/app/sources/" + ref }
+
+// Mentioned returns the sources that a text names, in order.
+func Mentioned(markdown string) (ids []int64) {
+	for _, ref := range sourceRef().FindAllString(markdown, -1) {
+		if id, ok := source.ParseRef(ref); ok {
+			ids = append(ids, id)
+		}
+	}
+	return ids
+}
+
+func (w *writer) source(id int64) (source.Source, bool) {
+	at := slices.IndexFunc(w.Sources, func(s source.Source) bool { return s.ID == id })
+	if at < 0 {
+		return source.Source{}, false
+	}
+	return w.Sources[at], true
+}
+
+// refer numbers a source when it is first used.
+func (w *writer) refer(id int64) (Reference, bool) {
+	if at := slices.IndexFunc(w.references, func(r Reference) bool { return r.ID == id }); at >= 0 {
+		return w.references[at], true
+	}
+	src, ok := w.source(id)
+	if !ok {
+		return Reference{}, false
+	}
+	w.references = append(w.references, Reference{len(w.references) + 1, src})
+	return w.references[len(w.references)-1], true
+}
+
+// marked returns a stretch of the Markdown as HTML, with its citations and figures.
+func (w *writer) marked(start, end int, escape func(string) string) string {
+	var b strings.Builder
+	done := start
+	for _, at := range citation().FindAllStringIndex(w.Markdown[start:end], -1) {
+		w.figures(&b, done, start+at[0], escape)
+		done = start + at[1]
+		w.cite(&b, w.Markdown[start+at[0]:done])
+	}
+	w.figures(&b, done, end, escape)
+	return b.String()
+}
+
+func (w *writer) cite(b *strings.Builder, group string) {
+	for _, id := range Mentioned(group) {
+		switch r, ok := w.refer(id); {
+		case ok && w.inLink:
+			fmt.Fprintf(b, `<span class="cite">%d</span>`, r.Number)
+		case ok:
+			fmt.Fprintf(b, `&#8288;<a class="cite" data-source href="%s" title="%s" aria-label="Source %[3]d: %[2]s">%[3]d</a>`,
+				SourceURL(r.Ref()), html.EscapeString(turn.Place(r.Source)), r.Number)
+		case !w.Unchecked:
+			b.WriteString(`<span class="flag" title="This citation leads to nothing that you can open.">no source</span>`)
+		}
+	}
+}
+
+func (w *writer) figures(b *strings.Builder, start, end int, escape func(string) string) {
+	all := w.Report.Figures
+	for _, f := range all[sort.Search(len(all), func(i int) bool { return all[i].End > start }):] {
+		if f.Start >= end {
+			break
+		}
+		from, to := max(f.Start, start), min(f.End, end)
+		if from > start && w.Markdown[from-1] == '\\' {
+			from-- // an escaped currency sign
+		}
+		if from >= to {
+			continue
+		}
+		b.WriteString(escape(w.Markdown[start:from]))
+		w.figure(b, f, escape(w.Markdown[from:to]), to == f.End)
+		start = to
+	}
+	b.WriteString(escape(w.Markdown[start:end]))
+}
+
+// figure writes a figure, or the part of one that emphasis has cut off.
+func (w *writer) figure(b *strings.Builder, f figure.Figure, shown string, last bool) {
+	id, _ := source.ParseRef(f.Source)
+	src, known := w.source(id)
+	class, title, flag := "figure", "From "+turn.Place(src), ""
+	switch {
+	case f.Assumed:
+		class, title, flag = "figure untraced", "Assumed in a calculation, and found in no source", "assumed"
+	case !f.Traced:
+		class, title, flag = "figure untraced", "Found in no source or calculation. Check it before you rely on it.", "untraced"
+	case f.Source == "":
+		class, title = "figure said", "From your own words"
+	case !known:
+		title = "From a source that you cannot open"
+	}
+	if known && !w.inLink {
+		fmt.Fprintf(b, `<a class="%s" data-source href="%s?figure=%s" title="%s">%s</a>`,
+			class, SourceURL(src.Ref()), url.QueryEscape(f.Text), html.EscapeString(title), shown)
+	} else {
+		fmt.Fprintf(b, `<span class="%s" title="%s">%s</span>`, class, html.EscapeString(title), shown)
+	}
+	if flag != "" && last {
+		fmt.Fprintf(b, `&#8288;<span class="flag">%s</span>`, flag)
+	}
+}

@@ -1,0 +1,186 @@
+// Package web is the web app. Its pages are rendered here from the stores, with
+// the viewer's clearance, and change nothing: every change is a call of the JSON
+// API. Each family of pages is a function that adds them to a Site.
+package web
+
+import (
+	"bytes"
+	"context"
+	"net/http"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/a-h/templ"
+
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// A Site serves pages under /app.
+type Site struct {
+	api    *api.Server
+	e      *turn.Engine
+	assets *assets
+}
+
+// New mounts the sign-in page, the assets and the page for addresses that lead nowhere.
+func New(server *api.Server, e *turn.Engine) *Site {
+	s := &Site{api: server, e: e, assets: newAssets()}
+	server.Handle("GET /{$}", http.RedirectHandler("/app", http.StatusSeeOther))
+	server.Handle("GET /app/{$}", http.RedirectHandler("/app", http.StatusSeeOther))
+	server.Handle("GET /app/assets/{version}/{name}", s.assets)
+	server.Handle("GET /app/sign-in", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.signIn(w, r, http.StatusOK) }))
+	s.Page("/app/", access.LevelNone, func(*Visit) (View, error) { return View{}, fault.NotFound("There is no page at this address.") })
+	return s
+}
+
+// A Visit is one request for a page.
+type Visit struct {
+	Ctx       context.Context
+	Request   *http.Request
+	By        people.Person
+	Clearance access.Clearance
+	Now       time.Time // in the viewer's zone
+}
+
+// A View is what a page shows inside the shell.
+type View struct {
+	Title    string
+	Body     templ.Component
+	Layout   Layout
+	Redirect string // if set, the rest is ignored
+}
+
+// A Layout says how much room a page takes.
+type Layout string
+
+// The layouts. The zero value is a column beside the navigation.
+const (
+	Narrow Layout = "narrow" // for reading and for forms
+	Full   Layout = "full"   // all the room beside the navigation
+	Alone  Layout = "alone"  // with no navigation
+)
+
+// Page adds a page, such as "/app/documents/{id}", for viewers of at least the given level.
+// A fault becomes a page that says what went wrong.
+func (s *Site) Page(path string, level access.Level, render func(*Visit) (View, error)) {
+	s.api.Handle("GET "+path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		v, err := s.visit(r)
+		if err != nil {
+			s.signIn(w, r, s.api.Problem(err).Status)
+			return
+		}
+		view, status := View{}, http.StatusOK
+		if err = v.admit(level); err == nil {
+			view, err = render(v)
+		}
+		if err != nil {
+			problem := s.api.Problem(err)
+			status, view = problem.Status, View{Title: problemTitle(problem.Status), Body: problemPage(problem.Status, problem.Error())}
+		}
+		if view.Redirect != "" {
+			http.Redirect(w, r, view.Redirect, http.StatusSeeOther)
+			return
+		}
+		s.write(w, r, status, shell(s.frame(r, v, view)))
+	}))
+}
+
+func (s *Site) visit(r *http.Request) (*Visit, error) {
+	by, err := s.api.Identify(r)
+	if err != nil {
+		return nil, err
+	}
+	now := s.api.Clock.Now().In(s.e.Company.Zone(r.Context(), by))
+	return &Visit{Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now}, nil
+}
+
+func (v *Visit) admit(level access.Level) error {
+	address := v.Request.URL.Path
+	for _, values := range v.Request.URL.Query() {
+		address += strings.Join(values, "")
+	}
+	switch {
+	case v.Clearance.Level < level && level == access.LevelLeadership:
+		return fault.Forbidden("This page is for leadership. The owner can change who belongs to it.")
+	case v.Clearance.Level < level:
+		return fault.Forbidden("This page is for the company's own people.")
+	case strings.Contains(address, "\x00") || !utf8.ValidString(address):
+		return fault.Invalid("The address holds characters that are not text.")
+	}
+	return nil
+}
+
+func (s *Site) signIn(w http.ResponseWriter, r *http.Request, status int) {
+	body := signInPage(r.URL.Query().Get("problem"), s.api.Settings().Gateway.OIDC.Issuer != "")
+	s.write(w, r, status, shell(s.frame(r, nil, View{Title: "Sign in", Body: body, Layout: Alone})))
+}
+
+func (s *Site) write(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
+	var out bytes.Buffer
+	if err := page.Render(r.Context(), &out); err != nil {
+		s.api.Fail(w, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", policy)
+	w.WriteHeader(status)
+	_, _ = w.Write(out.Bytes()) // the viewer has gone
+}
+
+func problemTitle(status int) string {
+	switch status {
+	case http.StatusNotFound:
+		return "Not found"
+	case http.StatusForbidden:
+		return "Not open to you"
+	}
+	return "That did not work"
+}
+
+// Leads reports whether the viewer belongs to leadership.
+func (v *Visit) Leads() bool { return v.Clearance.Level >= access.LevelLeadership }
+
+// Owns reports whether the viewer is the owner.
+func (v *Visit) Owns() bool { return v.By.Role == access.RoleOwner }
+
+// Query returns a parameter of the page's address.
+func (v *Visit) Query(name string) string { return strings.TrimSpace(v.Request.URL.Query().Get(name)) }
+
+// ID returns the number in the path's {id}, or one that names nothing.
+func (v *Visit) ID() int64 {
+	if id, err := strconv.ParseInt(v.Request.PathValue("id"), 10, 64); err == nil && id > 0 {
+		return id
+	}
+	return -1
+}
+
+// Day writes a date in the viewer's zone, with its year unless that is the present one.
+func (v *Visit) Day(t time.Time) string {
+	if t = t.In(v.Now.Location()); t.Year() == v.Now.Year() {
+		return t.Format("2 Jan")
+	}
+	return t.Format("2 Jan 2006")
+}
+
+// When writes a moment in the viewer's zone, such as "Today, 09:30".
+func (v *Visit) When(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	day := v.Day(t)
+	for offset, name := range []string{"Yesterday", "Today", "Tomorrow"} {
+		if day == v.Day(v.Now.AddDate(0, 0, offset-1)) {
+			day = name
+		}
+	}
+	return day + t.In(v.Now.Location()).Format(", 15:04")
+}

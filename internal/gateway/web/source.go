@@ -1,0 +1,107 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/gateway/web/prose"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/chart"
+)
+
+type sourcePage struct {
+	source.Source
+	visit   *Visit
+	figure  string // the one that the viewer is checking, if any
+	working source.Working
+	marks   prose.Highlighter
+	chart   string
+	// assumed are the constants that the answer's check found in no source.
+	assumed []figure.Assumption
+}
+
+func (s *Site) source(v *Visit) (View, error) {
+	number, _ := source.ParseRef(v.Request.PathValue("id"))
+	src, err := s.e.Sources.Get(v.Ctx, v.Clearance, number)
+	if err != nil {
+		return View{}, err
+	}
+	p := sourcePage{Source: src, visit: v, figure: v.Query("figure"), working: src.Working()}
+	p.marks = prose.Highlight(p.figure, src.Text)
+	if c, err := chart.Decode(src.Data); src.Kind == source.Chart && err == nil {
+		p.chart = c.SVG()
+	}
+	turnID, _ := strconv.ParseInt(v.Query("turn"), 10, 64)
+	if t, err := s.e.Conversations.GetTurn(v.Ctx, v.Clearance, turnID); err == nil {
+		answers, err := s.e.Answers(v.Ctx, v.Clearance, t)
+		if err != nil {
+			return View{}, err
+		}
+		p.assumed = assumptions(answers[0].Report, src.Ref())
+	}
+	return View{Title: src.Title, Body: p.render(), Layout: Narrow}, nil
+}
+
+func assumptions(r figure.Report, ref string) []figure.Assumption {
+	found := slices.DeleteFunc(slices.Clone(r.Assumptions), func(a figure.Assumption) bool { return a.Source != ref })
+	for _, f := range r.Figures {
+		if f.Assumed && f.Source == ref && len(found) == 0 {
+			found = append(found, figure.Assumption{Value: f.Text})
+		}
+	}
+	return found
+}
+
+func (p sourcePage) kind() string {
+	switch p.Kind {
+	case source.Knowledge:
+		return "Guide from the library"
+	case source.Company:
+		return "Company profile"
+	case source.Query:
+		return "Figures from a spreadsheet"
+	case source.Web:
+		return "Web page"
+	case source.External:
+		return "From a file or another service"
+	}
+	return ui.Words(string(p.Kind))
+}
+
+func (p sourcePage) date() string {
+	if p.Date.IsZero() {
+		return ""
+	}
+	return p.Date.In(p.visit.Now.Location()).Format("2 January 2006")
+}
+
+// documentURL returns the page of the version and the place that the source was taken from, if it is a stored document.
+func (p sourcePage) documentURL() string {
+	document, ok := strings.CutPrefix(p.Origin, "document:")
+	if !ok || p.Deleted {
+		return ""
+	}
+	address := "/app/documents/" + document + "?version=" + id(p.Version)
+	for _, unit := range []string{"page ", "slide "} {
+		if page, err := strconv.Atoi(strings.TrimPrefix(p.Location, unit)); err == nil {
+			return address + "&at=" + strconv.Itoa(page)
+		}
+	}
+	return address
+}
+
+// readable shortens a computed number to what a person can take in.
+func readable(value string) string {
+	if whole, decimals, ok := strings.Cut(value, "."); ok && len(decimals) > 4 && strings.Trim(whole, "-0") != "" {
+		if number, err := strconv.ParseFloat(value, 64); err == nil {
+			value = strconv.FormatFloat(number, 'f', 4, 64)
+		}
+	}
+	if len(value) == 4 {
+		return value // it may be a year
+	}
+	return ui.Grouped(value)
+}

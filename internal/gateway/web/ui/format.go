@@ -1,0 +1,122 @@
+package ui
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Words turns an internal name such as "chat_turn" into "Chat turn".
+func Words(name string) string {
+	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' || r == ' ' })
+	for i, word := range words {
+		if slices.Contains([]string{"hr", "id", "url", "sql", "usd", "api", "mcp", "arr", "pdf"}, word) {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	text := strings.Join(words, " ")
+	if first, size := utf8.DecodeRuneInString(text); size > 0 {
+		return string(unicode.ToUpper(first)) + text[size:]
+	}
+	return ""
+}
+
+// Grouped puts separators between the thousands of a plain decimal, and leaves other text alone.
+func Grouped(decimal string) string {
+	digits := strings.TrimPrefix(decimal, "-")
+	whole, _, _ := strings.Cut(digits, ".")
+	if strings.Trim(digits, "0123456789.") != "" || strings.Count(digits, ".") > 1 {
+		return decimal
+	}
+	for at := len(whole) - 3; at > 0; at -= 3 {
+		digits = digits[:at] + "," + digits[at:]
+	}
+	if strings.HasPrefix(decimal, "-") {
+		return "-" + digits
+	}
+	return digits
+}
+
+// Number writes a whole number, such as "12,400".
+func Number[N int | int64](n N) string { return Grouped(strconv.FormatInt(int64(n), 10)) }
+
+// Count writes "1 page" or "3 pages".
+func Count[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return Number(n) + " " + noun + "s"
+}
+
+// Dollars writes a cost, with enough places that a small one is not nothing.
+func Dollars(usd float64) string {
+	if usd > 0 && usd < 0.01 {
+		return fmt.Sprintf("$%.4f", max(usd, 0.0001))
+	}
+	return "$" + Grouped(fmt.Sprintf("%.2f", usd))
+}
+
+// Percent writes a share of one.
+func Percent(share float64) string { return fmt.Sprintf("%.0f%%", 100*share) }
+
+// Bytes writes a file's size.
+func Bytes(n int64) string {
+	if n < 1e6 {
+		return fmt.Sprintf("%d KB", max(1, (n+500)/1000))
+	}
+	return fmt.Sprintf("%.1f MB", float64(n)/1e6)
+}
+
+// Join sets the parts that are not empty apart with dots.
+func Join(parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
+}
+
+// Text writes an optional value for a field.
+func Text[T any](value *T) string {
+	if value == nil {
+		return ""
+	}
+	return plain(*value)
+}
+
+// A Fact is a name with its value.
+type Fact struct{ Name, Value string }
+
+// FactsOf lays out decoded JSON for a reader, with nothing left out.
+func FactsOf(value any) []Fact { return appendFacts(nil, "", value) }
+
+func appendFacts(facts []Fact, name string, value any) []Fact {
+	switch value := value.(type) {
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			facts = appendFacts(facts, Join(name, Words(key)), value[key])
+		}
+	case []any:
+		for i, item := range value {
+			facts = appendFacts(facts, strings.TrimSpace(name+" "+strconv.Itoa(i+1)), item)
+		}
+	default:
+		facts = append(facts, Fact{name, plain(value)})
+	}
+	return facts
+}
+
+func plain(value any) string {
+	switch value := value.(type) {
+	case nil:
+		return "None"
+	case bool:
+		if value {
+			return "Yes"
+		}
+		return "No"
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64)
+	}
+	return fmt.Sprint(value)
+}
