@@ -1,5 +1,12 @@
 package app
 
-import "context"
+import (
+	"context"
 
-func (a *App) wireGateways(context.Context) error { return nil }
+	"github.com/cabinet/cabinet/internal/gateway/openai"
+)
+
+func (a *App) wireGateways(context.Context) error {
+	openai.Mount(a.API, a.Engine, a.Documents)
+	return nil
+}

@@ -174,6 +174,14 @@ func (s *Store) TurnByKey(ctx context.Context, q db.Querier, key string) (Turn, 
 	return scanTurn(q.QueryRow(ctx, `SELECT `+turnColumns+` FROM turns WHERE dedupe_key = $1 AND dedupe_key <> ''`, key))
 }
 
+// LatestByKey returns the turns whose key is the prefix and a number, and that are the last of their conversations, newest first.
+func (s *Store) LatestByKey(ctx context.Context, c access.Clearance, prefix string) ([]Turn, error) {
+	return db.All(ctx, s.db, scanTurn, `SELECT `+turnColumns+` FROM turns JOIN conversations ON conversations.id = conversation_id
+		WHERE dedupe_key <> '' AND dedupe_key >= $1 AND dedupe_key < $2 AND level <= $3 AND `+c.SQL("conversations")+`
+		AND NOT EXISTS (SELECT 1 FROM turns later WHERE later.conversation_id = turns.conversation_id AND later.id > turns.id)
+		ORDER BY turns.id DESC LIMIT 10`, prefix+"0", prefix+"a", c.Level)
+}
+
 // GetTurn returns a turn as the clearance may see it.
 func (s *Store) GetTurn(ctx context.Context, c access.Clearance, id int64) (Turn, error) {
 	t, err := scanTurn(s.db.QueryRow(ctx, `SELECT `+turnColumns+` FROM turns JOIN conversations ON conversations.id = conversation_id
