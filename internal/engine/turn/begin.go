@@ -38,14 +38,11 @@ func (r *run) begin(ctx context.Context) error {
 	}
 	var entry conversation.Entry
 	err = r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) error {
-		if err := r.e.record(ctx, tx, r.Conversation.Label, brief.Sources); err != nil {
+		if err := r.e.record(ctx, tx, r.Derived(), brief.Sources); err != nil {
 			return err
 		}
 		sources := distinct(brief.Sources)
-		passages := render(slices.DeleteFunc(slices.Clone(sources), r.shown))
-		if passages != "" {
-			passages = "<retrieved_context>\n" + passages + "\n</retrieved_context>"
-		}
+		passages := present(slices.DeleteFunc(slices.Clone(sources), r.shown))
 		blocks := []llm.Block{{Type: llm.TextBlock, Text: paragraphs(brief.Text, passages, attachmentNote(options), options.Context) + "\n\n"}}
 		blocks = append(append(blocks, options.Images...), llm.Block{Type: llm.TextBlock, Text: r.Turn.Input})
 		entry = r.entry(conversation.InputEntry, llm.Message{Role: llm.User, Blocks: blocks}, brief.Tainted)
@@ -70,12 +67,10 @@ func (r *run) prepare(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	for _, fn := range r.e.preparers {
-		if err := fn(ctx, &r.Situation); err != nil {
-			return err
-		}
-	}
 	if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+		return err
+	}
+	if _, err := r.makeRoom(ctx); err != nil {
 		return err
 	}
 	// Whatever the preparers did, nothing written for a higher clearance may reach the model.
@@ -83,6 +78,26 @@ func (r *run) prepare(ctx context.Context) (err error) {
 		return r.forget(ctx)
 	}
 	return nil
+}
+
+// makeRoom runs the preparers, and reads the transcript again if they moved its start.
+func (r *run) makeRoom(ctx context.Context) (moved bool, err error) {
+	for _, fn := range r.e.preparers {
+		start, summary := r.Conversation.StartID, r.Conversation.SummaryID
+		if err := fn(ctx, &r.Situation); err != nil {
+			return false, err
+		}
+		if start == r.Conversation.StartID && summary == r.Conversation.SummaryID {
+			continue
+		}
+		moved = true
+		own := len(r.own())
+		if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+			return false, err
+		}
+		r.first = len(r.Transcript) - own
+	}
+	return moved, nil
 }
 
 // forget starts the prompt afresh.
@@ -99,6 +114,18 @@ func (r *run) shown(src source.Source) bool {
 	return slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool {
 		return slices.Contains(e.Sources, src.ID) && slices.ContainsFunc(e.Message.Blocks, func(b llm.Block) bool { return strings.Contains(b.Text, tag) })
 	})
+}
+
+// present renders the sources that come with an input.
+func present(sources []source.Source) string {
+	section := func(tag string, memories bool) string {
+		text := render(slices.DeleteFunc(slices.Clone(sources), func(src source.Source) bool { return (src.Kind == source.Memory) != memories }))
+		if text == "" {
+			return ""
+		}
+		return "<" + tag + ">\n" + text + "\n</" + tag + ">"
+	}
+	return paragraphs(section("past_decisions", true), section("retrieved_context", false))
 }
 
 func render(sources []source.Source) string {

@@ -132,7 +132,7 @@ func (r *run) answer(ctx context.Context, c call, result tool.Result, failure er
 		// Sources that come with an id have been read elsewhere, by a specialist.
 		fresh := slices.DeleteFunc(slices.Clone(result.Sources), func(src source.Source) bool { return src.ID != 0 })
 		known := slices.DeleteFunc(slices.Clone(result.Sources), func(src source.Source) bool { return src.ID == 0 })
-		if err := r.e.record(ctx, tx, r.Conversation.Label, fresh); err != nil {
+		if err := r.e.record(ctx, tx, r.Derived(), fresh); err != nil {
 			return err
 		}
 		text := cmp.Or(paragraphs(result.Text, render(distinct(fresh))), "(no output)")
@@ -179,7 +179,7 @@ func (e *Engine) Explain(err error) string {
 func (r *run) audit(ctx context.Context, tx *db.Tx, kind, summary string, details map[string]any) {
 	r.e.Audit.RecordTx(ctx, tx, audit.Event{
 		Type: kind, ConversationID: r.root.Conversation.ID, TurnID: strconv.FormatInt(r.root.Turn.ID, 10),
-		Actor: r.Agent.ID, Summary: summary, Details: details, Label: r.Conversation.Label,
+		Actor: r.Agent.ID, Summary: summary, Details: details, Label: r.Derived(),
 	})
 }
 

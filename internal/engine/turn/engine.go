@@ -74,7 +74,7 @@ func New(deps Deps) *Engine {
 // A Briefing is what a feature adds to a turn's input.
 type Briefing struct {
 	Text    string          // with its own tags
-	Sources []source.Source // those that the prompt already holds are left out
+	Sources []source.Source // those that the prompt already holds are left out; memories go in <past_decisions>
 	Tainted bool
 }
 
@@ -96,7 +96,8 @@ func (e *Engine) AddBriefing(brief func(context.Context, *Situation) (Briefing, 
 	e.briefings = append(e.briefings, brief)
 }
 
-// OnPrepare runs fn before a turn's transcript is read, which is when its start may move. An error fails the turn.
+// OnPrepare runs fn when the conversation's start may move: before a turn begins,
+// and once more if its prompt overflows. An error fails the turn.
 func (e *Engine) OnPrepare(fn func(context.Context, *Situation) error) {
 	e.preparers = append(e.preparers, fn)
 }

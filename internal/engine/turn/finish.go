@@ -26,7 +26,7 @@ func (r *run) finish(ctx context.Context, failure error) error {
 	}
 	t := &r.Turn
 	t.Status, t.Answer = conversation.Done, cmp.Or(t.Options.Canned, r.text())
-	t.Outcome = conversation.Outcome{Given: sourcesOf(r.own()), Tainted: r.tainted()}
+	t.Outcome = conversation.Outcome{Given: sourcesOf(r.own()), Tainted: r.tainted(), Compacted: r.Compacted}
 	for _, e := range r.own() {
 		if e.Kind == conversation.EndingEntry {
 			t.Outcome.EndedBy = e.Message.Blocks[0].Name

@@ -230,6 +230,12 @@ func (r *run) Ask(ctx context.Context, last bool) error {
 		Models: r.Models, System: r.prefix.System, Tools: r.prefix.Tools, Messages: prompt(r.Transcript, r.Conversation.ThinkingFrom),
 		Effort: r.Agent.Effort, NoTools: last && len(r.own()) > 1, Account: r.Account(),
 	}, watch)
+	if errors.Is(err, llm.ErrTooLong) && r.root == r && !r.Overflow {
+		r.Overflow = true
+		if moved, failure := r.makeRoom(ctx); moved || failure != nil {
+			return failure // the loop asks again
+		}
+	}
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,9 @@ type Situation struct {
 	Caller       tool.Caller
 	Models       []string
 	Tools        map[string]tool.Tool
-	Transcript   []conversation.Entry // read after the OnPrepare functions have run
+	Transcript   []conversation.Entry // from the conversation's start
+	Overflow     bool                 // the model has refused the prompt as too long
+	Compacted    bool                 // set by whoever summarised earlier turns for this one
 }
 
 // Situate works out, as things stand now, what the agent may see and use in a conversation's turn.
@@ -91,6 +93,9 @@ func (s *Situation) Account() llm.Account {
 		TurnID: s.Caller.TurnID, Scope: s.Turn.Options.Scope, ScopeUSD: s.Turn.Options.ScopeUSD,
 	}
 }
+
+// Derived returns the label of what the turn's model writes or works out.
+func (s *Situation) Derived() access.Label { return s.Conversation.Label.At(s.Turn.Level) }
 
 // Query returns what to look up for the turn.
 func (s *Situation) Query() string { return cmp.Or(s.Turn.Options.Query, s.Turn.Input) }

@@ -48,7 +48,17 @@ const (
 	Team       Visibility = "team"
 	Leadership Visibility = "leadership"
 	Private    Visibility = "private"
+	// Sealed is private to one person for as long as they are leadership. Nobody chooses it: see Label.At.
+	Sealed Visibility = "sealed"
 )
+
+// Shown returns the visibility as people know it.
+func (v Visibility) Shown() Visibility {
+	if v == Sealed {
+		return Private
+	}
+	return v
+}
 
 // ParseVisibility reads a visibility in any letter case.
 func ParseVisibility(s string) (Visibility, bool) {
@@ -66,6 +76,19 @@ type Label struct {
 // PrivateTo returns the label of what only one person may see.
 func PrivateTo(personID int64) Label { return Label{Visibility: Private, OwnerID: personID} }
 
+// At returns the label for what a model wrote for this audience with a clearance
+// of the given level. It may repeat anything of that level, so a demotion hides it.
+func (l Label) At(level Level) Label {
+	switch {
+	case level < LevelLeadership:
+		return l
+	case l.Visibility == Private || l.Visibility == Sealed:
+		return Label{Visibility: Sealed, OwnerID: l.OwnerID}
+	default:
+		return Label{Visibility: Leadership}
+	}
+}
+
 // A Clearance is what a reader, or everyone in a room, may see. PersonID is 0
 // for a room, which therefore sees nothing private. The zero value sees nothing.
 type Clearance struct {
@@ -81,6 +104,8 @@ func (c Clearance) Sees(l Label) bool {
 		return c.Level >= LevelTeam
 	case Leadership:
 		return c.Level >= LevelLeadership || own && c.Level >= LevelTeam
+	case Sealed:
+		return own && c.Level >= LevelLeadership
 	default:
 		return own
 	}
@@ -92,14 +117,17 @@ func (c Clearance) SQL(table string) string {
 	shared, own := "FALSE", "FALSE"
 	switch c.Level {
 	case LevelLeadership:
-		shared = table + ".visibility <> 'private'"
+		shared = table + ".visibility IN ('team', 'leadership')"
 	case LevelTeam:
 		shared = table + ".visibility = 'team'"
 	}
 	if c.PersonID != 0 {
 		own = fmt.Sprintf("%s.owner_id = %d", table, c.PersonID)
-		if c.Level == LevelNone {
+		switch c.Level {
+		case LevelNone:
 			own += " AND " + table + ".visibility = 'private'"
+		case LevelTeam:
+			own += " AND " + table + ".visibility <> 'sealed'"
 		}
 	}
 	return "(" + shared + " OR (" + own + "))"

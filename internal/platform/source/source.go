@@ -62,7 +62,7 @@ func ParseRef(ref string) (int64, bool) {
 	return id, err == nil && id > 0
 }
 
-var sourceTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:source|retrieved_context)\b)`)
+var sourceTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:source|retrieved_context|past_decisions)\b)`)
 
 // Prompt renders the source for a model, in a wrapper that its text cannot close.
 func (s Source) Prompt() string {

@@ -118,11 +118,12 @@ func (s *Store) Relabel(ctx context.Context, tx *db.Tx, origin string, label acc
 	return s.notify(ctx, tx, origin, false)
 }
 
+const blank = `UPDATE sources SET deleted = TRUE, title = 'Deleted', location = '', url = '', body = '', data = '', digest = CAST(id AS TEXT)
+	WHERE origin = $1`
+
 // Delete blanks the origin's sources. Their ids remain, so that an old citation says what happened.
 func (s *Store) Delete(ctx context.Context, tx *db.Tx, origin string) error {
-	_, err := tx.Exec(ctx, `
-		UPDATE sources SET deleted = TRUE, title = 'Deleted', location = '', url = '', body = '', data = '', digest = CAST(id AS TEXT)
-		WHERE origin = $1`, origin)
+	_, err := tx.Exec(ctx, blank, origin)
 	if err != nil {
 		return err
 	}

@@ -22,3 +22,28 @@ func (s *Store) Move(ctx context.Context, tx *db.Tx, from, to string, after int6
 	_, err := tx.Exec(ctx, `UPDATE sources SET origin = $2, version = version + $3, digest = CAST(id AS TEXT) WHERE origin = $1`, from, to, after)
 	return err
 }
+
+// DeleteVersion is Delete for one version of an origin.
+func (s *Store) DeleteVersion(ctx context.Context, tx *db.Tx, origin string, version int64) error {
+	changed, err := tx.Exec(ctx, blank+` AND version = $2 AND NOT deleted`, origin, version)
+	if err != nil || changed == 0 {
+		return err
+	}
+	return s.notify(ctx, tx, origin, true)
+}
+
+// Barred returns the ids of the origin's sources that are deleted, or that the clearance may not see.
+func (s *Store) Barred(ctx context.Context, tx *db.Tx, c access.Clearance, origin string) ([]int64, error) {
+	return db.All(ctx, tx, db.Column[int64], `SELECT id FROM sources WHERE origin = $1 AND (deleted OR NOT `+c.SQL("sources")+`)`, origin)
+}
+
+// Narrow is Relabel for the sources that have a wider audience than the label.
+// The others stay as they are, since an earlier version may say more than the origin does now.
+func (s *Store) Narrow(ctx context.Context, tx *db.Tx, origin string, label access.Label) error {
+	changed, err := tx.Exec(ctx, `UPDATE sources SET visibility = $2, owner_id = $3, digest = CAST(id AS TEXT)
+		WHERE origin = $1 AND visibility IN ('team', 'leadership') AND visibility <> $2 AND $2 <> 'team'`, origin, label.Visibility, label.OwnerID)
+	if err != nil || changed == 0 {
+		return err
+	}
+	return s.notify(ctx, tx, origin, false)
+}

@@ -51,6 +51,8 @@ type Conversation struct {
 	SummaryID    int64
 	ThinkingFrom int64
 	FreshAfter   int64
+	ClearedAfter int64 // the last turn before the latest /new
+	Revocations  int   // how often its prompt has lost a source since the start last moved for that
 	Prefix       string
 	PromptTokens int
 	ProposeOnly  bool
@@ -81,12 +83,14 @@ func NewStore(d *db.DB, clock clockwork.Clock, sources *source.Store) *Store {
 }
 
 const columns = `id, kind, agent, title, address, parent_id, person_id, room_level, visibility, owner_id, active_turn, fence, start_id,
-	summary_id, thinking_from, fresh_after, prefix, prompt_tokens, propose_only, message_count, created_at, updated_at, archived_at`
+	summary_id, thinking_from, fresh_after, prefix, prompt_tokens, propose_only, message_count, created_at, updated_at, archived_at,
+	cleared_after, revocations`
 
 func scan(row db.Row) (c Conversation, err error) {
 	err = row.Scan(&c.ID, &c.Kind, &c.Agent, &c.Title, &c.Address, &c.ParentID, &c.PersonID, &c.RoomLevel, &c.Label.Visibility,
 		&c.Label.OwnerID, &c.ActiveTurn, &c.Fence, &c.StartID, &c.SummaryID, &c.ThinkingFrom, &c.FreshAfter, &c.Prefix,
-		&c.PromptTokens, &c.ProposeOnly, &c.MessageCount, db.Time(&c.CreatedAt), db.Time(&c.UpdatedAt), db.Time(&c.ArchivedAt))
+		&c.PromptTokens, &c.ProposeOnly, &c.MessageCount, db.Time(&c.CreatedAt), db.Time(&c.UpdatedAt), db.Time(&c.ArchivedAt),
+		&c.ClearedAfter, &c.Revocations)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fault.NotFound("There is no such conversation.")
 	}
@@ -199,7 +203,8 @@ func (s *Store) Reset(ctx context.Context, tx *db.Tx, c Conversation) error {
 		_, err := tx.Exec(ctx, `UPDATE conversations SET archived_at = $2 WHERE id = $1`, c.ID, s.clock.Now())
 		return err
 	}
-	_, err := tx.Exec(ctx, `UPDATE conversations SET fresh_after = (SELECT COALESCE(MAX(id), 0) FROM turns WHERE conversation_id = $1) WHERE id = $1`, c.ID)
+	const last = `(SELECT COALESCE(MAX(id), 0) FROM turns WHERE conversation_id = $1)`
+	_, err := tx.Exec(ctx, `UPDATE conversations SET fresh_after = `+last+`, cleared_after = `+last+` WHERE id = $1`, c.ID)
 	return err
 }
 

@@ -49,6 +49,7 @@ type Turn struct {
 	Answer        string
 	Outcome       Outcome
 	Feedback      string
+	Withdrawn     bool // its prompt held something since deleted or restricted, so no later prompt may hold its answer
 	CreatedAt     time.Time
 	FinishedAt    time.Time
 }
@@ -95,6 +96,8 @@ type Outcome struct {
 	Held    int             `json:"held,omitempty"`     // calls that wait for approval
 	EndedBy string          `json:"ended_by,omitempty"` // the tool that ended the turn
 	CostUSD float64         `json:"cost_usd,omitempty"`
+	// Compacted says that earlier turns were summarised to make room for this one.
+	Compacted bool `json:"compacted,omitempty"`
 }
 
 // Why a turn did not get a model's answer.
@@ -111,12 +114,12 @@ const (
 func (t Turn) Finished() bool { return !t.FinishedAt.IsZero() }
 
 const turnColumns = `turns.id, conversation_id, dedupe_key, turns.person_id, cause, ref, reply_to, input, unattended, options, status,
-	stop_requested, attempts, turns.prefix, level, answer, outcome, feedback, turns.created_at, finished_at`
+	stop_requested, attempts, turns.prefix, level, answer, outcome, feedback, turns.created_at, finished_at, withdrawn`
 
 func scanTurn(row db.Row) (t Turn, err error) {
 	err = row.Scan(&t.ID, &t.ConversationID, &t.Key, &t.PersonID, &t.Cause, &t.Ref, &t.ReplyTo, &t.Input, &t.Unattended, db.JSON(&t.Options),
 		&t.Status, &t.StopRequested, &t.Attempts, &t.Prefix, &t.Level, &t.Answer, db.JSON(&t.Outcome), &t.Feedback,
-		db.Time(&t.CreatedAt), db.Time(&t.FinishedAt))
+		db.Time(&t.CreatedAt), db.Time(&t.FinishedAt), &t.Withdrawn)
 	if errors.Is(err, sql.ErrNoRows) {
 		err = fault.NotFound("There is no such message.")
 	}
