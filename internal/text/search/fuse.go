@@ -13,11 +13,13 @@ const unembedded = -2
 
 func cosines(p pool, query vector) []float32 {
 	all := make([]float32, len(p.entries))
-	for i, e := range p.entries {
-		if all[i] = unembedded; len(e.vector) == len(query) {
-			all[i] = query.cosine(e.vector)
+	together(p.parts(), func(_ int, of part) {
+		for i := of.start; i < of.end; i++ {
+			if all[i] = unembedded; len(p.entries[i].vector) == len(query) {
+				all[i] = query.cosine(p.entries[i].vector)
+			}
 		}
-	}
+	})
 	return all
 }
 

@@ -3,6 +3,7 @@ package search
 import (
 	"cmp"
 	"slices"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 )
@@ -17,6 +18,35 @@ type pool struct {
 type run struct {
 	start, end int
 	kind       Kind
+}
+
+// A part is whole runs of a pool, which one processor scans.
+type part struct {
+	start, end int
+	runs       []run
+}
+
+func (p pool) parts() (parts []part) {
+	const size = 4096
+	first := 0
+	for i, r := range p.runs {
+		if start := p.runs[first].start; r.end-start >= size || i == len(p.runs)-1 {
+			parts, first = append(parts, part{start, r.end, p.runs[first : i+1]}), i+1
+		}
+	}
+	return parts
+}
+
+// together calls fn for every part, on as many processors as there are.
+func together(parts []part, fn func(i int, of part)) {
+	var group sync.WaitGroup
+	for i := 1; i < len(parts); i++ {
+		group.Go(func() { fn(i, parts[i]) })
+	}
+	if len(parts) > 0 {
+		fn(0, parts[0])
+	}
+	group.Wait()
 }
 
 func gather(shelves []*shelf, c access.Clearance, q Query) pool {
@@ -55,6 +85,10 @@ type scored struct {
 func top(p pool, scores []float32, k int) []scored {
 	best := make([]scored, 0, k+1)
 	for i, score := range scores {
+		// Most entries lose whatever their boost, and reading it is slow.
+		if len(best) == k && 2*score < best[k-1].score {
+			continue
+		}
 		score *= 1 + p.entries[i].boost
 		if score <= 0 || len(best) == k && score < best[k-1].score {
 			continue

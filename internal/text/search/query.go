@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 	"sync"
@@ -10,6 +11,7 @@ import (
 const (
 	maxQueryWords = 64
 	maxWords      = maxQueryWords + 32 // with those from the glossary
+	slotCount     = 1 << 12
 	maxFeatures   = 8 * maxWords
 )
 
@@ -43,7 +45,7 @@ type wordQuery struct {
 	weights []float32                  // by feature
 	pairs   [maxWords][maxWords]uint16 // the feature of two words in a row, or 0
 	triples [][3]uint16                // two overlapping pairs, and their feature
-	maybe   [1 << 14]bool              // by a term's low bits: false rules it out
+	slots   [slotCount]uint16          // a hash table of the words: each one's number plus 1
 }
 
 func parseQuery(text string) *wordQuery {
@@ -92,19 +94,25 @@ func parseQuery(text string) *wordQuery {
 		}
 		previous = *pair
 	}
-	for n := range maxLabel + 1 {
-		q.maybe[n] = true
-	}
 	return q
+}
+
+// slot returns where the term is in the table, or the empty place where it would go.
+func (q *wordQuery) slot(t term) term {
+	at := t % slotCount
+	for q.slots[at] != 0 && q.words[q.slots[at]-1] != t {
+		at = (at + 1) % slotCount
+	}
+	return at
 }
 
 // word returns the number of a word's feature.
 func (q *wordQuery) word(t term, weight float32) int {
-	if i := slices.Index(q.words, t); i >= 0 {
-		return i
+	at := q.slot(t)
+	if q.slots[at] == 0 {
+		q.words, q.slots[at] = append(q.words, t), q.feature(weight)+1
 	}
-	q.words, q.maybe[t%term(len(q.maybe))] = append(q.words, t), true
-	return int(q.feature(weight))
+	return int(q.slots[at] - 1)
 }
 
 func (q *wordQuery) feature(weight float32) uint16 {
@@ -112,35 +120,44 @@ func (q *wordQuery) feature(weight float32) uint16 {
 	return uint16(len(q.weights) - 1)
 }
 
+// skip returns how many terms at the start of the field are surely not in the query.
+// A search spends most of its time here, and on its own the loop stays in registers.
+//
+//go:noinline
+func (q *wordQuery) skip(field []term) int {
+	slots, at := &q.slots, 0
+	for rest := field; len(rest) >= 4; rest, at = rest[4:], at+4 {
+		a, b, c, d := slots[rest[0]%slotCount], slots[rest[1]%slotCount], slots[rest[2]%slotCount], slots[rest[3]%slotCount]
+		if all := uint64(a) | uint64(b)<<16 | uint64(c)<<32 | uint64(d)<<48; all != 0 {
+			return at + bits.TrailingZeros64(all)/16
+		}
+	}
+	for at < len(field) && slots[field[at]%slotCount] == 0 {
+		at++
+	}
+	return at
+}
+
 // count tallies the query's features in the field.
 func (q *wordQuery) count(t *tally, field []term) {
-	var recent [maxLabel]int // the last words matched, as a ring
+	var recent [maxLabel]uint16 // the last words matched, as a ring
 	var lastPair uint16
-	lastAt, streak := -2, 0
-	for at, word := range field {
-		if !q.maybe[word%term(len(q.maybe))] {
+	var streak uint
+	next := 0 // where a word would continue the streak
+	for at := q.skip(field); at < len(field); at += 1 + q.skip(field[at+1:]) {
+		number := q.slots[q.slot(field[at])]
+		if number == 0 {
 			continue
 		}
-		if lastAt != at-1 {
-			streak, lastPair = 0, 0
-		}
-		if word <= maxLabel {
-			for n := 1; n <= int(word) && int(word) <= streak; n++ {
-				t.add(uint16(len(q.words)+recent[(streak-n)%maxLabel]), 1)
-			}
-			lastAt = at
-			continue
-		}
-		i := slices.Index(q.words, word)
-		if i < 0 {
-			continue
-		}
-		if t.add(uint16(i), 1); i >= q.plain {
+		word := number - 1
+		if t.add(word, 1); int(word) >= q.plain {
 			continue
 		}
 		var pair uint16
-		if streak > 0 {
-			pair = q.pairs[recent[(streak-1)%maxLabel]][i]
+		if at != next {
+			streak = 0
+		} else if streak > 0 {
+			pair = q.pairs[recent[(streak-1)%maxLabel]][word]
 		}
 		if pair != 0 {
 			t.add(pair, 1)
@@ -150,6 +167,12 @@ func (q *wordQuery) count(t *tally, field []term) {
 				t.add(q.triples[n][2], 1)
 			}
 		}
-		recent[streak%maxLabel], lastPair, lastAt, streak = i, pair, at, streak+1
+		recent[streak%maxLabel], lastPair, next, streak = word, pair, at+1, streak+1
+		if next < len(field) && field[next] <= maxLabel {
+			for n, length := uint(1), uint(field[next]); n <= length && length <= streak; n++ {
+				t.add(uint16(len(q.words))+recent[(streak-n)%maxLabel], 1)
+			}
+			next++
+		}
 	}
 }

@@ -42,6 +42,21 @@ func TestRanksLabelsNamesAndBusinessTerms(t *testing.T) {
 	}
 }
 
+func TestALargeIndexIsRankedAsOne(t *testing.T) {
+	d := dbtest.SQLite(t)
+	x := search.New(d, clockwork.NewFakeClock())
+	items := make([]search.Item, 4500)
+	for i := range items {
+		items[i] = doc(fmt.Sprint(i/10), "common words")
+	}
+	items[3].Text, items[4499].Text = "rare words", "rare words"
+	add(t, d, x, items...)
+	hits := find(t, x, owner, search.Query{Text: "rare"})
+	if wantOrigins(t, hits, "0", "449"); hits[0].Score != hits[1].Score {
+		t.Errorf("equal passages scored differently: %v", hits)
+	}
+}
+
 func TestAMessageIsFoundByItsNeighboursAndOnlyOnce(t *testing.T) {
 	d := dbtest.SQLite(t)
 	x := search.New(d, clockwork.NewFakeClock())

@@ -57,7 +57,7 @@ type Item struct {
 	Label    access.Label
 	Date     time.Time
 	Tainted  bool
-	Boost    float64 // the share by which its scores are raised, or lowered if negative
+	Boost    float64 // the share, from -1 to 1, by which its scores are raised
 
 	caption string // the title that the text gives itself, found by Split
 }
