@@ -135,7 +135,7 @@ func (e *email) leaf(entity *message.Entity, kind string) error {
 	inline := disposition != "attachment"
 	switch {
 	case inline && name == "" && kind == "text/html":
-		text, _ := htmlText(strings.NewReader(strings.ToValidUTF8(string(data), "\uFFFD")))
+		text, _ := htmlText(bytes.NewReader(data))
 		e.body = append(e.body, text)
 	case inline && name == "" && (kind == "" || strings.HasPrefix(kind, "text/") || kind == "message/delivery-status"):
 		text, _, _ := decode(file{data: data})

@@ -34,7 +34,7 @@ func htmlText(page io.Reader) (string, error) {
 	}
 	var w htmlWriter
 	w.children(root)
-	return w.String(), nil
+	return strings.ToValidUTF8(w.String(), "\uFFFD"), nil
 }
 
 type htmlWriter struct {
