@@ -59,6 +59,7 @@ func commands(c *console) []group {
 			configCommand(c),
 			doctorCommand(c),
 			usageCommand(c),
+			evalCommand(c),
 			backupCommand(c),
 			restoreCommand(c),
 			versionCommand(c),
