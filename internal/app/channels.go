@@ -1,7 +1,28 @@
 package app
 
-import "context"
+import (
+	"context"
 
-type channelParts struct{}
+	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/channel/telegram"
+	"github.com/cabinet/cabinet/internal/llm/provider"
+)
 
-func (a *App) wireChannels(context.Context) error { return nil }
+type channelParts struct {
+	Channels *channel.Hub
+}
+
+func (a *App) wireChannels(context.Context) error {
+	a.Channels = channel.NewHub(a.Engine, a.Approvals, a.Documents, func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) })
+	a.Channels.Add(telegram.Channel{})
+	a.Engine.AddTools(a.Channels.Tool())
+	if a.Temporary {
+		return nil
+	}
+	a.Queue.Solo("channels", a.Channels.Run)
+	for _, name := range []string{"telegram", "slack"} {
+		a.API.Handle("POST /webhook/"+name, a.Channels.Webhook(name))
+		a.API.Handle("POST /webhook/"+name+"/{agent}", a.Channels.Webhook(name))
+	}
+	return nil
+}

@@ -1,0 +1,216 @@
+package markup
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/text"
+	"github.com/yuin/goldmark/util"
+)
+
+// A block is a paragraph, a list item or a piece of code. Nesting is flattened, since no service shows it.
+type block struct {
+	spans    []Span // code has one
+	code     bool
+	language string
+	quoted   bool
+	tight    bool // no empty line before it
+}
+
+type reader struct {
+	source []byte
+	blocks []block
+	bullet string // waits for its item's first block
+	tight  bool
+}
+
+func parse(source []byte) ast.Node {
+	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify)).Parser().Parse(text.NewReader(source))
+}
+
+func read(markdown string) []block {
+	r := reader{source: []byte(strings.ReplaceAll(strings.ToValidUTF8(markdown, "\uFFFD"), "\r\n", "\n"))}
+	r.children(parse(r.source), 0, false)
+	return r.blocks
+}
+
+func (r *reader) add(b block) {
+	if r.bullet != "" && b.code {
+		r.add(block{quoted: b.quoted})
+	} else if r.bullet != "" {
+		b.spans = append([]Span{{Text: r.bullet}}, b.spans...)
+	}
+	b.tight, r.bullet, r.tight = r.tight, "", false
+	r.blocks = append(r.blocks, b)
+}
+
+var languageName = regexp.MustCompile(`^[\w+#.-]{1,20}$`)
+
+func (r *reader) children(parent ast.Node, depth int, quoted bool) {
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		switch n := n.(type) {
+		case *ast.Heading:
+			r.add(block{spans: r.inline(nil, n, Span{Bold: true}), quoted: quoted})
+		case *ast.Paragraph, *ast.TextBlock:
+			r.add(block{spans: r.inline(nil, n, Span{}), quoted: quoted})
+		case *ast.FencedCodeBlock:
+			r.addCode(languageName.FindString(string(n.Language(r.source))), string(n.Lines().Value(r.source)))
+		case *ast.CodeBlock:
+			r.addCode("", string(n.Lines().Value(r.source)))
+		case *table.Table:
+			r.addCode("", r.table(n))
+		case *ast.HTMLBlock:
+			raw := string(n.Lines().Value(r.source))
+			if n.HasClosure() {
+				raw += string(n.ClosureLine.Value(r.source))
+			}
+			r.add(block{spans: []Span{{Text: strings.TrimRight(raw, "\n")}}, quoted: quoted})
+		case *ast.ThematicBreak:
+			r.add(block{spans: []Span{{Text: "———"}}, quoted: quoted})
+		case *ast.Blockquote:
+			r.children(n, depth, true)
+		case *ast.List:
+			r.list(n, depth, quoted)
+		default:
+			r.children(n, depth, quoted)
+		}
+	}
+}
+
+func (r *reader) addCode(language, code string) {
+	r.add(block{spans: []Span{{Text: strings.TrimSuffix(code, "\n")}}, code: true, language: language})
+}
+
+func (r *reader) list(list *ast.List, depth int, quoted bool) {
+	for i, item := 0, list.FirstChild(); item != nil; i, item = i+1, item.NextSibling() {
+		mark := "• "
+		if list.IsOrdered() {
+			mark = fmt.Sprint(list.Start+i, ". ")
+		}
+		r.bullet += strings.Repeat("    ", min(depth, 4)) + mark
+		r.tight = list.IsTight && i+depth > 0
+		if r.children(item, depth+1, quoted); r.bullet != "" {
+			r.add(block{quoted: quoted})
+		}
+	}
+}
+
+func unescape(raw []byte) string {
+	var b strings.Builder
+	for {
+		i := bytes.IndexByte(raw, '\\')
+		if i < 0 || i+1 == len(raw) {
+			return b.String() + string(util.ResolveEntityNames(util.ResolveNumericReferences(raw)))
+		}
+		b.Write(util.ResolveEntityNames(util.ResolveNumericReferences(raw[:i])))
+		if raw = raw[i+1:]; util.IsPunct(raw[0]) {
+			b.WriteByte(raw[0])
+			raw = raw[1:]
+		} else {
+			b.WriteByte('\\')
+		}
+	}
+}
+
+// followable keeps other schemes, which services use for mentions, from becoming links.
+var followable = regexp.MustCompile(`^(?i:https?://|mailto:)[^\s<>|"]{1,500}$`)
+
+func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
+	write := func(s Span, text string) {
+		const longest = 1024 // joining without end would copy the text again and again
+		if last := len(spans) - 1; last >= 0 && len(spans[last].Text) < longest && spans[last].with("") == s {
+			spans[last].Text += text
+		} else if text != "" {
+			spans = append(spans, s.with(text))
+		}
+	}
+	link := func(n ast.Node, destination []byte) {
+		s, address, before := style, unescape(destination), len(spans)
+		if followable.MatchString(address) {
+			s.URL = address
+		}
+		if spans = r.inline(spans, n, s); s.URL != "" && len(spans) == before {
+			write(s, address)
+		} else if s.URL == "" && address != "" && !strings.HasPrefix(address, "chart:") {
+			write(style, " ("+address+")")
+		}
+	}
+	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
+		s := style
+		switch n := n.(type) {
+		case *ast.Text:
+			if s.Code {
+				write(s, strings.ReplaceAll(string(n.Value(r.source)), "\n", " "))
+			} else if write(s, unescape(n.Value(r.source))); n.SoftLineBreak() || n.HardLineBreak() {
+				write(s, "\n")
+			}
+			continue
+		case *ast.String:
+			write(s, string(n.Value))
+		case *ast.RawHTML:
+			if raw := string(n.Segments.Value(r.source)); strings.Trim(raw, "</ >") == "br" {
+				write(s, "\n")
+			} else {
+				write(s, raw)
+			}
+		case *ast.AutoLink:
+			s.URL = followable.FindString(string(n.URL(r.source)))
+			write(s, string(n.Label(r.source)))
+		case *ast.Link:
+			link(n, n.Destination)
+			continue
+		case *ast.Image:
+			link(n, n.Destination)
+			continue
+		case *ast.CodeSpan:
+			s.Code = true
+		case *ast.Emphasis:
+			s.Bold, s.Italic = s.Bold || n.Level == 2, s.Italic || n.Level == 1
+		case *table.Strikethrough:
+			s.Strike = true
+		}
+		spans = r.inline(spans, n, s)
+	}
+	return spans
+}
+
+// table lays a table out in columns, for a font of fixed width.
+func (r *reader) table(t *table.Table) string {
+	const widest = 60 // a longer cell pushes its own row out, and no other
+	var rows [][]string
+	widths := make([]int, len(t.Alignments))
+	for row := t.FirstChild(); row != nil; row = row.NextSibling() {
+		var cells []string
+		for cell := row.FirstChild(); cell != nil && len(cells) < len(widths); cell = cell.NextSibling() {
+			var b strings.Builder
+			for _, s := range r.inline(nil, cell, Span{}) {
+				b.WriteString(s.Plain())
+			}
+			widths[len(cells)] = min(widest, max(widths[len(cells)], utf8.RuneCountInString(b.String())))
+			cells = append(cells, strings.ReplaceAll(b.String(), "\n", " "))
+		}
+		rows = append(rows, cells)
+	}
+	var lines, rule []string
+	for _, width := range widths {
+		rule = append(rule, strings.Repeat("-", width))
+	}
+	for _, cells := range append([][]string{rows[0], rule}, rows[1:]...) {
+		for i, cell := range cells {
+			if t.Alignments[i] == table.AlignRight {
+				cells[i] = fmt.Sprintf("%*s", widths[i], cell)
+			} else {
+				cells[i] = fmt.Sprintf("%-*s", widths[i], cell)
+			}
+		}
+		lines = append(lines, strings.TrimRight(strings.Join(cells, "  "), " "))
+	}
+	return strings.Join(lines, "\n")
+}

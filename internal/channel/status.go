@@ -1,0 +1,78 @@
+package channel
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"time"
+)
+
+// A Status says how one bot is doing.
+type Status struct {
+	Name    string `json:"name"`
+	Agent   string `json:"agent"`
+	Problem string `json:"problem,omitempty" doc:"The cause and the remedy, if something is wrong."`
+}
+
+// Statuses returns the status of each bot that is set up, the same on every replica.
+func (h *Hub) Statuses(ctx context.Context) ([]Status, error) {
+	all := []Status{}
+	for _, p := range h.current() {
+		s := Status{Name: p.channel, Agent: p.Agent}
+		if _, err := h.Agents.Get(p.Agent); err != nil {
+			s.Problem = "There is no agent called " + p.Agent + ". Correct bindings." + p.channel + "."
+		} else if p.broken != nil {
+			s.Problem = h.describe(p.broken)
+		} else if s.Problem, err = p.problem(ctx); err != nil {
+			return nil, err
+		}
+		all = append(all, s)
+	}
+	return all, nil
+}
+
+func (p *presence) problem(ctx context.Context) (text string, err error) {
+	err = p.hub.DB.QueryRow(ctx, `SELECT problem FROM channel_problems WHERE channel = $1 AND agent = $2`, p.channel, p.Agent).Scan(&text)
+	if errors.Is(err, sql.ErrNoRows) {
+		err = nil
+	}
+	return text, err
+}
+
+// report stores the bot's problem, or with "" that it has none.
+func (p *presence) report(ctx context.Context, problem string) {
+	if known, err := p.problem(ctx); err == nil && known == problem {
+		return
+	}
+	if problem != "" {
+		p.hub.Log.Warn("a channel has a problem", "channel", p.channel, "agent", p.Agent, "problem", problem)
+	}
+	_, err := p.hub.DB.Exec(ctx, `INSERT INTO channel_problems (channel, agent, problem) VALUES ($1, $2, $3)
+		ON CONFLICT (channel, agent) DO UPDATE SET problem = $3`, p.channel, p.Agent, problem)
+	p.hub.warn(ctx, "a channel's status was not stored", err)
+}
+
+// Ready implements Inbox.
+func (p *presence) Ready(ctx context.Context) { p.report(ctx, "") }
+
+// listen keeps a bot listening. Only a connection that lasted resets the back-off, so that one
+// which is accepted and then dropped cannot use up the service's allowance of sign-ins.
+func (p *presence) listen(ctx context.Context) {
+	const steady = 2 * time.Minute
+	h := p.hub
+	for failures := 0; ; failures++ {
+		began := h.Clock.Now()
+		err := p.bot.Listen(ctx)
+		if err == nil || ctx.Err() != nil {
+			return
+		}
+		p.report(ctx, h.describe(err))
+		if h.Clock.Since(began) > steady {
+			failures = 0
+		}
+		asked, _ := delayOf(err)
+		if _, refused := errors.AsType[Refusal](err); refused || !h.sleep(ctx, max(asked, backoff(failures))) {
+			return
+		}
+	}
+}
