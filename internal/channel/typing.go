@@ -72,7 +72,9 @@ func Repeat(ctx context.Context, interval time.Duration, fn func()) {
 	}
 }
 
-func keyOf(to Destination, messageID string) string { return to.Channel + ":" + to.Agent + ":" + messageID }
+func keyOf(to Destination, messageID string) string {
+	return to.Channel + ":" + to.Agent + ":" + messageID
+}
 
 // answered returns the id of the message that began a turn, if it came from the destination's bot.
 func answered(t conversation.Turn, to Destination) string {
