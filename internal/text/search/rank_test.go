@@ -44,7 +44,7 @@ func TestRanksLabelsNamesAndBusinessTerms(t *testing.T) {
 
 func TestALargeIndexIsRankedAsOne(t *testing.T) {
 	d := dbtest.SQLite(t)
-	x := search.New(d, clockwork.NewFakeClock())
+	x := indexWith(d, &thesaurus{name: "one", topics: []string{"rare scarce", "common"}})
 	items := make([]search.Item, 4500)
 	for i := range items {
 		items[i] = doc(fmt.Sprint(i/10), "common words")
@@ -54,6 +54,10 @@ func TestALargeIndexIsRankedAsOne(t *testing.T) {
 	hits := find(t, x, owner, search.Query{Text: "rare"})
 	if wantOrigins(t, hits, "0", "449"); hits[0].Score != hits[1].Score {
 		t.Errorf("equal passages scored differently: %v", hits)
+	}
+	embedAll(t, x)
+	for _, query := range []string{"scarce", "scarce words"} {
+		wantOrigins(t, find(t, x, owner, search.Query{Text: query, K: 2}), "0", "449")
 	}
 }
 

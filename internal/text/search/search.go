@@ -167,11 +167,12 @@ func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []s
 			return
 		case q.Mode == Meaning && meaning == nil:
 		case q.Mode == Meaning:
-			scores = cosines(p, meaning)
+			scores = cosines(p, meaning, everyEntry)
 		case meaning == nil:
 			scores = wordScores(p, parseQuery(q.Text))
 		default:
-			scores = fuse(wordScores(p, parseQuery(q.Text)), cosines(p, meaning))
+			scores = wordScores(p, parseQuery(q.Text))
+			scores = fuse(scores, cosines(p, meaning, contenders(p, scores, q.K)))
 		}
 		best = top(p, scores, q.K)
 		best = append(best, openings(p, best, q)...)
