@@ -2,8 +2,12 @@ package web
 
 import (
 	"net/http"
+	"slices"
 	"strings"
 
+	"github.com/a-h/templ"
+
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 )
 
@@ -15,6 +19,13 @@ type destination struct {
 
 var destinations = []destination{
 	{"", "Chat", "chat", "/app/chat", access.LevelNone},
+	{"Knowledge", "Documents", "document", "/app/documents", access.LevelTeam},
+	{"Knowledge", "Company", "company", "/app/company", access.LevelTeam},
+	{"Oversight", "Agents", "agents", "/app/agents", access.LevelLeadership},
+	{"Oversight", "Spend", "spend", "/app/spend", access.LevelLeadership},
+	{"Oversight", "Audit", "audit", "/app/audit", access.LevelLeadership},
+	{"Workspace", "Architecture", "layers", "/app/architecture", access.LevelLeadership},
+	{"Workspace", "Settings", "settings", "/app/settings", access.LevelTeam},
 }
 
 // A frame is what the shell needs.
@@ -49,4 +60,13 @@ func (s *Site) frame(r *http.Request, v *Visit, view View) frame {
 
 func (f frame) at(d destination) bool {
 	return f.path == d.url || d.url != "/app" && strings.HasPrefix(f.path, d.url+"/")
+}
+
+// tabs links a section's pages, given as alternating labels and addresses.
+func tabs(section, current string, pages ...string) templ.Component {
+	var links []ui.Link
+	for page := range slices.Chunk(pages, 2) {
+		links = append(links, ui.Link{Label: page[0], URL: page[1], Current: page[0] == current})
+	}
+	return ui.Tabs(section, links...)
 }

@@ -78,21 +78,6 @@ func (p sourcePage) date() string {
 	return p.Date.In(p.visit.Now.Location()).Format("2 January 2006")
 }
 
-// documentURL returns the page of the version and the place that the source was taken from, if it is a stored document.
-func (p sourcePage) documentURL() string {
-	document, ok := strings.CutPrefix(p.Origin, "document:")
-	if !ok || p.Deleted {
-		return ""
-	}
-	address := "/app/documents/" + document + "?version=" + id(p.Version)
-	for _, unit := range []string{"page ", "slide "} {
-		if page, err := strconv.Atoi(strings.TrimPrefix(p.Location, unit)); err == nil {
-			return address + "&at=" + strconv.Itoa(page)
-		}
-	}
-	return address
-}
-
 // readable shortens a computed number to what a person can take in.
 func readable(value string) string {
 	if whole, decimals, ok := strings.Cut(value, "."); ok && len(decimals) > 4 && strings.Trim(whole, "-0") != "" {

@@ -3,3 +3,4 @@ import "./controls.js";
 import "./forms.js";
 import "./sources.js";
 import "./chat.js";
+import "./upload.js";
