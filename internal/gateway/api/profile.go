@@ -42,6 +42,18 @@ func Company(s *Server, store *company.Store) {
 		})
 		return p, s.noteChange(ctx, by, "company_profile_changed", "Changed the company profile", err)
 	}, ForLeadership)
+	Route(s, "POST /company-profile", "Make the company profile, if there is none", func(ctx context.Context, by people.Person, in *profileChanges) (company.Profile, error) {
+		p, err := store.UpdateProfile(ctx, func(p *company.Profile) error {
+			if p.Name != "" {
+				return fault.Conflict("There is a profile already. Change it instead.")
+			}
+			if err := p.Patch(in.Body); err != nil || p.Name != "" {
+				return err
+			}
+			return fault.Invalid("Give the company's name.")
+		})
+		return p, s.noteChange(ctx, by, "company_profile_changed", "Made the company profile", err)
+	}, ForLeadership, Status(201))
 	s.AddHealth(func(_ context.Context, by people.Person, fields map[string]any) error {
 		p, err := store.Profile(by.Clearance())
 		fields["company_profile_loaded"], fields["company_name"] = p.Name != "", OrNull(p.Name)

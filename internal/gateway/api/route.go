@@ -103,6 +103,7 @@ func Raw[I, O any](s *Server, pattern, summary string, handle func(context.Conte
 		})
 	}
 	s.routes = append(s.routes, register)
+	s.Families[strings.Split(at, "/")[1]]++
 	// Deriving every route's schemas would take longer than all the rest of start-up.
 	handler := sync.OnceValue(func() http.Handler {
 		mux := http.NewServeMux()

@@ -38,6 +38,8 @@ type Server struct {
 	Options
 	// Local is the address that the server listens on, as a URL. It is set before the first request.
 	Local string
+	// Families counts the routes by the first part of their path.
+	Families map[string]int
 
 	mux      *http.ServeMux
 	routes   []func(huma.API)
@@ -48,7 +50,7 @@ type Server struct {
 // New returns a server with the health, sign-in and OpenAPI routes.
 func New(opts Options) *Server {
 	useProblems()
-	s := &Server{Options: opts, mux: http.NewServeMux()}
+	s := &Server{Options: opts, Families: map[string]int{}, mux: http.NewServeMux()}
 	document := sync.OnceValue(s.OpenAPI)
 	s.mux.HandleFunc("GET /openapi.json", func(w http.ResponseWriter, _ *http.Request) { WriteJSON(w, http.StatusOK, document()) })
 	s.healthRoute()

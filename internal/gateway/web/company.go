@@ -88,6 +88,15 @@ func profileParts(p company.Profile) []profilePart {
 	}
 }
 
+// profileCall saves the form. The route replaces a group of fields whole, so the metrics, which have no field, go along.
+func profileCall(p company.Profile, then string) ui.Call {
+	call := ui.Call{API: "PATCH /company-profile", Then: then, Body: ui.Values{"financials": ui.Values{"key_metrics": p.Financials.KeyMetrics}}}
+	if p.Name == "" {
+		call.API = "POST /company-profile"
+	}
+	return call
+}
+
 func (part profilePart) facts(p company.Profile) (facts []ui.Fact) {
 	for _, in := range part.inputs {
 		if part.title == "Money" {

@@ -19,7 +19,9 @@ func Library(s *Site, guides *guide.Store) {
 	})
 	s.Page("/app/documents/review", access.LevelLeadership, func(v *Visit) (View, error) {
 		all, err := guides.List(v.Ctx, v.Clearance, guide.Filter{})
-		all = slices.DeleteFunc(all, func(g guide.Guide) bool { return g.Trusted() || g.Status == guide.Approved || g.Status == guide.Rejected })
+		all = slices.DeleteFunc(all, func(g guide.Guide) bool {
+			return g.Trusted() || g.Status == guide.Approved || g.Status == guide.Rejected
+		})
 		paging := ui.PagingOf(v.Request.URL, listedRows)
 		page := ui.Cut(&paging, all)
 		return View{Title: "Review queue", Body: reviewPage(v, page, paging)}, err

@@ -474,7 +474,12 @@ func signInPage(problem string, oidc bool) templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-		} else if problem != "" && problem != "token" {
+		} else if problem == "oidc" {
+			templ_7745c5c3_Err = ui.Notice(ui.Warn, "Your company’s sign-in service did not answer as it should. Try again, or tell the owner.").Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
+		} else if problem == "roster" {
 			templ_7745c5c3_Err = ui.Notice(ui.Warn, "That account could not be signed in. Its email address must be on the company's list of people.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -29,6 +29,8 @@ type Site struct {
 	api    *api.Server
 	e      *turn.Engine
 	assets *assets
+
+	settings []settingsTab
 }
 
 // New mounts the sign-in page, the assets and the page for addresses that lead nowhere.

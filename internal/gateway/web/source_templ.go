@@ -159,7 +159,7 @@ func (p sourcePage) render() templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		if address := p.documentURL(); address != "" {
+		if address := documentURL(p.Origin, p.Version, p.Location); address != "" && !p.Deleted {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 11, "<a class=\"button\" href=\"")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

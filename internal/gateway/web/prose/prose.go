@@ -86,7 +86,9 @@ func (t Text) Render() Rendering {
 }
 
 // Markdown renders a text that has no sources, such as a guide.
-func Markdown(content string) templ.Component { return templ.Raw(Text{Markdown: content}.Render().HTML) }
+func Markdown(content string) templ.Component {
+	return templ.Raw(Text{Markdown: content}.Render().HTML)
+}
 
 // tidy joins the pieces into which the parser cuts plain text at brackets, so that a citation
 // is in one node, and puts the text's headings below the page's own without skipping a level.

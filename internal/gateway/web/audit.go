@@ -1,0 +1,121 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+const tracedEvents = 100
+
+type auditPage struct {
+	*Visit
+	events []audit.Event
+	paging ui.Paging
+	actor  func(string) string
+	// For a trace: the answer if the viewer may read it, and each consultation by its event.
+	answer    *turn.Answer
+	consulted map[int64]turn.Answer
+}
+
+// Audit adds the audit log and the trace of one answer.
+func Audit(s *Site) {
+	s.Page("/app/audit", access.LevelLeadership, func(v *Visit) (view View, err error) {
+		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), actor: s.actorNames()}
+		f := audit.Filter{Type: v.Query("type"), Contains: v.Query("q"), Limit: p.paging.Size, Offset: p.paging.Offset}
+		f.Since, _ = time.ParseInLocation(time.DateOnly, v.Query("since"), v.Now.Location()) // a date field is a date, or empty
+		if until, err := time.ParseInLocation(time.DateOnly, v.Query("until"), v.Now.Location()); err == nil {
+			f.Until = until.AddDate(0, 0, 1).Add(-time.Millisecond)
+		}
+		p.events, p.paging.Total, err = s.e.Audit.List(v.Ctx, v.Clearance, f)
+		return View{Title: "Audit", Body: p.log()}, err
+	})
+	s.Page("/app/audit/answers/{id}", access.LevelLeadership, func(v *Visit) (View, error) {
+		p := auditPage{Visit: v, actor: s.actorNames(), consulted: map[int64]turn.Answer{}}
+		err := p.loadTrace(s.e)
+		return View{Title: "Trace of an answer", Body: p.trace(), Layout: Narrow}, err
+	})
+}
+
+func (p *auditPage) loadTrace(e *turn.Engine) (err error) {
+	if p.events, _, err = e.Audit.List(p.Ctx, p.Clearance, audit.Filter{TurnID: id(p.ID()), Limit: tracedEvents}); err != nil {
+		return err
+	}
+	slices.Reverse(p.events)
+	switch t, err := e.Conversations.GetTurn(p.Ctx, p.Clearance, p.ID()); {
+	case err == nil:
+		answers, err := e.Answers(p.Ctx, p.Clearance, t)
+		if err != nil {
+			return err
+		}
+		p.answer = &answers[0]
+	case len(p.events) == 0 || !errors.Is(err, fault.ErrNotFound):
+		return err
+	}
+	for _, event := range p.events {
+		if t, ok := e.Audited(p.Ctx, p.Clearance, event); ok && event.Type == audit.SpecialistConsult {
+			sources, err := e.Sources.List(p.Ctx, p.Clearance, t.Outcome.Given)
+			if err != nil {
+				return err
+			}
+			p.consulted[event.ID] = turn.Answer{Turn: t, Sources: sources}
+		}
+	}
+	return nil
+}
+
+func eventName(kind string) string {
+	return cmp.Or(map[string]string{
+		audit.ChatTurn: "Answer", audit.SpecialistConsult: "Consultation", audit.ToolInvocation: "Tool", audit.IntegrationInbound: "Message received",
+		"auth_login": "Sign-in", "auth_logout": "Sign-out", "workspace_settings_changed": "Settings changed",
+	}[kind], ui.Words(kind))
+}
+
+func eventOptions() []ui.Option {
+	options := ui.Options("", "Everything")
+	for _, kind := range audit.Types() {
+		options = append(options, ui.Option{Value: kind, Label: eventName(kind)})
+	}
+	return options
+}
+
+// summary puts the ids in the engine's own summaries into words.
+func (p auditPage) summary(e audit.Event) string {
+	if specialist, ok := strings.CutPrefix(e.Summary, "Consulted "); ok && e.Type == audit.SpecialistConsult {
+		return "Consulted " + p.actor(specialist)
+	}
+	if tool, ok := strings.CutPrefix(e.Summary, e.Actor+" called "); ok && e.Type == audit.ToolInvocation {
+		return ui.Words(tool)
+	}
+	return e.Summary
+}
+
+func traceURL(e audit.Event) string {
+	if number, err := strconv.ParseInt(e.TurnID, 10, 64); err == nil && number > 0 {
+		return "/app/audit/answers/" + id(number)
+	}
+	return ""
+}
+
+// eventFacts lays out an event's details, without the ids that mean nothing to a reader.
+func eventFacts(e audit.Event) []ui.Fact {
+	details := maps.Clone(e.Details)
+	for _, key := range []string{"sources", "cited", "consultation", "person_id", "approval", "agent", "specialist", "tool"} {
+		delete(details, key)
+	}
+	facts := ui.FactsOf(details)
+	for i := range facts {
+		facts[i].Value = turn.Excerpt(facts[i].Value, 400)
+	}
+	return facts
+}

@@ -1,0 +1,67 @@
+package web
+
+import (
+	"errors"
+	"strconv"
+
+	"github.com/a-h/templ"
+
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/llm/provider"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
+
+// A settingsTab is one page of the settings.
+type settingsTab struct {
+	label, url string
+	ownerOnly  bool
+}
+
+// SettingsTab adds a page to the settings, at /app/settings followed by the path.
+func (s *Site) SettingsTab(label, path string, ownerOnly bool, render func(*Visit) (templ.Component, error)) {
+	s.settings = append(s.settings, settingsTab{label, "/app/settings" + path, ownerOnly})
+	s.Page("/app/settings"+path, access.LevelTeam, func(v *Visit) (View, error) {
+		if ownerOnly && !v.Owns() {
+			return View{}, fault.Forbidden("Only the owner may change this.")
+		}
+		var pages []string
+		for _, tab := range s.settings {
+			if !tab.ownerOnly || v.Owns() {
+				pages = append(pages, tab.label, tab.url)
+			}
+		}
+		body, err := render(v)
+		return View{Title: label + " · Settings", Layout: Narrow, Body: templ.Join(ui.Header("Settings", ""), tabs("Settings", label, pages...), body)}, err
+	})
+}
+
+// Settings adds the pages of the viewer's own settings, the model, the budgets, approvals and tokens.
+func Settings(s *Site, models *provider.Models) {
+	s.SettingsTab("General", "", false, func(v *Visit) (templ.Component, error) {
+		paused, err := s.e.Conversations.Paused(v.Ctx, s.e.DB)
+		return generalSettings(v, paused, s.api.Version), err
+	})
+	s.SettingsTab("Model", "/model", true, func(v *Visit) (templ.Component, error) {
+		return modelSettings(v, s.connecting(v, models, "/app/settings/model", ""), models), nil
+	})
+	s.SettingsTab("Budgets", "/budgets", true, func(v *Visit) (templ.Component, error) {
+		status, err := models.Spend.Status(v.Ctx)
+		return budgetSettings(status, s.api.Settings().Budget), err
+	})
+	s.SettingsTab("Approvals", "/approvals", false, func(v *Visit) (templ.Component, error) {
+		grants, err := s.e.Ledger.Grants(v.Ctx, v.By.ID)
+		held, heldErr := s.e.Ledger.Approvals(v.Ctx, v.Clearance, true)
+		return approvalSettings(v, grants, held[:min(len(held), 20)], s.actorNames()), errors.Join(err, heldErr)
+	})
+	s.SettingsTab("Tokens", "/tokens", false, func(v *Visit) (templ.Component, error) {
+		tokens, err := s.e.People.Tokens(v.Ctx, v.By.ID)
+		paging := ui.PagingOf(v.Request.URL, listedRows)
+		page := ui.Cut(&paging, tokens)
+		return tokenSettings(v, page, paging), err
+	})
+}
+
+func budgetInput(key, label, hint string, usd float64) ui.Input {
+	return ui.Input{Name: "budget." + key, Label: label + " (USD)", Hint: hint, Type: "number", Value: strconv.FormatFloat(usd, 'f', -1, 64), Required: true}
+}
