@@ -42,6 +42,7 @@ func commands(c *console) []group {
 			readCommand(c),
 			approvalsCommand(c),
 			openCommand(c),
+			mcpCommand(c),
 		}},
 		{"Run the server", []*cobra.Command{
 			serveCommand(c),

@@ -1,8 +1,8 @@
 package eval
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -13,12 +13,12 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/app"
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -161,7 +161,7 @@ func ask(ctx context.Context, a *app.App, owner people.Person, s Scenario) (stri
 }
 
 // runWorkflow uses the public route, and returns the document.
-func runWorkflow(ctx context.Context, a *app.App, s Scenario) (document string, err error) {
+func runWorkflow(ctx context.Context, a *app.App, s Scenario) (string, error) {
 	inputs, err := json.Marshal(s.Inputs)
 	if err != nil {
 		return "", err
@@ -176,19 +176,11 @@ func runWorkflow(ctx context.Context, a *app.App, s Scenario) (document string, 
 		return "", err
 	}
 	defer resp.Body.Close()
-	lines, last := bufio.NewScanner(resp.Body), ""
-	for lines.Buffer(nil, 16<<20); lines.Scan(); {
-		var frame struct{ Type, Content string }
-		if line := strings.TrimPrefix(lines.Text(), "data: "); json.Unmarshal([]byte(line), &frame) == nil {
-			if last = line; frame.Type == "artifact" {
-				document = frame.Content
-			}
-		}
+	run, err := api.ReadResult(resp)
+	if err != nil || run.Text == "" {
+		return "", fault.Unavailable("The workflow gave no document: %v", cmp.Or[any](err, run.Error))
 	}
-	if document == "" {
-		return "", fault.Unavailable("The workflow gave no document: %s", last)
-	}
-	return document, nil
+	return run.Text, nil
 }
 
 // readRecord takes from the audit log who worked on the answer, and from the stored turns how its figures fared.
