@@ -12,7 +12,7 @@ import (
 	"github.com/cabinet/cabinet/test/rig"
 )
 
-// binary builds Cabinet once, for the first test that needs it.
+// binary builds Cabinet once, for the first test that needs it, unless CABINET_TEST_BINARY names one.
 var binary func() (string, error)
 
 func TestMain(m *testing.M) {
@@ -22,7 +22,12 @@ func TestMain(m *testing.M) {
 		os.Exit(1)
 	}
 	defer os.RemoveAll(dir)
-	binary = sync.OnceValues(func() (string, error) { return rig.Build(dir) })
+	binary = sync.OnceValues(func() (string, error) {
+		if given := os.Getenv("CABINET_TEST_BINARY"); given != "" {
+			return given, nil
+		}
+		return rig.Build(dir)
+	})
 	m.Run()
 }
 
@@ -61,6 +66,18 @@ func (p *product) serve() *product {
 	p.T.Cleanup(server.Kill)
 	p.server, p.URL = server, server.URL
 	return p
+}
+
+// run runs a command that must succeed, and returns its standard output.
+func (p *product) run(args ...string) string {
+	p.T.Helper()
+	cmd := p.Command(args...)
+	cmd.Stderr = p.T.Output()
+	out, err := cmd.Output()
+	if err != nil {
+		p.T.Fatalf("cabinet %v: %v\n%s", args, err, out)
+	}
+	return string(out)
 }
 
 // crash is kill -9, and a new start.

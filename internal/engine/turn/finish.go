@@ -183,15 +183,15 @@ func (r *run) deliver(ctx context.Context, tx *db.Tx, body outbox.Body) error {
 // passagesInstead is the answer when no model is connected: what was found, and how to get more.
 func (r *run) passagesInstead(ctx context.Context, failure error) string {
 	const most, longest = 4, 600
-	notice := "No model is connected, so I cannot write an answer. Connect one on Cabinet's first page (run `cabinet open`), " +
-		"or set ANTHROPIC_API_KEY; a local Ollama or llama.cpp works too. " + r.e.Explain(failure)
+	notice := r.e.Explain(failure) + " You can also connect one on Cabinet's first page, which `cabinet open` shows. Until then I cannot write an answer."
 	sources, _ := r.e.Sources.List(ctx, r.Caller.Clearance, r.Turn.Outcome.Given)
+	sources = sources[:min(most, len(sources))]
+	r.Turn.Outcome.Given, r.Turn.Outcome.Cited = ids(sources), ids(sources)
 	if len(sources) == 0 {
 		return notice
 	}
 	parts := []string{notice, "These passages match your question best:"}
-	for _, src := range sources[:min(most, len(sources))] {
-		r.Turn.Outcome.Cited = append(r.Turn.Outcome.Cited, src.ID)
+	for _, src := range sources {
 		quote := strings.Join(strings.Fields(Excerpt(src.Text, longest)), " ")
 		parts = append(parts, fmt.Sprintf("%s [%s]\n> %s", Place(src), src.Ref(), quote))
 	}
