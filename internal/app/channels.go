@@ -4,7 +4,10 @@ import (
 	"context"
 
 	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/channel/discord"
+	"github.com/cabinet/cabinet/internal/channel/slack"
 	"github.com/cabinet/cabinet/internal/channel/telegram"
+	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/llm/provider"
 )
 
@@ -14,7 +17,8 @@ type channelParts struct {
 
 func (a *App) wireChannels(context.Context) error {
 	a.Channels = channel.NewHub(a.Engine, a.Approvals, a.Documents, func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) })
-	a.Channels.Add(telegram.Channel{})
+	a.Channels.Add(telegram.Channel{}, slack.Channel{}, discord.Channel{})
+	api.Channels(a.API, a.Channels)
 	a.Engine.AddTools(a.Channels.Tool())
 	if a.Temporary {
 		return nil

@@ -140,7 +140,7 @@ func (h *Hub) mayRead(ctx context.Context, to Destination, d outbox.Delivery) er
 	if t, err := h.Conversations.LoadTurn(ctx, h.DB, d.TurnID); err == nil {
 		// A turn knows the clearance that it was written with, which is all that matters for the room that asked.
 		allowed = t.Level <= audience.Level && (allowed || to.User == "" && t.ReplyTo == d.Destination)
-	} else if to.User == "" && d.Label.Visibility == access.Private {
+	} else if to.User == "" && d.Label.Visibility == access.Private { // not sealed, which is leadership's
 		allowed = allowed || audience.Level > access.LevelNone // its owner chose to send it there
 	}
 	if !allowed {

@@ -43,6 +43,7 @@ func commands(c *console) []group {
 			approvalsCommand(c),
 			openCommand(c),
 			mcpCommand(c),
+			pairCommand(c),
 		}},
 		{"Run the server", []*cobra.Command{
 			serveCommand(c),

@@ -41,6 +41,14 @@ type Slack struct {
 	AppToken      string `key:"appToken" env:"SLACK_APP_TOKEN" secret:"true" doc:"The app token (xapp-) for Socket Mode."`
 	SigningSecret string `key:"signingSecret" env:"SLACK_SIGNING_SECRET" secret:"true" doc:"Hear Slack at /webhook/slack with this secret, instead of Socket Mode."`
 	APIURL        string `key:"apiUrl" default:"https://slack.com/api" check:"url" doc:"The Web API's address."`
+
+	Apps map[string]SlackApp `key:"apps" names:"agent"`
+}
+
+// A SlackApp says how a further agent's own Slack app is heard.
+type SlackApp struct {
+	AppToken      string `key:"appToken" secret:"true" doc:"The app token of an agent that has a Slack app of its own."`
+	SigningSecret string `key:"signingSecret" secret:"true" doc:"That app's signing secret, to hear it at /webhook/slack/<agent>."`
 }
 
 // Discord holds the settings of that channel.
