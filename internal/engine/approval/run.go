@@ -86,6 +86,9 @@ func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Resu
 	if failure == nil {
 		eff.Status, in.Attachments = effect.Done, result.Sources
 		in.Text = fmt.Sprintf("The held %s call was approved and has run: %s\nIts result:\n%s", eff.Tool, eff.Summary, cmp.Or(result.Text, "(see the sources above, if any)"))
+		if result.EndTurn {
+			in.Options.Canned = result.Text
+		}
 	} else {
 		if eff.Status = effect.Failed; errors.Is(failure, turn.ErrUnknown) {
 			eff.Status = effect.Unknown

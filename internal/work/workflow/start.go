@@ -1,0 +1,179 @@
+package workflow
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/tool"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
+)
+
+// A Request asks for a run of a workflow file.
+type Request struct {
+	Workflow string
+	Inputs   map[string]string
+	// BudgetUSD replaces budget.runUsd. Only the owner may ask for more than that.
+	BudgetUSD float64
+	// Key makes a second request with the same key return the first one's run.
+	Key string
+	// Drafted is what a model had read when it wrote the inputs, which then are not a person's own words.
+	Drafted *Evidence
+}
+
+// Starter returns a person as the starter of a run that only they can see.
+// Set its ReplyTo to have the outcome delivered.
+func Starter(by people.Person) tool.Caller {
+	return tool.Caller{PersonID: by.ID, Role: by.Role, Clearance: by.Clearance(), Label: access.PrivateTo(by.ID)}
+}
+
+// newRun returns a run with the caller's clearance and visibility.
+func (s *Service) newRun(by tool.Caller) *Run {
+	return &Run{
+		Level: by.Clearance.Level, Label: by.Label, BudgetUSD: s.e.Settings().Budget.RunUSD, Inputs: map[string]string{},
+		Origin: Origin{
+			PersonID: by.PersonID, ReaderID: by.Clearance.PersonID, Agent: by.Agent, ConversationID: by.ConversationID, ReplyTo: by.ReplyTo,
+			Basis: Evidence{Tainted: by.Tainted},
+		},
+	}
+}
+
+// recipeFor returns a recipe that the caller may run.
+func (s *Service) recipeFor(by tool.Caller, name string) (recipe.Recipe, error) {
+	def, err := s.Recipes.Get(name)
+	if err == nil && (!tool.Staff(by) || def.OwnerOnly && by.Role != access.RoleOwner) {
+		err = fault.Forbidden("Only the owner may run this workflow.")
+	}
+	return def, err
+}
+
+// Start checks a request and starts its run. Bad inputs are a fault that wraps recipe.Problems.
+func (s *Service) Start(ctx context.Context, by tool.Caller, req Request) (r *Run, err error) {
+	err = s.e.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		r, err = s.StartTx(ctx, tx, by, req)
+		return err
+	})
+	return r, err
+}
+
+// StartTx is Start inside the caller's transaction.
+func (s *Service) StartTx(ctx context.Context, tx *db.Tx, by tool.Caller, req Request) (*Run, error) {
+	def, r, err := s.prepare(by, req)
+	if err != nil {
+		return nil, err
+	}
+	if err := lock(ctx, tx); err != nil {
+		return nil, err
+	}
+	if req.Key != "" {
+		sum := sha256.Sum256([]byte(req.Key))
+		r.ID = hex.EncodeToString(sum[:16])
+		if earlier, err := load(ctx, tx, `id = $1`, r.ID); !errors.Is(err, fault.ErrNotFound) {
+			return earlier, err
+		}
+	}
+	if err := s.insertRun(ctx, tx, r); err != nil {
+		return nil, err
+	}
+	ids := map[string]int64{}
+	for _, d := range def.Steps {
+		step := &Step{Agent: d.AgentFor(r.Inputs), Plan: Plan{
+			Name: d.ID, Kind: d.Kind, Title: d.Title, Description: d.Description, Prompt: recipe.Fill(d.Prompt, r.Inputs),
+			Search: recipe.Fill(d.Search, r.Inputs), Layout: d.Layout, Tier: d.Tier, Timeout: d.Timeout, Skip: skipped(d, r.Inputs),
+		}}
+		if err := s.insertStep(ctx, tx, r, step); err != nil {
+			return nil, err
+		}
+		ids[d.ID] = step.ID
+	}
+	for i, d := range def.Steps {
+		for _, need := range d.Needs {
+			r.Steps[i].Needs = append(r.Steps[i].Needs, ids[need])
+		}
+	}
+	s.audit(ctx, tx, r, by.PersonID, "Started")
+	return r, s.advance(ctx, tx, r)
+}
+
+func skipped(d recipe.Step, inputs map[string]string) bool { return d.When != "" && inputs[d.When] == "" }
+
+var citation = regexp.MustCompile(`\bS\d+\b`)
+
+func (s *Service) prepare(by tool.Caller, req Request) (def recipe.Recipe, r *Run, err error) {
+	if def, err = s.recipeFor(by, req.Workflow); err != nil {
+		return def, nil, err
+	}
+	r = s.newRun(by)
+	if r.Inputs, err = def.Accept(req.Inputs); err != nil {
+		return def, nil, err
+	}
+	if _, err := s.Estimate(def, r.Inputs); err != nil {
+		return def, nil, err
+	}
+	if r.BudgetUSD > 0 && req.BudgetUSD > r.BudgetUSD && by.Role != access.RoleOwner {
+		return def, nil, fault.Forbidden("Only the owner may give a run more than $%.2f.", r.BudgetUSD)
+	}
+	r.Workflow, r.Title, r.BudgetUSD = def.Name, def.TitleFor(r.Inputs), cmp.Or(max(req.BudgetUSD, 0), r.BudgetUSD)
+	r.Origin.Brief = setOut(def, r.Inputs)
+	basis := Evidence{Said: strings.Join(slices.Sorted(maps.Values(r.Inputs)), "\n")}
+	for _, ref := range citation.FindAllString(basis.Said, -1) { // drafted inputs cite their sources
+		if id, ok := source.ParseRef(ref); ok {
+			basis.Sources = append(basis.Sources, id)
+		}
+	}
+	if req.Drafted != nil {
+		basis = *req.Drafted
+	}
+	r.Origin.Basis = r.Origin.Basis.With(basis)
+	return def, r, nil
+}
+
+// Estimate returns the likely cost of a run in dollars, or a fault if an agent
+// has no model. Without inputs, it counts the optional steps too.
+func (s *Service) Estimate(def recipe.Recipe, inputs map[string]string) (usd float64, err error) {
+	// A step usually makes three calls: the first writes its prompt to the cache, and two read it.
+	const fixed, eachNeed, toolResults, part, document = 6000, 1500, 4000, 3000, 5000
+	for _, d := range def.Steps {
+		if !d.Kind.UsesModel() || inputs != nil && skipped(d, inputs) {
+			continue
+		}
+		who := agent.Agent{Tier: d.Tier}
+		if d.Tier == "" {
+			if who, err = s.e.Agents.Get(d.AgentFor(inputs)); err != nil {
+				return 0, err
+			}
+		}
+		models, err := s.Models(s.e.ModelsFor(who))
+		if err != nil {
+			return 0, err
+		}
+		prompt := fixed + eachNeed*len(d.Needs) + len(setOut(def, inputs))/4
+		usage := llm.Usage{CacheWrite: prompt + toolResults, CacheRead: 2 * prompt, Output: part}
+		if d.Kind == recipe.Assemble {
+			usage.Output = document
+		}
+		usd += models[0].Price.Cost(usage)
+	}
+	return usd, nil
+}
+
+func (s *Service) audit(ctx context.Context, tx *db.Tx, r *Run, personID int64, did string) {
+	s.e.Audit.RecordTx(ctx, tx, audit.Event{
+		Type: "workflow", Actor: cmp.Or(r.Origin.Agent, "user"), Summary: did + ": " + r.Title, Label: r.Label,
+		Details: map[string]any{"run_id": r.ID, "workflow": r.Workflow, "person_id": personID, "budget_usd": r.BudgetUSD},
+	})
+}
