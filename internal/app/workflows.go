@@ -1,7 +1,31 @@
 package app
 
-import "context"
+import (
+	"context"
 
-type workflowParts struct{}
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/work/team"
+	"github.com/cabinet/cabinet/internal/work/workflow"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
+	"github.com/cabinet/cabinet/internal/work/workflow/records"
+	"github.com/cabinet/cabinet/library"
+)
 
-func (a *App) wireWorkflows(context.Context) error { return nil }
+type workflowParts struct {
+	Workflows *workflow.Service
+}
+
+func (a *App) wireWorkflows(context.Context) error {
+	knows := func(id string) bool {
+		_, err := a.Agents.Get(id)
+		return err == nil
+	}
+	a.Workflows = workflow.New(workflow.Deps{
+		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, knows), Models: a.Models.Lookup,
+		Records: records.Reader{Company: a.Company, Memory: a.Memory},
+		Link:    func(runID string) string { return a.API.PublicURL() + "/app/workflows/runs/" + runID },
+	})
+	team.Register(a.Engine, a.Workflows, a.Config.Home())
+	api.Workflows(a.API, a.Workflows)
+	return nil
+}

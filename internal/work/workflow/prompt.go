@@ -56,7 +56,7 @@ func (r *Run) brief(step *Step) (string, Evidence) {
 		parts = append(parts, fmt.Sprintf("You are doing task %d (%s) of workflow %d, delegated by %s. The team's folder is %s/. Your task:",
 			step.ID, step.Title, r.Number, step.AssignedBy, r.Origin.Folder), step.Prompt)
 	case step.Layout != "":
-		parts = append(parts, wrap("task", step.Name, step.Prompt), partRules)
+		parts = append(parts, wrap("task", step.Name, step.Prompt), figureRules)
 	case step.Kind == recipe.Assemble:
 		parts = append(parts, wrap("task", step.Name, paragraphs(step.Prompt, documentRules)))
 	default:
@@ -71,7 +71,7 @@ func (r *Run) Outcome(step *Step) (string, Evidence) {
 	for _, child := range r.Steps {
 		if child.Parent == step.ID {
 			output, basis := r.Outcome(child)
-			text, evidence = paragraphs(text, "From "+child.Agent+", on "+child.Title+":", output), evidence.With(basis)
+			text, evidence = paragraphs(text, "### "+child.Title, output), evidence.With(basis)
 		}
 	}
 	return text, evidence
@@ -84,7 +84,7 @@ func (r *Run) compose(step *Step) string {
 	}
 	outputs := map[string]string{}
 	for _, part := range r.Steps {
-		outputs[part.Name] = part.Output
+		outputs[part.Name], _ = r.Outcome(part)
 	}
 	return "# " + r.Title + "\n\n" + recipe.Fill(step.Layout, outputs)
 }

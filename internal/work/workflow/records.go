@@ -3,13 +3,17 @@ package workflow
 import (
 	"context"
 	"errors"
+	"fmt"
 
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
+	"github.com/cabinet/cabinet/internal/work/workflow/records"
 )
 
 type recordsJob struct {
@@ -29,7 +33,7 @@ func (s *Service) listRecords(ctx context.Context, j queue.Job[recordsJob]) erro
 	}
 	starter, _ := s.e.People.Get(ctx, r.Origin.PersonID) // without one, the company's zone holds
 	now := s.e.Clock.Now().In(s.e.Company.Zone(ctx, starter))
-	text, tainted, failure := s.Records(ctx, r.clearance(), r.Step(j.Args.StepID).Prompt, now)
+	list, failure := s.Records.List(ctx, r.clearance(), r.Step(j.Args.StepID).Prompt, now)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -43,12 +47,36 @@ func (s *Service) listRecords(ctx context.Context, j queue.Job[recordsJob]) erro
 				step.Status, step.Error = graph.Failed, s.e.Explain(failure)
 				return nil
 			}
-			list := []source.Source{{Kind: source.Memory, Title: step.Title, Text: text, Date: now, Label: r.Label.At(r.Level), Tainted: tainted}}
-			err := s.e.Sources.Record(ctx, tx, list)
-			step.Status, step.Result = graph.Completed, Result{Output: text, Evidence: Evidence{Sources: []int64{list[0].ID}, Tainted: tainted}}
-			return err
+			listed := []source.Source{{Kind: source.Memory, Title: step.Title, Text: list.Text, Date: now, Label: r.Label.At(r.Level), Tainted: list.Tainted}}
+			if err := s.e.Sources.Record(ctx, tx, listed); err != nil {
+				return err
+			}
+			step.Result = Result{Output: list.Text, Evidence: Evidence{Sources: []int64{listed[0].ID}, Tainted: list.Tainted}}
+			step.Status, step.answered = graph.Delegating, true
+			return s.grade(ctx, tx, r, step, list.Areas)
 		})
 	})
+}
+
+const gradeRules = `Grade each of this area's goals as on track, at risk or off track, from its progress against the time that is left, ` +
+	`and from what the documents and recent decisions show. Say where you differ from how it is marked. ` +
+	`Write one bullet for each goal: the grade in bold, the reason, and the one thing that would help most next week. Use no headings.`
+
+// grade gives each area's goals to its own specialist, as children of the step that listed them.
+func (s *Service) grade(ctx context.Context, tx *db.Tx, r *Run, parent *Step, areas []records.Area) error {
+	for i, area := range areas {
+		child := &Step{Agent: area.Agent, Node: graph.Node{Parent: parent.ID}, Plan: Plan{
+			Name: fmt.Sprintf("%s.%d", parent.Name, i+1), Kind: recipe.Work, Title: area.Title, Tier: "default",
+			Prompt: paragraphs(area.Goals, gradeRules), Search: area.Goals, Given: parent.Evidence,
+		}}
+		if _, err := s.e.Agents.Get(child.Agent); err != nil {
+			child.Agent = agent.Executive // the department names an agent that has been removed
+		}
+		if err := s.insertStep(ctx, tx, r, child); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // clearance returns what the run's steps may see.

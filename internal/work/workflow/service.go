@@ -5,7 +5,6 @@ package workflow
 
 import (
 	"context"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -14,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
+	"github.com/cabinet/cabinet/internal/work/workflow/records"
 )
 
 const (
@@ -30,8 +30,7 @@ type Deps struct {
 	Recipes *recipe.Catalog
 	// Models returns those of the named models that are connected, or a fault if none is.
 	Models func(names []string) ([]llm.Model, error)
-	// Records writes one of recipe.RecordKinds as Markdown.
-	Records func(ctx context.Context, c access.Clearance, kind string, now time.Time) (text string, tainted bool, err error)
+	Records records.Reader
 	// Link returns the address of a run's page.
 	Link func(runID string) string
 }
