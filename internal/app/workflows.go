@@ -23,7 +23,7 @@ func (a *App) wireWorkflows(context.Context) error {
 	a.Workflows = workflow.New(workflow.Deps{
 		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, knows), Models: a.Models.Lookup,
 		Records: records.Reader{Company: a.Company, Memory: a.Memory},
-		Link:    func(runID string) string { return a.API.PublicURL() + "/app/workflows/runs/" + runID },
+		Link:    func(runID string) string { return a.API.URL() + "/app/workflows/runs/" + runID },
 	})
 	team.Register(a.Engine, a.Workflows, a.Config.Home())
 	api.Workflows(a.API, a.Workflows)
