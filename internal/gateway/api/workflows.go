@@ -86,7 +86,7 @@ type workflowForm struct {
 	Name      string  `path:"name"`
 	BudgetUSD float64 `query:"budget_usd" minimum:"0" doc:"The cost at which the run pauses, if not budget.runUsd."`
 	Stream    bool    `query:"stream" default:"true" doc:"With false, the answer is the run as JSON, at once."`
-	RawBody   []byte  `contentType:"application/json"`
+	RawBody   []byte
 }
 
 func (f *workflowForm) values() (map[string]string, error) {
