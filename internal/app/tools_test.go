@@ -158,6 +158,9 @@ func TestAHostilePagePlantsNothingLasting(t *testing.T) {
 		And("write_file", llmtest.Args{"path": "../skills/orders/SKILL.md", "content": order}))
 	c.Ask("", "Read "+site.URL+"/prices")
 	results := lastRequest(c).Results()
+	if note := results[len(results)-4]; !strings.HasPrefix(note.Text, "Held for approval") {
+		t.Errorf("the note was not held: %+v", note)
+	}
 	for _, result := range results[len(results)-4:] {
 		if !result.IsError && !strings.HasPrefix(result.Text, "Held for approval") {
 			t.Errorf("a call ran: %+v", result)

@@ -11,7 +11,7 @@ import (
 
 // BenchmarkTurn times whole turns through HTTP against an instant model, whose own time is included.
 func BenchmarkTurn(b *testing.B) {
-	c := apptest.Start(b, apptest.Options{})
+	c := apptest.Start(b, apptest.Options{Settings: map[string]any{"memory.extract": true}})
 	var times []time.Duration
 	for i := 0; b.Loop(); i++ {
 		start := time.Now()

@@ -29,6 +29,7 @@ type Options struct {
 	// Script plays the model in turns. By default it says "Noted.".
 	Script llmtest.Script
 	// Background plays the fast model, which writes titles, memories and summaries. By default Script does.
+	// Memories are extracted only with the setting "memory.extract".
 	Background llmtest.Script
 	Settings   map[string]any    // by dot key
 	Env        []string          // "NAME=value"; a later one wins
@@ -86,6 +87,7 @@ func Start(t testing.TB, opts Options) *Cabinet {
 	}
 	store := c.config()
 	c.must(store.Set("knowledge.embedder", "off"))
+	c.must(store.Set("memory.extract", false)) // its calls come after the answer, at no fixed moment
 	for key, value := range opts.Settings {
 		c.must(store.Set(key, value))
 	}

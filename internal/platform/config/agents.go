@@ -36,3 +36,8 @@ type Session struct {
 	IdleResetMinutes int    `key:"idleResetMinutes" min:"0" doc:"Start afresh after this much silence. 0 never does."`
 	DailyResetTime   string `key:"dailyResetTime" check:"clock" doc:"Start afresh each day at this time, as HH:MM."`
 }
+
+// Memory says what is kept from conversations.
+type Memory struct {
+	Extract bool `key:"extract" default:"true" doc:"After each answer, have the fast model note decisions, initiatives, commitments and advice."`
+}

@@ -36,6 +36,7 @@ type Settings struct {
 	Teams           map[string]Team     `key:"teams" names:"team"`
 	Roles           map[string][]string `key:"roles" names:"role" doc:"Accepted from Open Wren and ignored: a role follows from teams."`
 	Session         Session             `key:"session"`
+	Memory          Memory              `key:"memory"`
 	Knowledge       Knowledge           `key:"knowledge"`
 	Gateway         Gateway             `key:"gateway"`
 	Database        Database            `key:"database"`

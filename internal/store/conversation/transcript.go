@@ -84,8 +84,10 @@ func (s *Store) MoveStart(ctx context.Context, tx *db.Tx, c *Conversation, start
 	if startID == 0 {
 		startID = next
 	}
-	c.StartID, c.SummaryID, c.ThinkingFrom, c.PromptTokens, c.FreshAfter = startID, summaryID, next, 0, 0
-	_, err := tx.Exec(ctx, `UPDATE conversations SET start_id = $2, summary_id = $3, thinking_from = $4, prompt_tokens = 0, fresh_after = 0 WHERE id = $1`,
+	c.StartID, c.SummaryID, c.ThinkingFrom, c.PromptTokens = startID, summaryID, next, 0
+	// A /new that came after the active turn still holds for the next.
+	_, err := tx.Exec(ctx, `UPDATE conversations SET start_id = $2, summary_id = $3, thinking_from = $4, prompt_tokens = 0,
+		fresh_after = CASE WHEN fresh_after < active_turn THEN 0 ELSE fresh_after END WHERE id = $1`,
 		c.ID, c.StartID, c.SummaryID, c.ThinkingFrom)
 	return err
 }

@@ -1,0 +1,163 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+// MemoryFacts are what every kind of memory shows.
+type MemoryFacts struct {
+	ID         int64             `json:"id"`
+	Department string            `json:"department"`
+	SessionID  string            `json:"session_id"`
+	Visibility access.Visibility `json:"visibility" enum:"team,leadership,private"`
+	Timestamp  string            `json:"timestamp"`
+	CreatedAt  string            `json:"created_at"`
+	UpdatedAt  string            `json:"updated_at"`
+}
+
+// MemoryFields are what a PATCH may change. Each kind reads its own.
+type MemoryFields struct {
+	Domain        *string `json:"domain,omitempty" doc:"Of a decision or advice."`
+	Summary       *string `json:"summary,omitempty" doc:"Of a decision, an initiative or a commitment."`
+	Rationale     *string `json:"rationale,omitempty"`
+	Outcome       *string `json:"outcome,omitempty"`
+	Tags          *string `json:"tags,omitempty"`
+	ReviewOn      *string `json:"review_on,omitempty" doc:"A decision's review date as YYYY-MM-DD, or empty."`
+	Supersedes    *int64  `json:"supersedes,omitempty" doc:"The earlier decision that this one replaces, or 0."`
+	Title         *string `json:"title,omitempty"`
+	Status        *string `json:"status,omitempty" doc:"active, planned, paused or completed; for a commitment open, done or dropped."`
+	QuerySummary  *string `json:"query_summary,omitempty"`
+	AdviceSummary *string `json:"advice_summary,omitempty"`
+	Owner         *string `json:"owner,omitempty" doc:"Who made a commitment."`
+	DueDate       *string `json:"due_date,omitempty" doc:"As YYYY-MM-DD, or empty."`
+	Key           *string `json:"key,omitempty"`
+	Content       *string `json:"content,omitempty"`
+}
+
+// of points the fields of m's kind at m, and its date at due.
+func (f *MemoryFields) of(m *memory.Memory, due *string) *MemoryFields {
+	switch m.Kind {
+	case memory.Decision:
+		*f = MemoryFields{Domain: &m.Domain, Summary: &m.Summary, Rationale: &m.Rationale, Outcome: &m.Outcome, Tags: &m.Tags, ReviewOn: due, Supersedes: &m.Supersedes}
+	case memory.Initiative:
+		*f = MemoryFields{Title: &m.Title, Status: &m.Status, Summary: &m.Summary}
+	case memory.Advice:
+		*f = MemoryFields{Domain: &m.Domain, QuerySummary: &m.Title, AdviceSummary: &m.Summary}
+	case memory.Commitment:
+		*f = MemoryFields{Summary: &m.Summary, Status: &m.Status, Owner: &m.Assignee, DueDate: due}
+	case memory.Note:
+		*f = MemoryFields{Key: &m.Title, Content: &m.Summary}
+	}
+	return f
+}
+
+func (f *MemoryFields) texts() []*string {
+	return []*string{f.Domain, f.Summary, f.Rationale, f.Outcome, f.Tags, f.ReviewOn, f.Title, f.Status, f.QuerySummary, f.AdviceSummary, f.Owner, f.DueDate, f.Key, f.Content}
+}
+
+func dueDate(m memory.Memory) string {
+	if m.Due.IsZero() {
+		return ""
+	}
+	return m.Due.Format(time.DateOnly)
+}
+
+type memoryObject struct {
+	MemoryFacts
+	MemoryFields
+	SupersededBy int64  `json:"superseded_by,omitempty"`
+	OwnerID      int64  `json:"owner_person_id,omitempty"`
+	Agent        string `json:"agent,omitempty" doc:"Whose note it is."`
+}
+
+func memoryOf(m memory.Memory) memoryObject {
+	return memoryObject{
+		MemoryFacts{m.ID, m.Department, m.ConversationID, m.Label.Visibility.Shown(), Timestamp(m.CreatedAt), Timestamp(m.CreatedAt), Timestamp(m.UpdatedAt)},
+		*new(MemoryFields).of(&m, new(dueDate(m))), m.SupersededBy, m.AssigneeID, m.Agent,
+	}
+}
+
+type memoryEdit struct {
+	MemoryFields
+	Visibility *string `json:"visibility,omitempty" doc:"team, leadership or private."`
+}
+
+func (e memoryEdit) apply(m *memory.Memory) (err error) {
+	due, owner := dueDate(*m), m.Assignee
+	target := new(MemoryFields).of(m, &due)
+	given := e.texts()
+	for i, field := range target.texts() {
+		if field != nil && given[i] != nil {
+			*field = *given[i]
+		}
+	}
+	if target.Supersedes != nil && e.Supersedes != nil {
+		m.Supersedes = *e.Supersedes
+	}
+	if m.Assignee != owner {
+		m.AssigneeID = 0
+	}
+	if m.Due, err = time.Parse(time.DateOnly, due); err != nil && due != "" {
+		return fault.Invalid("Write the date as YYYY-MM-DD, or leave it empty.")
+	}
+	if e.Visibility != nil {
+		var ok bool
+		if m.Label.Visibility, ok = access.ParseVisibility(*e.Visibility); !ok {
+			return fault.Invalid("visibility must be team, leadership or private.")
+		}
+	}
+	return nil
+}
+
+type memoryChanges struct {
+	IDPath
+	Body memoryEdit
+}
+
+// Memories adds the routes under /memories.
+func Memories(s *Server, store *memory.Store) {
+	for _, family := range []struct {
+		name string
+		kind memory.Kind
+	}{{"decisions", memory.Decision}, {"initiatives", memory.Initiative}, {"advice", memory.Advice}, {"commitments", memory.Commitment}, {"notes", memory.Note}} {
+		at, kind := " /memories/"+family.name, family.kind
+		get := func(ctx context.Context, by people.Person, in *IDPath) (memoryObject, error) {
+			m, err := store.Get(ctx, by.Clearance(), in.ID)
+			if err == nil && m.Kind != kind {
+				err = fault.NotFound("There is no such memory, or it is not shared with you.")
+			}
+			if err != nil {
+				return memoryObject{}, err
+			}
+			return memoryOf(m), nil
+		}
+		Route(s, http.MethodGet+at, "List "+family.name+", the newest first", func(ctx context.Context, by people.Person, _ *None) ([]memoryObject, error) {
+			found, err := store.List(ctx, by.Clearance(), memory.Filter{Kind: kind, History: true})
+			return List(found, memoryOf), err
+		})
+		Route(s, http.MethodGet+at+"/{id}", "Get one of the "+family.name, get)
+		Route(s, http.MethodPatch+at+"/{id}", "Edit or share one of the "+family.name, func(ctx context.Context, by people.Person, in *memoryChanges) (memoryObject, error) {
+			if _, err := get(ctx, by, &in.IDPath); err != nil {
+				return memoryObject{}, err
+			}
+			m, err := store.Update(ctx, by.Clearance(), in.ID, in.Body.apply)
+			if err != nil {
+				return memoryObject{}, err
+			}
+			return memoryOf(m), nil
+		})
+		Action(s, http.MethodDelete+at+"/{id}", "Delete one of the "+family.name, func(ctx context.Context, by people.Person, in *IDPath) error {
+			if _, err := get(ctx, by, in); err != nil {
+				return err
+			}
+			return store.Delete(ctx, by.Clearance(), in.ID)
+		})
+	}
+}
