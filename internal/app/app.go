@@ -59,7 +59,7 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 	a := &App{Options: opts}
 	for _, wire := range []func(context.Context) error{
 		a.wirePlatform, a.wireEngine, a.wireSettings, a.wireModels, a.wireDocuments, a.wireSearch, a.wireComputing, a.wireTools, a.wireCompany,
-		a.wireMemory, a.wireChat, a.wireChannels, a.wireSchedules, a.wireAlerts, a.wireWorkflows, a.wireGateways, a.wireWeb,
+		a.wireMemory, a.wireChat, a.wireChannels, a.wireSchedules, a.wireAlerts, a.wireWorkflows, a.wireGateways, a.wireWeb, a.wireMonitoring,
 	} {
 		if err := wire(ctx); err != nil {
 			return nil, errors.Join(err, a.Close(ctx))

@@ -47,7 +47,11 @@ func (a *App) wireEngine(context.Context) error {
 		},
 	})
 	a.Approvals = approval.New(a.Engine)
-	a.API = api.New(api.Options{Settings: a.Settings, People: a.People, Audit: a.Audit, Clock: a.Clock, Log: a.Log, Version: a.Version})
+	a.API = api.New(api.Options{Settings: a.Settings, People: a.People, Audit: a.Audit, Bus: a.Bus, Clock: a.Clock, Log: a.Log, Version: a.Version})
+	a.onStart(func(ctx context.Context) error {
+		a.running.Go(func() { a.API.CountGuesses(ctx) })
+		return nil
+	})
 	return nil
 }
 

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -80,14 +82,11 @@ Nothing is deleted: whatever the backup replaces moves to backups/.`,
 			if check || err != nil {
 				return err
 			}
-			release, err := process.Gate(cmd.Context(), home)
+			release, err := exclusive(cmd.Context(), home)
 			if err != nil {
 				return err
 			}
 			defer release()
-			if running := process.Running(home); len(running) > 0 {
-				return fmt.Errorf("process %d is using the workspace. Run `cabinet stop`, or end that command, and try again", running[0].PID)
-			}
 			aside, err := archive.Restore(cmd.Context(), home, c.environ, force, time.Now())
 			if err != nil {
 				return err
@@ -102,4 +101,50 @@ Nothing is deleted: whatever the backup replaces moves to backups/.`,
 	cmd.Flags().BoolVar(&check, "check", false, "only check the archive")
 	cmd.Flags().BoolVar(&force, "force", false, "replace a workspace that has been used")
 	return cmd
+}
+
+func copyCommand(c *console) *cobra.Command {
+	return &cobra.Command{
+		Use:   "copy-to-postgres [URL]",
+		Short: "Copy the workspace's SQLite database into PostgreSQL",
+		Long: `Copy the workspace's SQLite database into an empty PostgreSQL database: the one
+at URL, or else the one that DATABASE_URL names. The server must be stopped.
+Unfinished work goes on there, and the SQLite file stays as it is.`,
+		Example: "  cabinet copy-to-postgres postgres://cabinet@db.example.com/cabinet",
+		Args:    cobra.MaximumNArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			home, err := c.home()
+			if err != nil {
+				return err
+			}
+			target := cmp.Or(strings.Join(args, ""), config.DatabaseURL(home, c.environ))
+			if target == "" {
+				return misuse{errors.New("name the PostgreSQL database by its URL, or set DATABASE_URL")}
+			}
+			release, err := exclusive(cmd.Context(), home)
+			if err != nil {
+				return err
+			}
+			defer release()
+			rows, err := backup.CopyToPostgres(cmd.Context(), home, target)
+			if err != nil {
+				return err
+			}
+			c.say("Copied %s. With DATABASE_URL set to that database, in the environment or in %s, start the server again.",
+				count(int(rows), "row"), filepath.Join(home, config.EnvName))
+			return nil
+		},
+	}
+}
+
+// exclusive keeps servers from starting on the workspace until release is called, and refuses if one runs.
+func exclusive(ctx context.Context, home string) (release func(), err error) {
+	if release, err = process.Gate(ctx, home); err != nil {
+		return nil, err
+	}
+	if running := process.Running(home); len(running) > 0 {
+		release()
+		return nil, fmt.Errorf("process %d is using the workspace. Run `cabinet stop`, or end that command, and try again", running[0].PID)
+	}
+	return release, nil
 }

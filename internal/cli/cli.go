@@ -64,6 +64,7 @@ func commands(c *console) []group {
 			evalCommand(c),
 			backupCommand(c),
 			restoreCommand(c),
+			copyCommand(c),
 			versionCommand(c),
 		}},
 	}

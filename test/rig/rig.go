@@ -94,3 +94,9 @@ func (s *Server) Kill() {
 	_ = s.Process.Kill() // it may have ended already
 	_ = s.cmd.Wait()
 }
+
+// Stop asks the process to end, and waits until it has.
+func (s *Server) Stop() {
+	_ = s.Signal(os.Interrupt) // it may have ended already
+	_ = s.cmd.Wait()
+}

@@ -18,12 +18,14 @@ type Table struct {
 	Rows    int64    `json:"rows"`
 }
 
-func (t Table) sql() string {
+func (t Table) sql() string { return quote(t.Name) + " (" + t.columns() + ")" }
+
+func (t Table) columns() string {
 	columns := make([]string, len(t.Columns))
 	for i, name := range t.Columns {
 		columns[i] = quote(name)
 	}
-	return quote(t.Name) + " (" + strings.Join(columns, ", ") + ")"
+	return strings.Join(columns, ", ")
 }
 
 func quote(name string) string { return pgx.Identifier{name}.Sanitize() }
@@ -110,41 +112,46 @@ func (a *Archive) loadPostgres(ctx context.Context, databaseURL string) error {
 	}
 	defer conn.Close(ctx)
 	return pgx.BeginFunc(ctx, conn, func(tx pgx.Tx) error {
-		// Foreign keys are taken off while the tables fill, and putting them back checks them.
-		keys, err := all(ctx, tx, `SELECT format('ALTER TABLE %s DROP CONSTRAINT %I;', conrelid::regclass, conname),
-				format('ALTER TABLE %s ADD CONSTRAINT %I %s;', conrelid::regclass, conname, pg_get_constraintdef(oid))
-			FROM pg_constraint WHERE contype = 'f' AND connamespace = current_schema()::text::regnamespace`,
-			pgx.RowToStructByPos[struct{ Drop, Add string }])
-		if err != nil {
-			return err
-		}
-		var before, after strings.Builder
-		for _, key := range keys {
-			before.WriteString(key.Drop)
-			after.WriteString(key.Add)
-		}
-		for _, table := range a.Tables {
-			fmt.Fprintf(&before, "TRUNCATE %[1]s; ALTER TABLE %[1]s DISABLE TRIGGER USER;", quote(table.Name))
-			fmt.Fprintf(&after, "ALTER TABLE %s ENABLE TRIGGER USER;", quote(table.Name))
-		}
-		if _, err := tx.Exec(ctx, before.String()); err != nil {
-			return err
-		}
-		for _, table := range a.Tables {
-			if err := a.loadTable(ctx, conn, table); err != nil {
-				return fmt.Errorf("load the table %s: %w", table.Name, err)
-			}
-		}
-		if _, err := tx.Exec(ctx, after.String()); err != nil {
-			return err
-		}
-		for name, last := range a.Sequences {
-			if _, err := tx.Exec(ctx, `SELECT setval($1::text::regclass, $2)`, quote(name), last); err != nil {
-				return err
-			}
-		}
-		return nil
+		return refill(ctx, tx, a.Tables, a.Sequences, func(table Table) error { return a.loadTable(ctx, conn, table) })
 	})
+}
+
+// refill empties the tables, has load fill each, and sets the sequences.
+func refill(ctx context.Context, tx pgx.Tx, tables []Table, sequences map[string]int64, load func(Table) error) error {
+	// Foreign keys are taken off while the tables fill, and putting them back checks them.
+	keys, err := all(ctx, tx, `SELECT format('ALTER TABLE %s DROP CONSTRAINT %I;', conrelid::regclass, conname),
+			format('ALTER TABLE %s ADD CONSTRAINT %I %s;', conrelid::regclass, conname, pg_get_constraintdef(oid))
+		FROM pg_constraint WHERE contype = 'f' AND connamespace = current_schema()::text::regnamespace`,
+		pgx.RowToStructByPos[struct{ Drop, Add string }])
+	if err != nil {
+		return err
+	}
+	var before, after strings.Builder
+	for _, key := range keys {
+		before.WriteString(key.Drop)
+		after.WriteString(key.Add)
+	}
+	for _, table := range tables {
+		fmt.Fprintf(&before, "TRUNCATE %[1]s; ALTER TABLE %[1]s DISABLE TRIGGER USER;", quote(table.Name))
+		fmt.Fprintf(&after, "ALTER TABLE %s ENABLE TRIGGER USER;", quote(table.Name))
+	}
+	if _, err := tx.Exec(ctx, before.String()); err != nil {
+		return err
+	}
+	for _, table := range tables {
+		if err := load(table); err != nil {
+			return fmt.Errorf("load the table %s: %w", table.Name, err)
+		}
+	}
+	if _, err := tx.Exec(ctx, after.String()); err != nil {
+		return err
+	}
+	for name, last := range sequences {
+		if _, err := tx.Exec(ctx, `SELECT setval($1::text::regclass, $2)`, quote(name), last); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *Archive) loadTable(ctx context.Context, conn *pgx.Conn, table Table) error {

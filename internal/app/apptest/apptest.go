@@ -154,6 +154,15 @@ func (c *Cabinet) Restart() {
 	c.Resume()
 }
 
+// Replica starts a second product on the same workspace and PostgreSQL database.
+func (c *Cabinet) Replica() *Cabinet {
+	other := *c
+	other.address = "127.0.0.1:0"
+	other.Resume()
+	c.T.Cleanup(other.Stop)
+	return &other
+}
+
 // Join adds a person to the roster, and returns them with a client that has their token.
 func (c *Cabinet) Join(name string, role access.Role, details people.Details) (people.Person, Client) {
 	c.T.Helper()

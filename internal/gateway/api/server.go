@@ -19,6 +19,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/event"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -28,6 +29,7 @@ type Options struct {
 	Settings func() *config.Settings
 	People   *people.Store
 	Audit    *audit.Log
+	Bus      *event.Bus
 	Clock    clockwork.Clock
 	Log      *slog.Logger
 	Version  string

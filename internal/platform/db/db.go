@@ -4,7 +4,9 @@
 package db
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -12,9 +14,11 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
-	_ "github.com/jackc/pgx/v5/stdlib" // registers the "pgx" driver
-	_ "modernc.org/sqlite"             // registers the "sqlite" driver
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/stdlib"
+	_ "modernc.org/sqlite" // registers the "sqlite" driver
 )
 
 // A DB is an open, migrated database. Its own Query methods read committed
@@ -24,11 +28,22 @@ type DB struct {
 	writer *pool
 	path   string // of the SQLite file; empty on PostgreSQL
 	url    string // of the PostgreSQL server; empty on SQLite
+	name   string
 	log    walSyncer
 }
 
+func newName() string { return "cabinet-" + rand.Text()[:12] }
+
 // OpenSQLite opens or creates the database file and brings its schema up to date.
 func OpenSQLite(ctx context.Context, path string) (*DB, error) {
+	d, err := sqlite(path)
+	if err != nil {
+		return nil, err
+	}
+	return d.ready(ctx)
+}
+
+func sqlite(path string) (*DB, error) {
 	// SQLite gives its side files the mode of this one.
 	if _, err := os.Stat(path); errors.Is(err, os.ErrNotExist) {
 		if err := os.WriteFile(path, nil, 0o600); err != nil {
@@ -37,34 +52,41 @@ func OpenSQLite(ctx context.Context, path string) (*DB, error) {
 	}
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 	// One connection writes, so writers queue in Go and never meet SQLITE_BUSY.
-	writer, err := openPool("sqlite", dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
+	writer, err := sqlitePool(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
 		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)", 1)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openPool("sqlite", dsn+"&_pragma=query_only(1)", 8)
+	reader, err := sqlitePool(dsn+"&_pragma=query_only(1)", 8)
 	if err != nil {
 		return nil, errors.Join(err, writer.Close())
 	}
-	return (&DB{reader: reader, writer: writer, path: path, log: walSyncer{path: path + "-wal"}}).ready(ctx)
+	return &DB{reader: reader, writer: writer, path: path, name: newName(), log: walSyncer{path: path + "-wal"}}, nil
 }
 
 // OpenPostgres connects to a PostgreSQL database and brings its schema up to date.
 func OpenPostgres(ctx context.Context, databaseURL string) (*DB, error) {
-	if !strings.HasPrefix(databaseURL, "postgres://") && !strings.HasPrefix(databaseURL, "postgresql://") {
-		return nil, errors.New("DATABASE_URL must begin with postgres://; unset it to use the built-in SQLite database")
-	}
-	// Two pools, so that a read made while a transaction is open cannot wait
-	// for a connection that only the end of a transaction would free.
-	writer, err := openPool("pgx", databaseURL, 12)
+	d, err := postgres(databaseURL)
 	if err != nil {
 		return nil, err
 	}
-	reader, err := openPool("pgx", databaseURL, 8)
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
+	return d.ready(ctx)
+}
+
+func postgres(databaseURL string) (*DB, error) {
+	if !strings.HasPrefix(databaseURL, "postgres://") && !strings.HasPrefix(databaseURL, "postgresql://") {
+		return nil, errors.New("DATABASE_URL must begin with postgres://; unset it to use the built-in SQLite database")
 	}
-	return (&DB{reader: reader, writer: writer, url: databaseURL}).ready(ctx)
+	config, err := pgx.ParseConfig(databaseURL)
+	if err != nil {
+		return nil, fmt.Errorf("read DATABASE_URL: %w", err)
+	}
+	d := &DB{url: databaseURL, name: newName()}
+	config.RuntimeParams["application_name"], config.ConnectTimeout = d.name, cmp.Or(config.ConnectTimeout, 10*time.Second)
+	// Two pools, so that a read made while a transaction is open cannot wait
+	// for a connection that only the end of a transaction would free.
+	d.writer, d.reader = newPool(stdlib.OpenDB(*config), 12), newPool(stdlib.OpenDB(*config), 8)
+	return d, nil
 }
 
 func (d *DB) ready(ctx context.Context) (*DB, error) {
@@ -79,6 +101,9 @@ func (d *DB) Postgres() bool { return d.url != "" }
 
 // URL returns the PostgreSQL address, for work that needs a connection of its own.
 func (d *DB) URL() string { return d.url }
+
+// Name tells this process from others. Its PostgreSQL connections bear it as their application_name.
+func (d *DB) Name() string { return d.name }
 
 // Writer returns the pool that transactions use, for libraries that open their own.
 func (d *DB) Writer() *sql.DB { return d.writer.DB }

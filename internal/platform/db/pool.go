@@ -19,20 +19,22 @@ type pool struct {
 	stmts map[string]*sql.Stmt // nil when the driver caches
 }
 
-func openPool(driver, dsn string, size int) (*pool, error) {
-	conns, err := sql.Open(driver, dsn)
-	if err != nil {
-		return nil, fmt.Errorf("open the database: %w", err)
-	}
+func newPool(conns *sql.DB, size int) *pool {
 	conns.SetMaxOpenConns(size)
 	conns.SetMaxIdleConns(size)
 	if size > 1 {
 		conns.SetConnMaxIdleTime(time.Minute)
 	}
-	p := &pool{DB: conns}
-	if driver == "sqlite" {
-		p.stmts = map[string]*sql.Stmt{}
+	return &pool{DB: conns}
+}
+
+func sqlitePool(dsn string, size int) (*pool, error) {
+	conns, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return nil, fmt.Errorf("open the database: %w", err)
 	}
+	p := newPool(conns, size)
+	p.stmts = map[string]*sql.Stmt{}
 	return p, nil
 }
 

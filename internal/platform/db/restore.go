@@ -19,12 +19,11 @@ func LatestVersion() int64 {
 // CreatePostgres gives an empty PostgreSQL database the schema as it was at a
 // version, so that a backup of that time can be loaded into it.
 func CreatePostgres(ctx context.Context, databaseURL string, version int64) error {
-	conns, err := openPool("pgx", databaseURL, 4)
+	d, err := postgres(databaseURL)
 	if err != nil {
 		return err
 	}
-	d := &DB{reader: conns, writer: conns, url: databaseURL}
-	return errors.Join(d.migrate(ctx, upTo{migrationFiles, version}), conns.Close())
+	return errors.Join(d.migrate(ctx, upTo{migrationFiles, version}), d.Close())
 }
 
 // upTo hides the migrations after a version.

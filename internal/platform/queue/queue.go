@@ -5,7 +5,6 @@ package queue
 
 import (
 	"context"
-	"crypto/rand"
 	"database/sql"
 	"fmt"
 	"log/slog"
@@ -47,11 +46,12 @@ type Queue struct {
 	stop    context.CancelFunc
 	stopped <-chan struct{}
 	running sync.WaitGroup
+	working sync.Map // the ids of the jobs whose handlers are running
 }
 
 // New returns a queue that accepts jobs but runs none until Start.
 func New(d *db.DB, bus *event.Bus, clock clockwork.Clock, log *slog.Logger) (*Queue, error) {
-	q := &Queue{db: d, bus: bus, clock: clock, log: log, replica: "cabinet-" + rand.Text()[:12], workers: river.NewWorkers()}
+	q := &Queue{db: d, bus: bus, clock: clock, log: log, replica: d.Name(), workers: river.NewWorkers()}
 	poll := 30 * time.Second // inserts are announced, so polling only covers a lost notice
 	if d.Postgres() {
 		poll = 2 * time.Second
@@ -91,6 +91,11 @@ type Job[T Args] struct {
 // Handle sets the function that works jobs of T's kind. An error means "try again later".
 func Handle[T Args](q *Queue, work func(context.Context, Job[T]) error) {
 	river.AddWorker(q.workers, river.WorkFunc(func(ctx context.Context, job *river.Job[T]) error {
+		if q.Stopping() { // River may fetch a job, even one just interrupted, as it stops
+			return river.JobSnooze(0)
+		}
+		q.working.Store(job.ID, true)
+		defer q.working.Delete(job.ID)
 		err := work(ctx, Job[T]{Args: job.Args, Last: job.Attempt >= job.MaxAttempts})
 		if err != nil && q.Stopping() {
 			return river.JobSnooze(0) // not a failure: it goes on at the next start
@@ -125,6 +130,7 @@ func (q *Queue) Start(ctx context.Context) error {
 	if err := q.client.Start(context.WithoutCancel(ctx)); err != nil {
 		return fmt.Errorf("start the job queue: %w", err)
 	}
+	q.running.Go(func() { q.watchForStrays(ctx) })
 	for _, t := range q.tenders {
 		wakes := q.bus.Subscribe(wakeTopic(t.name))
 		q.running.Go(func() { q.tend(ctx, t, wakes) })

@@ -51,7 +51,7 @@ func TestInterruptedJobGoesOnAtNextStart(t *testing.T) {
 			t.Fatal(err)
 		}
 		// This is what a killed process leaves.
-		if _, err := d.Exec(t.Context(), `UPDATE river_job SET state = 'running', attempt = 1`); err != nil {
+		if _, err := d.Exec(t.Context(), `UPDATE river_job SET state = 'running', attempt = 1, attempted_by = `+killed(d)); err != nil {
 			t.Fatal(err)
 		}
 		start(t, d, clockwork.NewRealClock(), register)
@@ -83,4 +83,11 @@ func TestTendRunsWhenDue(t *testing.T) {
 	if at := <-calls; !at.Equal(due) {
 		t.Errorf("ran at %v, want %v", at, due)
 	}
+}
+
+func killed(d *db.DB) string {
+	if d.Postgres() {
+		return `ARRAY['killed']`
+	}
+	return `jsonb('["killed"]')`
 }

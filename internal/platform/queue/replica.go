@@ -108,6 +108,12 @@ func (q *Queue) beat(ctx context.Context, judge bool) error {
 }
 
 func (q *Queue) releaseDead(ctx context.Context) error {
+	// A stalled replica may be in the middle of a transaction, holding locks that its successor needs.
+	_, err := q.db.Exec(ctx, `SELECT pg_terminate_backend(pid) FROM pg_stat_activity JOIN replicas ON id = application_name
+		WHERE usename = current_user AND seen_at < `+serverTime+` - $1`, deadAfter.Milliseconds())
+	if err != nil {
+		return err
+	}
 	return q.db.Write(ctx, func(tx *db.Tx) error {
 		if _, err := tx.Exec(ctx, `DELETE FROM replicas WHERE seen_at < `+serverTime+` - $1`, deadAfter.Milliseconds()); err != nil {
 			return err
