@@ -2,22 +2,56 @@ package app
 
 import (
 	"context"
+	"errors"
+	"time"
 
 	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/channel/markup"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/brief"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
 type scheduleParts struct {
 	Schedules *schedule.Scheduler
+	Today     *brief.Desk
 }
 
 func (a *App) wireSchedules(context.Context) error {
 	a.Schedules = schedule.New(a.Engine, post{a.Channels}, a.Models.Lookup)
+	a.Today = brief.New(brief.Deps{Engine: a.Engine, Schedules: a.Schedules, Memory: a.Memory, Documents: a.Documents, Literal: markup.Literal})
+	a.Today.Add("the channels", a.silentChannels)
+	a.Engine.AddTools(a.Schedules.Tool())
+	api.Scheduled(a.API, a.Schedules)
+	api.Today(a.API, a.Today)
 	if !a.Temporary {
 		a.Schedules.Watch()
 	}
 	return nil
+}
+
+// silentChannels adds the channels that are failing, and a mailbox that has brought nothing for longer than a long weekend.
+func (a *App) silentChannels(ctx context.Context, person people.Person, f *brief.Facts) error {
+	const silence = 4 * 24 * time.Hour
+	if person.Clearance().Level < access.LevelLeadership {
+		return nil
+	}
+	statuses, err := a.Channels.Statuses(ctx)
+	for _, s := range statuses {
+		item := brief.Item{Kind: "channel", ID: s.Name + ":" + s.Agent, Text: "Messages on " + s.Name + " may not be arriving", Note: s.Problem}
+		if s.Name == people.Email && s.Problem == "" {
+			last, failure := a.Channels.LastHeard(ctx, s.Name)
+			if err = errors.Join(err, failure); !last.IsZero() && a.Clock.Since(last) > silence {
+				item.Text, item.Note = "The mailbox is silent", "no mail since "+last.In(a.Company.Zone(ctx, person)).Format("Mon 2 Jan")
+			}
+		}
+		if item.Note != "" {
+			f.Unchecked = append(f.Unchecked, item)
+		}
+	}
+	return err
 }
 
 // post is the channels as the scheduler needs them.

@@ -58,7 +58,7 @@ func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (R
 	run := &completion{chain: c, screen: screen{watch: watch}}
 	var reasons []string
 	var causes []error
-	for _, model := range c.health.order(models, c.opts.Clock.Now()) {
+	for i, model := range c.health.order(models, c.opts.Clock.Now()) {
 		reply, err := run.ask(ctx, req, model)
 		failure, failed := errors.AsType[*Failure](err)
 		if !failed {
@@ -72,7 +72,8 @@ func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (R
 			// The caller can shorten the prompt, which beats changing the model for good.
 			return Reply{}, fault.TooLarge("%w", Explain(reason, failure))
 		}
-		if news := c.health.failed(model, failure, c.opts.Clock.Now()); news && c.opts.Notify != nil {
+		told := req.Reported && i == len(models)-1
+		if news := c.health.failed(model, failure, c.opts.Clock.Now()); news && !told && c.opts.Notify != nil {
 			c.opts.Notify(ctx, reason)
 		}
 		reasons, causes = append(reasons, reason), append(causes, failure)

@@ -37,6 +37,7 @@ type Request struct {
 	Effort    string // "low", "medium" or "high"; empty leaves it to the model
 	NoTools   bool   // the tools stay in the prompt, but the model must answer in text
 	OneOff    bool   // nothing will follow on this prefix, so writing it to the cache is waste
+	Reported  bool   // the caller tells the owner if it fails
 	Account   Account
 }
 

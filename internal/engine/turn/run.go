@@ -228,7 +228,7 @@ func (r *run) Ask(ctx context.Context, last bool) error {
 	}
 	reply, err := r.e.Model.Complete(ctx, llm.Request{
 		Models: r.Models, System: r.prefix.System, Tools: r.prefix.Tools, Messages: prompt(r.Transcript, r.Conversation.ThinkingFrom),
-		Effort: r.Agent.Effort, NoTools: last && len(r.own()) > 1, Account: r.Account(),
+		Effort: r.Agent.Effort, NoTools: last && len(r.own()) > 1, Account: r.Account(), Reported: r.Turn.Options.Reported,
 	}, watch)
 	if errors.Is(err, llm.ErrTooLong) && r.root == r && !r.Overflow {
 		r.Overflow = true

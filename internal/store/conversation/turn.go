@@ -77,9 +77,10 @@ type Options struct {
 	Timeout    time.Duration `json:"timeout,omitempty"`
 	Scope      string        `json:"scope,omitempty"` // as in llm.Account
 	ScopeUSD   float64       `json:"scope_usd,omitempty"`
-	Channel    string        `json:"channel,omitempty"` // where the input came from, such as "telegram"
-	Files      []string      `json:"files,omitempty"`   // the names of attachments
-	Unread     []string      `json:"unread,omitempty"`  // what of them could not be read
+	Channel    string        `json:"channel,omitempty"`  // where the input came from, such as "telegram"
+	Files      []string      `json:"files,omitempty"`    // the names of attachments
+	Unread     []string      `json:"unread,omitempty"`   // what of them could not be read
+	Reported   bool          `json:"reported,omitempty"` // as in llm.Request
 	// Resumes is the turn whose held call this input reports on.
 	Resumes int64 `json:"resumes,omitempty"`
 }

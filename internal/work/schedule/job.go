@@ -1,6 +1,7 @@
 package schedule
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
 	"errors"
@@ -80,6 +81,15 @@ func (j Job) Next() time.Time {
 		return j.dueAt
 	}
 	return j.wakeAt
+}
+
+// At returns when the job runs next or, failing that, the time that it was set for.
+func (j Job) At() time.Time {
+	set, _ := stamp(j.When.At, time.UTC)
+	if j.once() && !j.SucceededAt.IsZero() && j.dueAt.IsZero() {
+		set = j.SucceededAt
+	}
+	return cmp.Or(j.Next(), j.dueAt, set, j.CreatedAt)
 }
 
 // Running reports whether a run is under way.

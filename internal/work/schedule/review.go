@@ -43,7 +43,7 @@ func (s *Scheduler) keepStanding(ctx context.Context) error {
 	for _, j := range stored {
 		i := slices.IndexFunc(wanted, func(w Job) bool { return w.Slug == j.Slug })
 		if i < 0 {
-			if j.State == Active {
+			if j.State == Active || j.State == Broken {
 				j.State = off
 				err = errors.Join(err, s.replace(ctx, j))
 			}
@@ -53,7 +53,7 @@ func (s *Scheduler) keepStanding(ctx context.Context) error {
 		wanted = slices.Delete(wanted, i, i+1)
 		if s.fill(&w); j.State == off || !j.When.same(w.When) || j.Name != w.Name || j.Agent != w.Agent || j.Data != w.Data {
 			if j.When, j.Name, j.Agent, j.Data = w.When, w.Name, w.Agent, w.Data; j.State == off {
-				j.State = Active
+				j.State, j.Failures, j.LastError = Active, 0, ""
 			}
 			err = errors.Join(err, s.restart(ctx, j, owner))
 		}

@@ -167,6 +167,7 @@ func (s *Scheduler) submit(ctx context.Context, tx *db.Tx, a attempt, r *Run) er
 		Unattended: true, Options: a.work.Options, Attachments: a.work.Sources,
 	}
 	in.Options.Machine, in.Options.Timeout, in.Options.Tainted = true, longestRun, in.Options.Tainted || a.Tainted
+	in.Options.Reported = true
 	if a.Isolated || !a.own() {
 		r.conversationID = fmt.Sprint("job~", r.ID)
 		in.To = conversation.Conversation{ID: r.conversationID, Kind: conversation.Work, Agent: a.Agent, Title: a.Name, PersonID: a.PersonID}
