@@ -5,6 +5,7 @@ package approval
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -94,7 +95,7 @@ func (d *Desk) Decide(ctx context.Context, by people.Person, id int64, decision 
 func (d *Desk) note(ctx context.Context, tx *db.Tx, eff effect.Effect, actor string) {
 	d.e.Audit.RecordTx(ctx, tx, audit.Event{
 		Type: audit.Approval, ConversationID: eff.ConversationID, TurnID: strconv.FormatInt(eff.TurnID, 10), Actor: actor,
-		Summary: fmt.Sprintf("%s: %s", eff.Status, eff.Summary), Label: eff.Label,
+		Summary: fmt.Sprintf("%s: %s", eff.Status, eff.Summary), Label: eff.Label.At(eff.Level),
 		Details: map[string]any{"approval": eff.ID, "tool": eff.Tool, "status": eff.Status},
 	})
 	tx.AfterCommit(func() { d.e.Bus.Publish(turn.ApprovalTopic, eff.Label, map[string]int64{"id": eff.ID}) })
@@ -102,10 +103,22 @@ func (d *Desk) note(ctx context.Context, tx *db.Tx, eff effect.Effect, actor str
 
 // decline tells the conversation, without a model, that a call will not run.
 func (d *Desk) decline(ctx context.Context, tx *db.Tx, eff effect.Effect, why string) error {
+	eff.Summary = d.repeatable(ctx, tx, eff)
 	return d.report(ctx, tx, eff, turn.Input{
 		Text:    fmt.Sprintf("The held %s call did not run. %s. Do not try it again unless the user asks. It was: %s", eff.Tool, why, eff.Summary),
 		Options: conversation.Options{Canned: fmt.Sprintf("Not done: %s\n\n%s.", eff.Summary, why)},
 	})
+}
+
+// repeatable returns a call's summary, or only its tool if the conversation has since lost a clearance or a source.
+func (d *Desk) repeatable(ctx context.Context, q db.Querier, eff effect.Effect) string {
+	t, turnErr := d.e.Conversations.LoadTurn(ctx, q, eff.TurnID)
+	c, err := d.e.Conversations.Load(ctx, q, eff.ConversationID)
+	now, readerErr := d.e.ClearanceOf(ctx, c)
+	if errors.Join(turnErr, err, readerErr) != nil || t.Withdrawn || now.Level < t.Level {
+		return "an earlier request to use " + eff.Tool
+	}
+	return eff.Summary
 }
 
 // report submits what came of a call, as a continuation of the turn that made it.

@@ -82,6 +82,7 @@ func (d *Desk) entitled(ctx context.Context, eff effect.Effect) (t tool.Tool, ca
 
 func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Result, failure error) error {
 	from := eff.Status
+	eff.Summary = d.repeatable(ctx, d.e.DB, eff)
 	in := turn.Input{Options: conversation.Options{Tainted: result.Tainted}}
 	if failure == nil {
 		eff.Status, in.Attachments = effect.Done, result.Sources

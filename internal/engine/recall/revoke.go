@@ -1,6 +1,7 @@
 package recall
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -24,7 +25,7 @@ func (a *Archive) changed(ctx context.Context, tx *db.Tx, origin string, deleted
 	if id, ok := strings.CutPrefix(origin, conversation.Origin("")); ok && deleted {
 		_, err := a.e.Conversations.Load(ctx, tx, id)
 		if errors.Is(err, fault.ErrNotFound) {
-			err = errors.Join(a.index.Remove(ctx, tx, origin), a.memories.Detach(ctx, tx, id))
+			err = errors.Join(a.index.Remove(ctx, tx, origin), a.memories.Detach(ctx, tx, id), a.e.Audit.Withhold(ctx, tx, id, nil))
 		}
 		if err != nil {
 			return err
@@ -56,13 +57,9 @@ func (a *Archive) revoke(ctx context.Context, tx *db.Tx, id, origin string, dele
 	} else if err != nil {
 		return err
 	}
-	clearance := access.Clearance{Level: c.RoomLevel}
-	if c.PersonID != 0 {
-		reader, err := a.e.People.Get(ctx, c.PersonID)
-		if err != nil {
-			return err
-		}
-		clearance = reader.Clearance()
+	clearance, err := a.e.ClearanceOf(ctx, c)
+	if err != nil {
+		return err
 	}
 	l := loss{deleted: deleted, level: clearance.Level}
 	if l.sources, err = a.e.Sources.Barred(ctx, tx, clearance, origin); err != nil || len(l.sources) == 0 {
@@ -73,6 +70,9 @@ func (a *Archive) revoke(ctx context.Context, tx *db.Tx, id, origin string, dele
 		return err
 	}
 	l.read(entries)
+	if err := a.e.Audit.Withhold(ctx, tx, cmp.Or(c.ParentID, id), l.repeatedIn); err != nil {
+		return err
+	}
 	first, last := entries[0].TurnID, c.ClearedAfter
 	if entries[len(entries)-1].TurnID > c.ClearedAfter {
 		last = math.MaxInt64
@@ -142,8 +142,11 @@ func (l *loss) drawnOnBy(t conversation.Turn) bool {
 	var report figure.Report
 	_ = json.Unmarshal(t.Outcome.Check, &report) // an answer that was not checked has no figures
 	return slices.ContainsFunc(t.Outcome.Cited, func(id int64) bool { return slices.Contains(l.sources, id) }) ||
-		slices.ContainsFunc(report.Figures, func(f figure.Figure) bool { return l.holds(f.Source) }) ||
-		slices.ContainsFunc(phrases(t.Answer), func(phrase string) bool { return l.phrases[phrase] })
+		slices.ContainsFunc(report.Figures, func(f figure.Figure) bool { return l.holds(f.Source) }) || l.repeatedIn(t.Answer)
+}
+
+func (l *loss) repeatedIn(text string) bool {
+	return slices.ContainsFunc(phrases(text), func(phrase string) bool { return l.phrases[phrase] })
 }
 
 // phrases returns what two texts rarely share by chance: runs of four words, and codes that mix letters and digits.

@@ -43,14 +43,11 @@ func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t con
 			return s, err
 		}
 	}
-	clearance := access.Clearance{Level: c.RoomLevel}
-	if reader := s.Person; c.PersonID != 0 {
-		if reader.ID != c.PersonID {
-			if reader, err = e.People.Get(ctx, c.PersonID); err != nil {
-				return s, err
-			}
+	clearance := s.Person.Clearance()
+	if c.PersonID == 0 || c.PersonID != s.Person.ID {
+		if clearance, err = e.ClearanceOf(ctx, c); err != nil {
+			return s, err
 		}
-		clearance = reader.Clearance()
 	}
 	s.Caller = tool.Caller{
 		Agent: agentID, Domains: s.Agent.Domains, PersonID: t.PersonID, Clearance: clearance, Label: c.Label,
@@ -71,6 +68,15 @@ func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t con
 		e.offer(&s)
 	}
 	return s, nil
+}
+
+// ClearanceOf returns what a conversation's readers may see now.
+func (e *Engine) ClearanceOf(ctx context.Context, c conversation.Conversation) (access.Clearance, error) {
+	if c.PersonID == 0 {
+		return access.Clearance{Level: c.RoomLevel}, nil
+	}
+	reader, err := e.People.Get(ctx, c.PersonID)
+	return reader.Clearance(), err
 }
 
 func (e *Engine) offer(s *Situation) {

@@ -42,6 +42,8 @@ type Server struct {
 	Local string
 	// Families counts the routes by the first part of their path.
 	Families map[string]int
+	// Mounted lists the patterns that are not in the OpenAPI document, such as the pages'.
+	Mounted []string
 
 	mux      *http.ServeMux
 	routes   []func(huma.API)
@@ -62,7 +64,10 @@ func New(opts Options) *Server {
 
 // Handle mounts a handler that is not part of the OpenAPI document. It must
 // call Identify, or check a signature. Only paths under /webhook/ skip the Host check.
-func (s *Server) Handle(pattern string, handler http.Handler) { s.mux.Handle(pattern, handler) }
+func (s *Server) Handle(pattern string, handler http.Handler) {
+	s.Mounted = append(s.Mounted, pattern)
+	s.mux.Handle(pattern, handler)
+}
 
 // URL returns the base of links to Cabinet.
 func (s *Server) URL() string {

@@ -26,7 +26,7 @@ func (l *Log) List(ctx context.Context, c access.Clearance, f Filter) ([]Event, 
 	if c.Level < access.LevelLeadership {
 		return nil, 0, fault.Forbidden("The audit log is for leadership.")
 	}
-	visible := c.SQL("audit_log")
+	visible := "(" + c.SQL("audit_log") + " AND NOT " + withheld + ")"
 	where, args := "TRUE", []any{}
 	add := func(set bool, condition string, value any) {
 		if set {
@@ -50,13 +50,29 @@ func (l *Log) List(ctx context.Context, c access.Clearance, f Filter) ([]Event, 
 	}
 	events, err := db.All(ctx, l.db, scan, fmt.Sprintf(`
 		SELECT id, at, event_type, session_id, turn_id, actor, visibility, owner_id,
-			CASE WHEN %[1]s THEN summary ELSE 'Private' END, CASE WHEN %[1]s THEN details ELSE '{}' END
+			CASE WHEN %[1]s THEN summary WHEN `+withheld+` THEN 'Withheld' ELSE 'Private' END, CASE WHEN %[1]s THEN details ELSE '{}' END
 		FROM audit_log WHERE %[2]s ORDER BY id DESC LIMIT $%[3]d OFFSET $%[4]d`, visible, where, len(args)+1, len(args)+2),
 		append(args, max(f.Limit, 1), f.Offset)...)
 	if err != nil {
 		return nil, 0, fmt.Errorf("read the audit log: %w", err)
 	}
 	return events, total, nil
+}
+
+const withheld = `EXISTS (SELECT 1 FROM audit_withheld WHERE event_id = audit_log.id)`
+
+// Withhold keeps the summary and details of a conversation's events from every reader: of all, or of those whose text a function picks.
+func (l *Log) Withhold(ctx context.Context, tx *db.Tx, conversationID string, pick func(text string) bool) error {
+	events, err := db.All(ctx, tx, func(row db.Row) (e Event, err error) {
+		err = row.Scan(&e.ID, &e.Summary, db.JSON(&e.Details))
+		return e, err
+	}, `SELECT id, summary, details FROM audit_log WHERE session_id = $1 AND NOT `+withheld, conversationID)
+	for i := 0; i < len(events) && err == nil; i++ {
+		if e := events[i]; pick == nil || pick(fmt.Sprintln(e.Summary, e.Details)) {
+			_, err = tx.Exec(ctx, `INSERT INTO audit_withheld (event_id) VALUES ($1) ON CONFLICT DO NOTHING`, e.ID)
+		}
+	}
+	return err
 }
 
 func scan(row db.Row) (e Event, err error) {

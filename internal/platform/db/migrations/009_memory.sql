@@ -39,3 +39,8 @@ ALTER TABLE turns ADD COLUMN withdrawn BOOLEAN NOT NULL DEFAULT FALSE;
 ALTER TABLE turns ADD COLUMN erased BOOLEAN NOT NULL DEFAULT FALSE;
 -- The turn has been read for memories.
 ALTER TABLE turns ADD COLUMN remembered BOOLEAN NOT NULL DEFAULT FALSE;
+
+-- Audit events that repeat something since deleted or restricted. The log itself cannot be changed.
+CREATE TABLE audit_withheld (
+    event_id BIGINT PRIMARY KEY
+);
