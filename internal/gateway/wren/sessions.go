@@ -1,0 +1,223 @@
+package wren
+
+import (
+	"cmp"
+	"errors"
+	"math"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+const (
+	mostSessions = 10000
+	longestLabel = 200
+)
+
+// isMain reports whether a conversation is or was a person's main one with its agent.
+func isMain(c conversation.Conversation) bool {
+	return c.Address == conversation.Main(c.PersonID, c.Agent).Address
+}
+
+// entry describes a session with the fields of both of Open Wren's layouts. A main session's id is its agent's.
+func (g *gateway) entry(c conversation.Conversation) object {
+	name := g.agentName(c.Agent)
+	id, label := c.ID, cmp.Or(c.Title, "New Chat")
+	if isMain(c) && c.ArchivedAt.IsZero() {
+		id, label = c.Agent, name
+	}
+	return object{
+		"id": id, "agentId": c.Agent, "agentName": name, "hasHistory": c.MessageCount > 0, "label": label, "source": "webui",
+		"createdAt": max(c.CreatedAt.UnixMilli(), 0), "updatedAt": max(c.UpdatedAt.UnixMilli(), 0),
+	}
+}
+
+// session returns the conversation that the path names. A main one that has not begun has no ID.
+func (g *gateway) session(r *http.Request, by people.Person) (conversation.Conversation, error) {
+	id := r.PathValue("id")
+	if !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
+		return conversation.Conversation{}, fault.NotFound("There is no such conversation.")
+	}
+	if _, err := g.Engine.Agents.Get(id); errors.Is(err, fault.ErrNotFound) {
+		c, err := g.Engine.Conversations.Get(r.Context(), by.Clearance(), id)
+		if err == nil && (c.Kind != conversation.Chat || c.PersonID != by.ID) {
+			err = fault.NotFound("There is no such conversation.")
+		}
+		return c, err
+	}
+	want := conversation.Main(by.ID, id)
+	c, err := g.Engine.Conversations.At(r.Context(), by.Clearance(), want.Address)
+	if errors.Is(err, fault.ErrNotFound) {
+		return want, nil
+	}
+	return c, err
+}
+
+func (g *gateway) listSessions(r *http.Request, by people.Person) (object, error) {
+	all, err := g.Engine.Conversations.List(r.Context(), by.Clearance(), mostSessions, 0)
+	sessions := []object{}
+	for _, a := range g.agents() {
+		main := conversation.Main(by.ID, a.ID)
+		if i := slices.IndexFunc(all, func(c conversation.Conversation) bool { return c.Address == main.Address && c.ArchivedAt.IsZero() }); i >= 0 {
+			main = all[i]
+		}
+		sessions = append(sessions, g.entry(main))
+	}
+	for _, c := range all {
+		if !isMain(c) {
+			sessions = append(sessions, g.entry(c))
+		}
+	}
+	return object{"sessions": sessions}, err
+}
+
+func (g *gateway) getSession(r *http.Request, by people.Person) (object, error) {
+	c, err := g.session(r, by)
+	if err != nil {
+		return nil, err
+	}
+	return g.entry(c), nil
+}
+
+func checkLabel(label string) error {
+	if label == "" || utf8.RuneCountInString(label) > longestLabel || strings.ContainsRune(label, 0) {
+		return fault.Invalid("The label must be a text of 1 to %d characters.", longestLabel)
+	}
+	return nil
+}
+
+func (g *gateway) createSession(r *http.Request, by people.Person) (object, error) {
+	var body struct{ AgentID, Label string }
+	if err := decode(r, &body); err != nil {
+		return nil, err
+	}
+	c := conversation.Conversation{
+		ID: newUUID(), Kind: conversation.Chat, PersonID: by.ID,
+		Agent: cmp.Or(body.AgentID, g.api.Settings().DefaultAgent), Title: cmp.Or(strings.TrimSpace(body.Label), "New Chat"),
+	}
+	if _, err := g.Engine.Agents.Get(c.Agent); errors.Is(err, fault.ErrNotFound) {
+		return nil, fault.Invalid("Unknown agent: %s", c.Agent)
+	} else if err := checkLabel(c.Title); err != nil {
+		return nil, err
+	}
+	return object{"id": c.ID, "agentId": c.Agent, "label": c.Title}, g.Engine.DB.Write(r.Context(), func(tx *db.Tx) error {
+		_, err := g.Engine.Conversations.Open(r.Context(), tx, c)
+		return err
+	})
+}
+
+func (g *gateway) renameSession(r *http.Request, by people.Person) (object, error) {
+	var body struct{ Label string }
+	c, err := g.session(r, by)
+	if err = cmp.Or(err, decode(r, &body)); err != nil {
+		return nil, err
+	}
+	label := strings.TrimSpace(body.Label)
+	if err := checkLabel(label); err != nil {
+		return nil, err
+	}
+	return object{"ok": true}, g.Engine.Conversations.Rename(r.Context(), by.Clearance(), c.ID, label)
+}
+
+func (g *gateway) deleteSession(r *http.Request, by people.Person) (object, error) {
+	c, err := g.session(r, by)
+	if err != nil {
+		return nil, err
+	}
+	return object{"ok": true}, g.Engine.Conversations.Delete(r.Context(), by.Clearance(), c.ID)
+}
+
+func (g *gateway) clearSession(r *http.Request, by people.Person) (object, error) {
+	c, err := g.session(r, by)
+	if err != nil || c.ID == "" {
+		return object{"ok": true, "message": "There is nothing to clear."}, err
+	}
+	return object{"ok": true}, g.Engine.DB.Write(r.Context(), func(tx *db.Tx) error {
+		c, err := g.Engine.Conversations.Lock(r.Context(), tx, c.ID)
+		if err != nil {
+			return err
+		}
+		return g.Engine.Conversations.Reset(r.Context(), tx, c)
+	})
+}
+
+func number(r *http.Request, name string, otherwise int64) (int64, error) {
+	text := r.URL.Query().Get(name)
+	if text == "" {
+		return otherwise, nil
+	}
+	n, err := strconv.ParseInt(text, 10, 64)
+	if err != nil || n < 1 {
+		return 0, fault.Invalid("The parameter %s must be a whole number above zero.", name)
+	}
+	return n, nil
+}
+
+// messages returns the newest lines of a session, oldest first.
+func (g *gateway) messages(r *http.Request, by people.Person) (object, error) {
+	const usual, most = 50, 200
+	ctx, store := r.Context(), g.Engine.Conversations
+	c, err := g.session(r, by)
+	limit, limitErr := number(r, "limit", usual)
+	before, beforeErr := number(r, "before", math.MaxInt64)
+	if err := cmp.Or(err, limitErr, beforeErr); err != nil {
+		return nil, err
+	}
+	turns, err := store.Turns(ctx, by.Clearance(), c.ID, 0, math.MaxInt32)
+	if err != nil {
+		return nil, err
+	}
+	total, err := store.CountCalls(ctx, by.Clearance(), c.ID)
+	turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.ID <= c.ClearedAfter || wasCommand(t) })
+	for _, t := range turns {
+		total += len(items(t, nil))
+	}
+	turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.CreatedAt.UnixMilli() >= before })
+	count, lines := int(min(limit, most)), []object{}
+	if turns = turns[max(0, len(turns)-count):]; len(turns) > 0 && err == nil {
+		var calls []conversation.Call
+		calls, err = store.Calls(ctx, by.Clearance(), c.ID, turns[0].ID, turns[len(turns)-1].ID)
+		for _, t := range turns {
+			lines = append(lines, items(t, calls)...)
+		}
+	}
+	lines = slices.DeleteFunc(lines, func(line object) bool { return line["timestamp"].(int64) >= before })
+	return object{"messages": lines[max(0, len(lines)-count):], "total": total}, err
+}
+
+// items returns a turn's question, those of the calls that it made, and its answer.
+func items(t conversation.Turn, calls []conversation.Call) (lines []object) {
+	asked := t.CreatedAt.UnixMilli()
+	if !t.Options.Machine && t.Input != "" {
+		from := channelOf(t)
+		if from == channelName {
+			from = "webui"
+		}
+		lines = append(lines, object{"kind": "text", "role": "user", "text": t.Input, "timestamp": asked, "channel": from})
+	}
+	for _, call := range calls {
+		if call.TurnID != t.ID {
+			continue
+		}
+		line := object{"kind": "tool_call", "toolCallId": call.ID, "toolName": call.Name, "args": arguments(call.Input), "timestamp": asked}
+		if call.Result != nil {
+			line["result"] = shortened(call.Result.Text)
+		}
+		lines = append(lines, line)
+	}
+	if t.Answer != "" {
+		line := object{"kind": "text", "role": "assistant", "text": t.Answer, "timestamp": t.FinishedAt.UnixMilli()}
+		if t.Unattended {
+			line["channel"] = channelOf(t)
+		}
+		lines = append(lines, line)
+	}
+	return lines
+}
