@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"mime"
 
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/workflow"
@@ -64,6 +65,7 @@ func (w workflowRoutes) addDocuments() {
 		doc, err := w.runs.Revise(ctx, by, in.RunID, in.Body.Instruction)
 		return runDocumentOf(doc), as422(err)
 	})
+	Raw(s, "GET /workflows/runs/{run_id}/download", "Download the document as a file", w.download)
 	type versions struct {
 		Versions []RunVersion `json:"versions"`
 	}
@@ -71,4 +73,24 @@ func (w workflowRoutes) addDocuments() {
 		list, err := w.runs.Versions(ctx, by.Clearance(), in.RunID)
 		return versions{List(list, runVersionOf)}, err
 	})
+}
+
+type runFile struct {
+	Type        string `header:"Content-Type"`
+	Disposition string `header:"Content-Disposition"`
+	Untraced    int    `header:"X-Untraced-Figures" doc:"How many figures the file marks as untraced or assumed."`
+	Body        []byte
+}
+
+func (w workflowRoutes) download(ctx context.Context, by people.Person, in *struct {
+	VersionQuery
+	Format string `query:"format" enum:"md,docx,pdf" default:"md"`
+},
+) (*runFile, error) {
+	doc, err := w.runs.Document(ctx, by.Clearance(), in.RunID, in.Version)
+	if err != nil {
+		return nil, err
+	}
+	file, err := doc.File(in.Format)
+	return &runFile{file.Type, mime.FormatMediaType("attachment", map[string]string{"filename": file.Name}), len(doc.Untraced()), file.Data}, as422(err)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -37,8 +36,8 @@ func (t teams) create() tool.Tool {
 		}
 		r, err := t.runs.Open(ctx, c, managed[0], short(args.Name), func(r *workflow.Run) (string, error) {
 			// The number keeps apart two workflows of one name in the same second.
-			name := fmt.Sprintf("%s-%s-%d", slug(r.Title), r.CreatedAt.In(c.Zone).Format("2006-01-02-150405"), r.Number)
-			folder := path.Join("teams", slug(r.Team), name)
+			name := fmt.Sprintf("%s-%s-%d", workflow.Slug(r.Title), r.CreatedAt.In(c.Zone).Format("2006-01-02-150405"), r.Number)
+			folder := path.Join("teams", workflow.Slug(r.Team), name)
 			return folder, os.MkdirAll(filepath.Join(t.home, "files", filepath.FromSlash(folder)), 0o700)
 		})
 		return tool.Result{Text: fmt.Sprintf("Workflow ID: %d. Team folder: %s/", r.Number, r.Origin.Folder)}, err
@@ -46,13 +45,6 @@ func (t teams) create() tool.Tool {
 }
 
 func short(name string) string { return turn.Excerpt(strings.Join(strings.Fields(name), " "), 100) }
-
-// slug makes a name fit for a folder.
-func slug(name string) string {
-	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' })
-	letters := []rune(strings.Join(words, "-"))
-	return cmp.Or(string(letters[:min(len(letters), 40)]), "workflow")
-}
 
 type delegateArgs struct {
 	WorkflowID int64   `json:"workflowId,omitempty" doc:"From create_workflow. Inside a task, leave it out."`

@@ -53,15 +53,21 @@ func (d Document) Markdown() string {
 	return body.Text + "\n\n## Sources\n\n- " + strings.Join(body.Sources, "\n- ") + "\n"
 }
 
+// Untraced returns the figures that lead to no source, each once.
+func (d Document) Untraced() (untraced []string) {
+	seen := map[string]bool{}
+	for _, f := range d.Answer.Report.Figures {
+		if !f.Traced && !seen[f.Text] {
+			untraced, seen[f.Text] = append(untraced, f.Text), true
+		}
+	}
+	return untraced
+}
+
 // Warning returns what to tell someone before they download the document, or nothing.
 func (d Document) Warning() string {
 	const named = 8
-	var untraced []string
-	for _, f := range d.Answer.Report.Figures {
-		if !f.Traced && !slices.Contains(untraced, f.Text) {
-			untraced = append(untraced, f.Text)
-		}
-	}
+	untraced := d.Untraced()
 	if len(untraced) > named {
 		untraced = append(untraced[:named], fmt.Sprintf("and %d more", len(untraced)-named))
 	}

@@ -117,9 +117,13 @@ func describeEnd(step *Step) string {
 // Log adds a note of progress to the task that the caller is doing.
 func (s *Service) Log(ctx context.Context, by tool.Caller, text string) error {
 	return s.steer(ctx, by.Clearance, RunOf(by), func(tx *db.Tx, _ *Run) error {
-		_, err := tx.Exec(ctx, `INSERT INTO workflow_log (step_id, at, entry, tainted) VALUES ($1, $2, $3, $4)`, TaskOf(by), s.e.Clock.Now(), text, by.Tainted)
-		return err
+		return addLog(ctx, tx, TaskOf(by), LogEntry{s.e.Clock.Now(), text, by.Tainted})
 	})
+}
+
+func addLog(ctx context.Context, tx *db.Tx, stepID int64, entry LogEntry) error {
+	_, err := tx.Exec(ctx, `INSERT INTO workflow_log (step_id, at, entry, tainted) VALUES ($1, $2, $3, $4)`, stepID, entry.At, entry.Text, entry.Tainted)
+	return err
 }
 
 // seal lets the runs end that a manager's turn was still adding tasks to.
