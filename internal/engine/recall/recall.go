@@ -91,7 +91,7 @@ func (a *Archive) earlier(ctx context.Context, s *turn.Situation) (b turn.Briefi
 	origin := conversation.Origin(s.Conversation.ID)
 	hits, err := a.index.Search(ctx, s.Caller.Clearance, search.Query{
 		Text: s.Query(), Kinds: []search.Kind{search.Conversations}, K: considered, Mode: search.Words,
-		Origins: func(o string) bool { return o == origin },
+		Origin: origin,
 	})
 	for _, h := range hits {
 		number, _, _ := strings.Cut(h.Ref, ":")

@@ -82,7 +82,7 @@ func (f fixture) found(c access.Clearance) string {
 
 // cite records a passage of a document as an answer would, and returns the source's id.
 func (f fixture) cite(d document.Document) int64 {
-	cited := []source.Source{must(f.index.Search(f.ctx, owner, search.Query{Text: "runway", Origins: func(o string) bool { return o == d.Origin() }}))[0].Source()}
+	cited := []source.Source{must(f.index.Search(f.ctx, owner, search.Query{Text: "runway", Origin: d.Origin()}))[0].Source()}
 	must(0, f.db.Write(f.ctx, func(tx *db.Tx) error { return f.sources.Record(f.ctx, tx, cited) }))
 	return cited[0].ID
 }

@@ -172,15 +172,15 @@ func (x *Index) EmbedPending(ctx context.Context) (err error) {
 }
 
 type waiting struct {
-	id   int64
+	changed
 	text string
 }
 
 func (x *Index) nextBatch(ctx context.Context, model string) ([]waiting, error) {
-	const from = `SELECT id, title, context, body FROM search_passages WHERE `
+	const from = `SELECT id, kind, title, context, body FROM search_passages WHERE `
 	scan := func(row db.Row) (p waiting, err error) {
 		var title, context, body string
-		err = row.Scan(&p.id, &title, &context, &body)
+		err = row.Scan(&p.id, &p.kind, &title, &context, &body)
 		p.text = passageProse(title, context, body)
 		return p, err
 	}
@@ -216,15 +216,15 @@ func (x *Index) embedBatch(ctx context.Context, e Embedder) (more bool, err erro
 		// Waiting for a row could deadlock with someone's deletion.
 		update += ` AND id IN (SELECT id FROM search_passages WHERE id = $1 FOR UPDATE SKIP LOCKED)`
 	}
-	var done []int64
+	var done []changed
 	err = x.db.WriteUnsynced(ctx, func(tx *db.Tx) error {
 		for i, p := range batch {
-			changed, err := tx.Exec(ctx, update, p.id, e.Model(), []byte(quantise(vectors[i])))
+			stored, err := tx.Exec(ctx, update, p.id, e.Model(), []byte(quantise(vectors[i])))
 			if err != nil {
 				return fmt.Errorf("store a vector: %w", err)
 			}
-			if changed > 0 {
-				done = append(done, p.id)
+			if stored > 0 {
+				done = append(done, p.changed)
 			}
 		}
 		announce(ctx, tx, done)

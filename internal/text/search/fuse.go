@@ -11,34 +11,13 @@ const related = 0.2
 // unembedded stands for the cosine of a passage that has no vector yet.
 const unembedded = -2
 
-// largePool is the size from which reading every vector is worth avoiding.
-const largePool = 4096
-
-// contenders returns a test for the entries that meaning could lift into the best k.
-// When words match well, the rest are too far behind whatever their vectors say.
-func contenders(p pool, words []float32, k int) func(entry int) bool {
-	if len(words) < largePool {
-		return everyEntry
-	}
-	best := top(p, words, k)
-	if len(best) < k {
-		return everyEntry
-	}
-	floor := best[k-1].score - best[0].score*meaningWeight/(1-meaningWeight)
-	return func(entry int) bool { return words[entry] >= floor }
-}
-
-func everyEntry(int) bool { return true }
-
-func cosines(p pool, query vector, wanted func(entry int) bool) []float32 {
-	all := make([]float32, len(p.entries))
-	together(p.parts(), func(_ int, of part) {
-		for i := of.start; i < of.end; i++ {
-			if all[i] = unembedded; wanted(i) && len(p.entries[i].vector) == len(query) {
-				all[i] = query.cosine(p.entries[i].vector)
-			}
+func cosines(records []record, query vector) []float32 {
+	all := make([]float32, len(records))
+	for i, r := range records {
+		if all[i] = unembedded; len(r.vector) == len(query) {
+			all[i] = query.cosine(r.vector)
 		}
-	})
+	}
 	return all
 }
 

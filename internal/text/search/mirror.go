@@ -1,7 +1,6 @@
 package search
 
 import (
-	"cmp"
 	"context"
 	"database/sql"
 	"runtime/debug"
@@ -15,173 +14,166 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 )
 
-// idleAfter is how long the copy in memory outlives the last search.
+// idleAfter is how long a copy in memory outlives the last search of it.
 const idleAfter = 5 * time.Minute
 
-// An entry is what ranking needs of a passage.
-type entry struct {
-	id     int64
-	domain string
-	label  access.Label
-	boost  float32
-	terms  terms
-	vector vector // nil until embedded
+// A scope names the passages of one kind, or only those of one origin, with the vectors of one model.
+type scope struct {
+	kind          Kind
+	origin, model string
 }
 
-// A thread is the entries of one origin, in order.
-type thread struct {
-	origin  string
-	entries []*entry
-}
-
-// A shelf is the threads of one kind.
-type shelf struct {
-	threads  []*thread
-	byOrigin map[string]*thread
-	byID     map[int64]*thread
-}
-
-// A mirror is this process's copy of the passages, loaded kind by kind.
+// A mirror is this process's copy of a scope. Each is loaded, brought up to date
+// and released on its own, so that a large or busy one does not hold up another.
 type mirror struct {
-	db    *db.DB
-	clock clockwork.Clock
+	scope
+	db   *db.DB
+	idle clockwork.Timer
 
 	mu       sync.RWMutex
-	model    string // vectors of any other are left out
-	shelves  map[Kind]*shelf
+	shelf    *shelf // nil until loaded
 	revision int64
-	idle     clockwork.Timer
 }
 
-// read brings the copy up to date and calls fn, which must not keep the shelves.
-func (m *mirror) read(ctx context.Context, model string, kinds []Kind, fn func([]*shelf)) error {
-	m.mu.Lock()
-	if m.model != model {
-		m.model, m.shelves = model, nil
-	}
-	// A caller that leaves must not waste a long load that the next one needs.
-	shelves, err := m.refresh(context.WithoutCancel(ctx), kinds)
-	if err != nil {
-		m.shelves = nil
-	}
-	m.mu.Unlock()
-	if err != nil {
-		return err
-	}
-	m.mu.RLock()
-	defer m.mu.RUnlock()
-	fn(shelves)
-	return nil
-}
-
-func (m *mirror) refresh(ctx context.Context, kinds []Kind) ([]*shelf, error) {
-	if m.idle == nil {
-		m.idle = m.clock.AfterFunc(idleAfter, m.release)
+// mirror returns an up-to-date copy of the scope.
+func (x *Index) mirror(ctx context.Context, of scope) (*mirror, error) {
+	x.mu.Lock()
+	m := x.mirrors[of]
+	if m == nil {
+		m = &mirror{scope: of, db: x.db, idle: x.clock.AfterFunc(idleAfter, func() { x.release(of) })}
+		x.mirrors[of] = m
 	}
 	m.idle.Reset(idleAfter)
-	var latest int64
-	if err := m.db.QueryRow(ctx, `SELECT COALESCE(MAX(revision), 0) FROM search_changes`).Scan(&latest); err != nil {
+	x.mu.Unlock()
+
+	latest, err := m.latest(ctx)
+	if err != nil {
 		return nil, err
 	}
-	switch {
-	case m.shelves == nil || latest < m.revision || latest-m.revision > keptChanges/2:
-		m.shelves = map[Kind]*shelf{}
-	case latest > m.revision:
-		if err := m.catchUp(ctx, latest); err != nil {
-			return nil, err
-		}
+	m.mu.RLock()
+	current := m.shelf != nil && m.revision == latest
+	m.mu.RUnlock()
+	if current {
+		return m, nil
 	}
-	m.revision = latest
-	shelves := make([]*shelf, len(kinds))
-	for i, kind := range kinds {
-		if m.shelves[kind] == nil {
-			m.shelves[kind] = &shelf{byOrigin: map[string]*thread{}, byID: map[int64]*thread{}}
-			if err := m.load(ctx, `kind = $1 ORDER BY id`, kind); err != nil {
-				return nil, err
-			}
-		}
-		shelves[i] = m.shelves[kind]
-	}
-	return shelves, nil
+	// A caller that leaves must not waste a long load that the next one needs.
+	return m, m.refresh(context.WithoutCancel(ctx))
 }
 
-// catchUp drops the passages that changed and reads those of them that remain.
+func (x *Index) release(of scope) {
+	x.mu.Lock()
+	delete(x.mirrors, of)
+	worthwhile := of.origin == "" || len(x.mirrors) == 0
+	x.mu.Unlock()
+	if worthwhile {
+		debug.FreeOSMemory()
+	}
+}
+
+func (m *mirror) latest(ctx context.Context) (revision int64, err error) {
+	err = m.db.QueryRow(ctx, `SELECT COALESCE(MAX(revision), 0) FROM search_changes WHERE kind = $1`, m.kind).Scan(&revision)
+	return revision, err
+}
+
+func (m *mirror) refresh(ctx context.Context) error {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	latest, err := m.latest(ctx)
+	switch behind := int(latest - m.revision); {
+	case err != nil:
+	case m.shelf == nil || behind < 0 || behind > keptChanges/2:
+		err = m.load(ctx)
+	case behind > 100+len(m.shelf.byID), len(m.shelf.entries) > 100+2*len(m.shelf.byID):
+		err = m.load(ctx) // it is less work than catching up, or most slots are empty
+	case behind > 0:
+		err = m.catchUp(ctx, latest)
+	}
+	if err == nil {
+		m.revision = latest
+	}
+	return err
+}
+
+// load reads the whole scope on one processor while another shelves it.
+func (m *mirror) load(ctx context.Context) error {
+	const size = 256
+	s, batches := newShelf(m.scope), make(chan []row, 16)
+	var shelving sync.WaitGroup
+	shelving.Go(func() {
+		for batch := range batches {
+			for _, r := range batch {
+				s.put(r)
+			}
+		}
+	})
+	where, value := `kind = $1`, string(m.kind)
+	if m.origin != "" {
+		where, value = `origin = $1`, m.origin
+	}
+	var batch []row
+	err := m.read(ctx, where, value, func(r row) {
+		if batch = append(batch, r); len(batch) == size {
+			batches <- batch
+			batch = make([]row, 0, size)
+		}
+	})
+	batches <- batch
+	close(batches)
+	if shelving.Wait(); err == nil {
+		m.shelf = s
+	}
+	return err
+}
+
+// catchUp reads the passages that changed, and drops those that are gone.
 func (m *mirror) catchUp(ctx context.Context, latest int64) error {
 	changes, err := db.All(ctx, m.db, func(row db.Row) (ids []int64, err error) {
 		err = row.Scan(db.JSON(&ids))
 		return ids, err
-	},
-		`SELECT passages FROM search_changes WHERE revision > $1 AND revision <= $2`, m.revision, latest)
+	}, `SELECT passages FROM search_changes WHERE kind = $1 AND revision > $2 AND revision <= $3`, m.kind, m.revision, latest)
 	if err != nil {
 		return err
 	}
-	ids := slices.Concat(changes...)
-	slices.Sort(ids)
-	ids = slices.Compact(ids)
-	for _, s := range m.shelves {
-		s.drop(ids)
+	ids, remain := slices.Concat(changes...), map[int64]bool{}
+	err = m.read(ctx, idIn(m.db.Postgres()), db.JSON(ids), func(r row) {
+		remain[r.id] = true
+		m.shelf.put(r)
+	})
+	if err == nil {
+		m.shelf.drop(slices.DeleteFunc(ids, func(id int64) bool { return remain[id] }))
 	}
-	return m.load(ctx, idIn(m.db.Postgres())+` ORDER BY id`, db.JSON(ids))
+	return err
 }
 
-func (m *mirror) load(ctx context.Context, where string, arg any) error {
-	rows, err := m.db.Query(ctx, `SELECT id, kind, origin, domain, visibility, owner_id, boost, terms, model, vector FROM search_passages WHERE `+where, arg)
+// fill gives the records of a lean shelf their terms and vectors.
+func (m *mirror) fill(ctx context.Context, records []record) error {
+	ids, places := make([]int64, len(records)), make(map[int64]int, len(records))
+	for i, r := range records {
+		ids[i], places[r.id] = r.id, i
+	}
+	return m.read(ctx, idIn(m.db.Postgres()), db.JSON(ids), func(r row) { records[places[r.id]] = r.record })
+}
+
+// read calls fn, in order, for the rows of the scope that meet a condition on $1.
+func (m *mirror) read(ctx context.Context, where string, value any, fn func(row)) error {
+	// Written thus, the scope cannot lead the database to a worse index than the condition's.
+	rows, err := m.db.Query(ctx, `
+		SELECT id, origin, domain, visibility, owner_id, boost, terms, CASE WHEN model = $2 THEN vector END
+		FROM search_passages WHERE `+where+` AND kind || '' = $3 AND $4 IN ('', origin) ORDER BY id`, value, m.model, m.kind, m.origin)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
+	var r row
+	var visibility string
+	var boost float64
+	var words sql.RawBytes
 	for rows.Next() {
-		var e entry
-		var kind, origin, visibility, model string
-		var words sql.RawBytes
-		if err := rows.Scan(&e.id, &kind, &origin, &e.domain, &visibility, &e.label.OwnerID, &e.boost, &words, &model, (*[]byte)(&e.vector)); err != nil {
+		if err := rows.Scan(&r.id, &r.origin, &r.audience.domain, &visibility, &r.audience.label.OwnerID, &boost, &words, (*[]byte)(&r.vector)); err != nil {
 			return err
 		}
-		if model != m.model {
-			e.vector = nil
-		}
-		if s := m.shelves[Kind(kind)]; s != nil {
-			e.label.Visibility, e.terms = access.Visibility(visibility), decodeTerms(words)
-			s.put(origin, &e)
-		}
+		r.audience.label.Visibility, r.boost, r.terms = access.Visibility(visibility), float32(boost), decodeTerms(words)
+		fn(r)
 	}
 	return rows.Err()
-}
-
-func (m *mirror) release() {
-	m.mu.Lock()
-	m.shelves = nil
-	m.mu.Unlock()
-	debug.FreeOSMemory()
-}
-
-func (s *shelf) put(origin string, e *entry) {
-	t := s.byOrigin[origin]
-	if t == nil {
-		t = &thread{origin: origin}
-		s.byOrigin[origin] = t
-		s.threads = append(s.threads, t)
-	}
-	at, _ := slices.BinarySearchFunc(t.entries, e.id, func(e *entry, id int64) int { return cmp.Compare(e.id, id) })
-	t.entries = slices.Insert(t.entries, at, e)
-	s.byID[e.id] = t
-}
-
-func (s *shelf) drop(ids []int64) {
-	touched := map[*thread]bool{}
-	for _, id := range ids {
-		if t := s.byID[id]; t != nil {
-			touched[t] = true
-			delete(s.byID, id)
-		}
-	}
-	for t := range touched {
-		t.entries = slices.DeleteFunc(t.entries, func(e *entry) bool { return s.byID[e.id] == nil })
-		if len(t.entries) == 0 {
-			delete(s.byOrigin, t.origin)
-		}
-	}
-	if len(s.byOrigin) < len(s.threads) {
-		s.threads = slices.DeleteFunc(s.threads, func(t *thread) bool { return len(t.entries) == 0 })
-	}
 }

@@ -11,7 +11,7 @@ import (
 const (
 	maxQueryWords = 64
 	maxWords      = maxQueryWords + 32 // with those from the glossary
-	slotCount     = 1 << 12
+	bucketCount   = 1 << 12
 	maxFeatures   = 8 * maxWords
 )
 
@@ -43,9 +43,10 @@ type wordQuery struct {
 	words   []term
 	plain   int                        // how many of the words stand in the query; the rest are some of them joined
 	weights []float32                  // by feature
+	needs   [][3]uint16                // by feature: its words, the last repeated if there are fewer than three
 	pairs   [maxWords][maxWords]uint16 // the feature of two words in a row, or 0
 	triples [][3]uint16                // two overlapping pairs, and their feature
-	slots   [slotCount]uint16          // a hash table of the words: each one's number plus 1
+	buckets [bucketCount]uint16        // a hash table of the words: each one's number plus 1
 }
 
 func parseQuery(text string) *wordQuery {
@@ -58,7 +59,7 @@ func parseQuery(text string) *wordQuery {
 	typed := len(words)
 	words = append(words, kindred(a, words)...)
 	words = words[:min(len(words), maxWords)]
-	numbers, spaced := make([]int, len(words)), make([]bool, len(words))
+	numbers, spaced := make([]uint16, len(words)), make([]bool, len(words))
 	for i, word := range words {
 		r, _ := utf8.DecodeRuneInString(word)
 		t, weight := a.term(word), float32(1)
@@ -78,45 +79,46 @@ func parseQuery(text string) *wordQuery {
 			q.word(a.term(strings.Join(words[i:end], "")), 1)
 		}
 	}
-	for _, weight := range q.weights[:q.plain] {
-		q.feature(labelWeight * weight)
+	for word := range uint16(q.plain) {
+		q.feature(labelWeight*q.weights[word], word, word, word)
 	}
 	var previous uint16
 	for i := 1; i < len(words); i++ {
-		pair := &q.pairs[numbers[i-1]][numbers[i]]
+		first, second := numbers[i-1], numbers[i]
+		pair := &q.pairs[first][second]
 		if *pair == 0 && spaced[i] {
-			*pair = q.feature(pairWeight * (q.weights[numbers[i-1]] + q.weights[numbers[i]]) / 2)
+			*pair = q.feature(pairWeight*(q.weights[first]+q.weights[second])/2, first, second, second)
 		} else if *pair == 0 {
-			*pair = q.feature(1)
+			*pair = q.feature(1, first, second, second)
 		}
 		if previous != 0 {
-			q.triples = append(q.triples, [3]uint16{previous, *pair, q.feature(tripleWeight * q.weights[numbers[i]])})
+			q.triples = append(q.triples, [3]uint16{previous, *pair, q.feature(tripleWeight*q.weights[second], numbers[i-2], first, second)})
 		}
 		previous = *pair
 	}
 	return q
 }
 
-// slot returns where the term is in the table, or the empty place where it would go.
-func (q *wordQuery) slot(t term) term {
-	at := t % slotCount
-	for q.slots[at] != 0 && q.words[q.slots[at]-1] != t {
-		at = (at + 1) % slotCount
+// bucket returns where the term is in the table, or the empty place where it would go.
+func (q *wordQuery) bucket(t term) term {
+	at := t % bucketCount
+	for q.buckets[at] != 0 && q.words[q.buckets[at]-1] != t {
+		at = (at + 1) % bucketCount
 	}
 	return at
 }
 
 // word returns the number of a word's feature.
-func (q *wordQuery) word(t term, weight float32) int {
-	at := q.slot(t)
-	if q.slots[at] == 0 {
-		q.words, q.slots[at] = append(q.words, t), q.feature(weight)+1
+func (q *wordQuery) word(t term, weight float32) uint16 {
+	at := q.bucket(t)
+	if n := uint16(len(q.words)); q.buckets[at] == 0 {
+		q.words, q.buckets[at] = append(q.words, t), q.feature(weight, n, n, n)+1
 	}
-	return int(q.slots[at] - 1)
+	return q.buckets[at] - 1
 }
 
-func (q *wordQuery) feature(weight float32) uint16 {
-	q.weights = append(q.weights, weight)
+func (q *wordQuery) feature(weight float32, first, second, third uint16) uint16 {
+	q.weights, q.needs = append(q.weights, weight), append(q.needs, [3]uint16{first, second, third})
 	return uint16(len(q.weights) - 1)
 }
 
@@ -125,14 +127,14 @@ func (q *wordQuery) feature(weight float32) uint16 {
 //
 //go:noinline
 func (q *wordQuery) skip(field []term) int {
-	slots, at := &q.slots, 0
+	buckets, at := &q.buckets, 0
 	for rest := field; len(rest) >= 4; rest, at = rest[4:], at+4 {
-		a, b, c, d := slots[rest[0]%slotCount], slots[rest[1]%slotCount], slots[rest[2]%slotCount], slots[rest[3]%slotCount]
+		a, b, c, d := buckets[rest[0]%bucketCount], buckets[rest[1]%bucketCount], buckets[rest[2]%bucketCount], buckets[rest[3]%bucketCount]
 		if all := uint64(a) | uint64(b)<<16 | uint64(c)<<32 | uint64(d)<<48; all != 0 {
 			return at + bits.TrailingZeros64(all)/16
 		}
 	}
-	for at < len(field) && slots[field[at]%slotCount] == 0 {
+	for at < len(field) && buckets[field[at]%bucketCount] == 0 {
 		at++
 	}
 	return at
@@ -145,7 +147,7 @@ func (q *wordQuery) count(t *tally, field []term) {
 	var streak uint
 	next := 0 // where a word would continue the streak
 	for at := q.skip(field); at < len(field); at += 1 + q.skip(field[at+1:]) {
-		number := q.slots[q.slot(field[at])]
+		number := q.buckets[q.bucket(field[at])]
 		if number == 0 {
 			continue
 		}

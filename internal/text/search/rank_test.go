@@ -2,12 +2,15 @@ package search_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 	"github.com/cabinet/cabinet/internal/text/search"
@@ -45,20 +48,78 @@ func TestRanksLabelsNamesAndBusinessTerms(t *testing.T) {
 func TestALargeIndexIsRankedAsOne(t *testing.T) {
 	d := dbtest.SQLite(t)
 	x := indexWith(d, &thesaurus{name: "one", topics: []string{"rare scarce", "common"}})
-	items := make([]search.Item, 4500)
+	items := make([]search.Item, 1500)
 	for i := range items {
 		items[i] = doc(fmt.Sprint(i/10), "common words")
 	}
-	items[3].Text, items[4499].Text = "rare words", "rare words"
+	items[3].Text, items[1499].Text = "rare words", "rare words"
 	add(t, d, x, items...)
 	hits := find(t, x, owner, search.Query{Text: "rare"})
-	if wantOrigins(t, hits, "0", "449"); hits[0].Score != hits[1].Score {
+	if wantOrigins(t, hits, "0", "149"); hits[0].Score != hits[1].Score {
 		t.Errorf("equal passages scored differently: %v", hits)
 	}
 	embedAll(t, x)
 	for _, query := range []string{"scarce", "scarce words"} {
-		wantOrigins(t, find(t, x, owner, search.Query{Text: query, K: 2}), "0", "449")
+		wantOrigins(t, find(t, x, owner, search.Query{Text: query, K: 2}), "0", "149")
 	}
+}
+
+// crowd returns seeded passages in threads of ten, too many to rank them all. Low-numbered words are common.
+func crowd(kind search.Kind, seed uint64) []search.Item {
+	random, items := rand.New(rand.NewPCG(seed, 0)), make([]search.Item, 1300)
+	for i := range items {
+		items[i] = doc(fmt.Sprint(i/10), "words")
+		items[i].Kind = kind
+		for range 5 + random.IntN(10) {
+			items[i].Text += fmt.Sprint(" ", random.IntN(1+random.IntN(30)))
+		}
+	}
+	return items
+}
+
+func TestHiddenPassagesChangeNoShortlist(t *testing.T) {
+	for _, kind := range []search.Kind{search.Documents, search.Conversations} {
+		d := dbtest.SQLite(t)
+		x := search.New(d, clockwork.NewFakeClock())
+		q := search.Query{Text: "words 0 1 2 17", K: 50, Openings: 3}
+		add(t, d, x, crowd(kind, 1)...)
+		before, secrets := find(t, x, staff, q), crowd(kind, 2)
+		for i := range secrets {
+			secrets[i].Label.Visibility, secrets[i].Title, secrets[i].Ref = access.Leadership, "17", "secret"
+		}
+		add(t, d, x, secrets...)
+		if after := find(t, x, staff, q); len(before) < q.K || !slices.Equal(before, after) {
+			t.Errorf("%s: got %v, then %v", kind, before, after)
+		}
+		if slices.Equal(before, find(t, x, owner, q)) {
+			t.Errorf("%s: the secrets do not bear on the query", kind)
+		}
+	}
+}
+
+func TestACopyThatCaughtUpEqualsAFreshOne(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		ctx, e := t.Context(), &thesaurus{name: "one", topics: []string{"1", "2", "3"}}
+		x, q := indexWith(d, e), search.Query{Text: "3 1 12", K: 50}
+		add(t, d, x, crowd(search.Documents, 1)...)
+		add(t, d, x, crowd(search.Conversations, 2)[:40]...)
+		for step, change := range []func(*db.Tx) error{
+			func(tx *db.Tx) error { return x.Remove(ctx, tx, "1") },
+			func(tx *db.Tx) error { return x.Relabel(ctx, tx, "2", access.PrivateTo(1)) },
+			func(tx *db.Tx) error { return x.Add(ctx, tx, crowd(search.Conversations, 3)[:40]) },
+			func(tx *db.Tx) error { return x.Relabel(ctx, tx, "2", access.Label{Visibility: access.Team}) },
+		} {
+			write(t, d, change)
+			if step == 2 {
+				embedAll(t, x)
+			}
+			for _, q.Origin = range []string{"", "2"} {
+				if kept, fresh := find(t, x, staff, q), find(t, indexWith(d, e), staff, q); !slices.Equal(kept, fresh) {
+					t.Errorf("step %d in %q: got %v, want %v", step, q.Origin, kept, fresh)
+				}
+			}
+		}
+	})
 }
 
 func TestAMessageIsFoundByItsNeighboursAndOnlyOnce(t *testing.T) {

@@ -4,8 +4,8 @@
 //
 // Ranking is done here and not by the database, because PostgreSQL has no BM25
 // and both databases must give the same answers. The database holds each
-// passage's words and vector; a search scans a copy of them that is kept in
-// memory while searches keep coming.
+// passage's words and vector; a copy of them is kept in memory while searches
+// keep coming. A search shortlists from the copy, and ranks the shortlist in full.
 package search
 
 import (
@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -83,8 +84,8 @@ type Query struct {
 	Mode    Mode
 	// Openings is how many first passages of origins may follow the K hits.
 	Openings int
-	// Origins, if set, is asked about each origin, and only those that pass are searched.
-	Origins func(origin string) bool
+	// Origin, if set, is the only one that is searched, and the only one that is read into memory.
+	Origin string
 }
 
 // A Hit is a passage that was found. Scores compare only within one search.
@@ -115,14 +116,16 @@ func (h Hit) Source() source.Source {
 type Index struct {
 	db     *db.DB
 	clock  clockwork.Clock
-	mirror *mirror
 	worker *worker
+
+	mu      sync.Mutex
+	mirrors map[scope]*mirror
 }
 
 // New returns the index. It reads nothing until the first search.
 func New(d *db.DB, clock clockwork.Clock) *Index {
 	return &Index{
-		db: d, clock: clock, mirror: &mirror{db: d, clock: clock},
+		db: d, clock: clock, mirrors: map[scope]*mirror{},
 		worker: &worker{embedder: func() Embedder { return nil }, wake: make(chan struct{}, 1)},
 	}
 }
@@ -150,62 +153,6 @@ func (x *Index) Search(ctx context.Context, c access.Clearance, q Query) ([]Hit,
 		seen[[2]string{h.Origin, h.Ref}] = h.Kind == Conversations && h.Ref != ""
 		return again
 	}), err
-}
-
-// manyPassages is how many passages make it worth embedding a Quick query, which takes some milliseconds.
-const manyPassages = 60
-
-func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []scored, err error) {
-	var model string
-	var meaning vector
-	var size int
-	scan := func(shelves []*shelf) {
-		p := gather(shelves, c, q)
-		var scores []float32
-		switch size = len(p.entries); {
-		case q.Mode == Quick && size >= manyPassages && meaning == nil && model != "":
-			return
-		case q.Mode == Meaning && meaning == nil:
-		case q.Mode == Meaning:
-			scores = cosines(p, meaning, everyEntry)
-		case meaning == nil:
-			scores = wordScores(p, parseQuery(q.Text))
-		default:
-			scores = wordScores(p, parseQuery(q.Text))
-			scores = fuse(scores, cosines(p, meaning, contenders(p, scores, q.K)))
-		}
-		best = top(p, scores, q.K)
-		best = append(best, openings(p, best, q)...)
-	}
-	e, hurry := x.worker.embedder(), q.Mode == Quick
-	if e != nil {
-		model = e.Model()
-	}
-	if hurry {
-		if err := x.mirror.read(ctx, model, q.Kinds, scan); err != nil || e == nil || size < manyPassages {
-			return best, err
-		}
-		q.Mode = Fused
-	}
-	if e != nil && q.Mode != Words {
-		meaning = x.embedQuery(ctx, e, q.Text, hurry)
-	}
-	err = x.mirror.read(ctx, model, q.Kinds, scan)
-	return best, err
-}
-
-// embedQuery returns the query's vector, or nil if it cannot be had now.
-func (x *Index) embedQuery(ctx context.Context, e Embedder, text string, hurry bool) vector {
-	x.worker.with(func() {
-		if !x.worker.asked {
-			x.worker.asked = true
-			x.worker.rouse()
-		}
-	})
-	if values := e.Query(ctx, prose(text), hurry); values != nil {
-		return quantise(values)
-	}
-	return nil
 }
 
 // Passages returns up to limit passages of an origin, in order.

@@ -120,7 +120,7 @@ func TestKindsDomainsAndContext(t *testing.T) {
 	add(t, d, x, legal, general, note)
 	wantOrigins(t, find(t, x, owner, search.Query{Text: "terms", Domains: []string{"finance"}}), "general", "note")
 	wantOrigins(t, find(t, x, owner, search.Query{Text: "terms", Kinds: []search.Kind{search.Documents}}), "legal", "general")
-	wantOrigins(t, find(t, x, owner, search.Query{Text: "terms", Origins: func(o string) bool { return o == "note" }}), "note")
+	wantOrigins(t, find(t, x, owner, search.Query{Text: "terms", Origin: "note"}), "note")
 	if hits := find(t, x, owner, search.Query{Text: "supplier"}); len(hits) != 1 || hits[0].Text != "terms" || hits[0].Context != "" {
 		t.Errorf("found %v", hits)
 	}

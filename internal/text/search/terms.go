@@ -22,8 +22,25 @@ type term = uint32
 // a heading or a row's name. In terms, a label is followed by its length.
 const maxLabel = 8
 
-// terms are the words of a passage's fields, in order, without stop words.
-type terms struct{ title, context, body []term }
+// terms are the words of a passage's fields, in order and without stop words,
+// after the lengths of title and context.
+type terms []term
+
+// The fields of a passage.
+const (
+	titleField = iota
+	contextField
+	bodyField
+	fields
+)
+
+func (t terms) fields() (f [fields][]term) {
+	if t == nil {
+		return f // the passage was deleted during the search
+	}
+	title, context, all := t[0], t[1], t[2:]
+	return [fields][]term{all[:title], all[title : title+context], all[title+context:]}
+}
 
 // stopWords is the set of English words that say nothing of a subject.
 var stopWords = sync.OnceValue(func() map[string]bool {
@@ -45,8 +62,7 @@ type analyzer struct {
 
 func newAnalyzer() *analyzer { return &analyzer{stems: map[string]term{}, stop: stopWords()} }
 
-// encode returns the stored form of an item's terms: the lengths of title and
-// context, then all the terms, each in four bytes.
+// encode returns the stored form of an item's terms, each in four bytes.
 func (a *analyzer) encode(item Item) []byte {
 	title, context, body := a.terms(item.Title+"\n"+item.caption), a.terms(item.Context), a.terms(item.Text)
 	data := make([]byte, 0, 4*(2+len(title)+len(context)+len(body)))
@@ -63,8 +79,7 @@ func decodeTerms(data []byte) terms {
 	for i := range all {
 		all[i] = binary.LittleEndian.Uint32(data[4*i:])
 	}
-	title, context, all := all[0], all[1], all[2:]
-	return terms{all[:title], all[title : title+context], all[title+context:]}
+	return all
 }
 
 func (a *analyzer) terms(text string) []term {

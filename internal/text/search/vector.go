@@ -3,6 +3,7 @@ package search
 import (
 	"encoding/binary"
 	"math"
+	"math/bits"
 	"path"
 	"strings"
 	"unicode"
@@ -34,6 +35,30 @@ func (v vector) scale() float32 { return math.Float32frombits(binary.LittleEndia
 
 func (v vector) cosine(other vector) float32 {
 	return float32(kernel.Dot(v[4:], other[4:])) * v.scale() * other.scale()
+}
+
+// A sketch has a bit for each of a vector's first 384 dimensions that is positive. Near vectors share most bits.
+type sketch [6]uint64
+
+func (v vector) sketch() (s sketch) {
+	const low = 0x7f7f7f7f7f7f7f7f
+	var head [len(s) * 64]byte
+	copy(head[:], v[min(4, len(v)):])
+	for i := range len(head) / 8 {
+		// A byte is positive if it has no sign, and its other bits carry into the sign's place.
+		eight := binary.LittleEndian.Uint64(head[8*i:])
+		s[i/8] |= (eight&low + low) &^ eight &^ low >> (i % 8)
+	}
+	return s
+}
+
+// likeness is 0 for a passage that has no vector.
+func (s *sketch) likeness(to *sketch) guess {
+	if s[0]|s[1]|s[2]|s[3]|s[4]|s[5] == 0 {
+		return 0
+	}
+	return guess(64*len(s) - bits.OnesCount64(s[0]^to[0]) - bits.OnesCount64(s[1]^to[1]) - bits.OnesCount64(s[2]^to[2]) -
+		bits.OnesCount64(s[3]^to[3]) - bits.OnesCount64(s[4]^to[4]) - bits.OnesCount64(s[5]^to[5]))
 }
 
 // passageProse returns what is embedded for a passage.

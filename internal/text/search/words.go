@@ -1,9 +1,6 @@
 package search
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 // Words are ranked by BM25F over a passage's title, context and body.
 const (
@@ -65,98 +62,91 @@ func (t *tally) drain(matches []match) []match {
 	return matches
 }
 
-// The fields of an entry.
-const (
-	titleField = iota
-	contextField
-	bodyField
-	fields
-)
-
-// A census is where the query's features are in one part of a pool.
+// A census is where the query's features are in the records of a view.
 type census struct {
-	part
+	*view
 	matches []match
-	ends    []int32   // of each field of each entry, in matches
-	lengths []float32 // of each body
-	words   int       // in all the bodies
-	// By feature: how many entries have it, and how many have it in their title.
-	holders, titles []int
+	ends    []int32 // of each field of each record, in matches
+	// By feature: how many of the view's entries have it, and how many have it in their title.
+	held, titles []float32
 }
 
-func (c *census) field(entry, field int) []match {
-	at := fields*(entry-c.start) + field
+func (c *census) field(record, field int) []match {
+	at := fields*record + field
 	return c.matches[c.ends[at]:c.ends[at+1]]
 }
 
-func takeCensus(p pool, of part, q *wordQuery) *census {
-	n, features := of.end-of.start, len(q.weights)
+func takeCensus(v *view, q *wordQuery) *census {
+	n, features := len(v.records), len(q.weights)
 	c := &census{
-		part: of, matches: make([]match, 0, 3*n), ends: make([]int32, 1, fields*n+1), lengths: make([]float32, n),
-		holders: make([]int, features), titles: make([]int, features),
+		view: v, matches: make([]match, 0, 8*n), ends: make([]int32, 1, fields*n+1),
+		held: make([]float32, features), titles: make([]float32, features),
 	}
 	var t tally
 	lastHolder := make([]int, features)
-	for i, e := range p.entries[of.start:of.end] {
+	for i, r := range v.records {
 		start := len(c.matches)
-		for _, field := range [fields][]term{e.terms.title, e.terms.context, e.terms.body} {
-			if len(field) > 0 {
-				q.count(&t, field)
-				c.matches = t.drain(c.matches)
-			}
+		for _, field := range r.terms.fields() {
+			q.count(&t, field)
+			c.matches = t.drain(c.matches)
 			c.ends = append(c.ends, int32(len(c.matches)))
 		}
 		for _, m := range c.matches[start:] {
 			if lastHolder[m.feature] != i+1 {
 				lastHolder[m.feature] = i + 1
-				c.holders[m.feature]++
+				c.held[m.feature]++
 			}
 		}
-		for _, m := range c.field(of.start+i, titleField) {
+		for _, m := range c.field(i, titleField) {
 			c.titles[m.feature]++
 		}
-		c.lengths[i], c.words = float32(len(e.terms.body)), c.words+len(e.terms.body)
 	}
+	v.extend(q, c.held, v.holders)
+	v.extend(q, c.titles, v.titled)
 	return c
 }
 
-// A scale is what the features are worth in a whole pool.
-type scale struct {
-	average float32   // length of a body
-	worth   []float32 // by feature: its weight in the query times its rarity
-	// named is the worth of a feature in a title. It is high for a name, such as a
-	// customer's, and low for a topic that comes up in many other passages too.
-	named []float32
+// rate returns what a feature is worth: its weight in the query times its rarity.
+// Named is its further worth in a title. That is high for a name, such as a
+// customer's, and low for a topic that comes up in many other passages too.
+func rate(weight, held, titles float32, entries int) (worth, named float32) {
+	worth = weight * float32(math.Log(1+(float64(entries)-float64(held)+0.5)/(float64(held)+0.5)))
+	share := min(1, titles/max(held, 1))
+	return worth, worth * share * share
 }
 
-func newScale(q *wordQuery, all []*census, entries int) scale {
-	s := scale{worth: slices.Clone(q.weights), named: make([]float32, len(q.weights))}
-	words := 0
+// A scale is what the features are worth in all the views of a search.
+type scale struct {
+	average      float32   // length of a body
+	worth, named []float32 // by feature
+}
+
+func newScale(q *wordQuery, all []*census) scale {
+	entries, words := 0, 0
 	for _, c := range all {
-		words += c.words
+		entries, words = entries+c.count, words+c.words
 	}
-	s.average = max(1, float32(words)/float32(max(entries, 1)))
-	for feature := range s.worth {
-		held, titled := 0, 0
+	s := scale{max(1, float32(words)/float32(max(entries, 1))), make([]float32, len(q.weights)), make([]float32, len(q.weights))}
+	for feature, weight := range q.weights {
+		var held, titles float32
 		for _, c := range all {
-			held, titled = held+c.holders[feature], titled+c.titles[feature]
+			held, titles = held+c.held[feature], titles+c.titles[feature]
 		}
-		s.worth[feature] *= float32(math.Log(1 + (float64(entries-held)+0.5)/(float64(held)+0.5)))
-		share := float32(titled) / float32(max(held, 1))
-		s.named[feature] = s.worth[feature] * share * share
+		s.worth[feature], s.named[feature] = rate(weight, held, titles, entries)
 	}
 	return s
 }
 
-func (c *census) score(s scale, scores []float32) {
+func (c *census) score(s scale) []float32 {
 	var t tally
 	var all []match
+	how, scores := profileOf(c.kind), make([]float32, len(c.records))
 	for _, r := range c.runs {
-		how := profileOf(r.kind)
 		for i := r.start; i < r.end; i++ {
 			for j := max(r.start, i-how.reach); j < min(r.end, i+how.reach+1); j++ {
 				if body := c.field(j, bodyField); len(body) > 0 {
-					t.addAll(body, how.neighbours[j-i+2]/(1-how.lengthEffect+how.lengthEffect*c.lengths[j-c.start]/s.average))
+					length := float32(len(c.records[j].terms.fields()[bodyField]))
+					t.addAll(body, how.neighbours[j-i+2]/(1-how.lengthEffect+how.lengthEffect*length/s.average))
 				}
 			}
 			t.addAll(c.field(i, contextField), contextWeight)
@@ -170,14 +160,18 @@ func (c *census) score(s scale, scores []float32) {
 			}
 		}
 	}
+	return scores
 }
 
-// wordScores returns a score for each entry of the pool, 0 for no match.
-func wordScores(p pool, q *wordQuery) []float32 {
-	parts := p.parts()
-	all, scores := make([]*census, len(parts)), make([]float32, len(p.entries))
-	together(parts, func(i int, of part) { all[i] = takeCensus(p, of, q) })
-	s := newScale(q, all, len(p.entries))
-	together(parts, func(i int, _ part) { all[i].score(s, scores) })
+// wordScores returns a score for each record of each view, 0 for no match.
+func wordScores(views []*view, q *wordQuery) (scores []float32) {
+	all := make([]*census, len(views))
+	for i, v := range views {
+		all[i] = takeCensus(v, q)
+	}
+	s := newScale(q, all)
+	for _, c := range all {
+		scores = append(scores, c.score(s)...)
+	}
 	return scores
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // keptChanges is how far a process's copy may fall behind before it is read afresh.
-const keptChanges = 2000
+const keptChanges = 20_000
 
 // Add indexes the items as they are, skipping blank ones. Pass long text through Split first.
 func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
@@ -23,7 +23,7 @@ func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
 			tx.AfterCommit(x.worker.rouse)
 		}
 	}
-	var ids []int64
+	var all []changed
 	for len(items) > 0 {
 		// Two sizes of statement, so that both stay prepared.
 		size := 1
@@ -38,15 +38,15 @@ func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
 				item.Date, item.Tainted, item.Boost, words.encode(item), item.Title, item.Location, item.Context, item.Text,
 			})
 		}
-		added, err := db.All(ctx, tx, db.Column[int64], `
+		added, err := db.All(ctx, tx, scanChanged, `
 			INSERT INTO search_passages (kind, origin, ref, domain, visibility, owner_id, version, dated_at, tainted, boost, terms, title, location, context, body)
-			VALUES `+strings.Join(rows, ", ")+` RETURNING id`, args...)
+			VALUES `+strings.Join(rows, ", ")+` RETURNING id, kind`, args...)
 		if err != nil {
 			return fmt.Errorf("index passages: %w", err)
 		}
-		ids, items = append(ids, added...), items[size:]
+		all, items = append(all, added...), items[size:]
 	}
-	announce(ctx, tx, ids)
+	announce(ctx, tx, all)
 	return nil
 }
 
@@ -74,31 +74,46 @@ func (x *Index) SetDomain(ctx context.Context, tx *db.Tx, origin, domain string)
 }
 
 func change(ctx context.Context, tx *db.Tx, statement string, args ...any) error {
-	ids, err := db.All(ctx, tx, db.Column[int64], statement+` RETURNING id`, args...)
+	all, err := db.All(ctx, tx, scanChanged, statement+` RETURNING id, kind`, args...)
 	if err != nil {
 		return fmt.Errorf("change passages: %w", err)
 	}
-	announce(ctx, tx, ids)
+	announce(ctx, tx, all)
 	return nil
 }
 
-// announce tells every process's copy which passages the transaction touched.
-func announce(ctx context.Context, tx *db.Tx, ids []int64) {
-	if len(ids) == 0 {
-		return
+// A changed is a passage that a transaction touched.
+type changed struct {
+	id   int64
+	kind Kind
+}
+
+func scanChanged(row db.Row) (c changed, err error) {
+	err = row.Scan(&c.id, &c.kind)
+	return c, err
+}
+
+// announce tells every process's copies which passages the transaction touched.
+func announce(ctx context.Context, tx *db.Tx, all []changed) {
+	byKind := map[Kind][]int64{}
+	for _, c := range all {
+		byKind[c.kind] = append(byKind[c.kind], c.id)
 	}
-	tx.BeforeCommit(func() error {
-		// The lock makes revisions appear in order, so that a reader never skips one.
-		if err := tx.Lock(ctx, "search changes"); err != nil {
+	for kind, ids := range byKind {
+		tx.BeforeCommit(func() error {
+			// The lock makes revisions appear in order, so that a reader never skips one.
+			if err := tx.Lock(ctx, "search changes"); err != nil {
+				return err
+			}
+			var revision int64
+			err := tx.QueryRow(ctx, `
+				INSERT INTO search_changes (kind, revision, passages)
+				VALUES ($1, (SELECT COALESCE(MAX(revision), 0) + 1 FROM search_changes WHERE kind = $1), $2) RETURNING revision`,
+				kind, db.JSON(ids)).Scan(&revision)
+			if err == nil && revision%100 == 0 {
+				_, err = tx.Exec(ctx, `DELETE FROM search_changes WHERE kind = $1 AND revision <= $2`, kind, revision-keptChanges)
+			}
 			return err
-		}
-		var revision int64
-		err := tx.QueryRow(ctx, `
-			INSERT INTO search_changes (revision, passages)
-			VALUES ((SELECT COALESCE(MAX(revision), 0) + 1 FROM search_changes), $1) RETURNING revision`, db.JSON(ids)).Scan(&revision)
-		if err == nil && revision%100 == 0 {
-			_, err = tx.Exec(ctx, `DELETE FROM search_changes WHERE revision <= $1`, revision-keptChanges)
-		}
-		return err
-	})
+		})
+	}
 }

@@ -24,9 +24,11 @@ CREATE INDEX search_passages_origin ON search_passages (origin, id);
 CREATE INDEX search_passages_kind ON search_passages (kind, id);
 CREATE INDEX search_passages_model ON search_passages (model, id);
 
--- The ids of the passages that each recent transaction touched, numbered in
--- commit order without gaps. Each process keeps its copy current from these.
+-- The ids of the passages that each recent transaction touched, numbered for each
+-- kind in commit order without gaps. Each process keeps its copy current from these.
 CREATE TABLE search_changes (
-    revision BIGINT PRIMARY KEY,
-    passages TEXT NOT NULL
+    kind     TEXT NOT NULL,
+    revision BIGINT NOT NULL,
+    passages TEXT NOT NULL,
+    PRIMARY KEY (kind, revision)
 );
