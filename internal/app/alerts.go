@@ -1,7 +1,71 @@
 package app
 
-import "context"
+import (
+	"cmp"
+	"context"
+	"strings"
 
-type alertParts struct{}
+	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/channel/markup"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/llm/provider"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/alert"
+)
 
-func (a *App) wireAlerts(context.Context) error { return nil }
+type alertParts struct {
+	Alerts *alert.Service
+}
+
+func (a *App) wireAlerts(context.Context) error {
+	a.Alerts = alert.New(a.Engine, alert.Deps{
+		Memory:     a.Memory,
+		FastModels: func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) },
+		Reach: func(p people.Person, name string) (string, string, bool) {
+			to, ok := a.Channels.Reach(p, name, "")
+			return to.String(), to.Channel, ok
+		},
+		Literal: markup.Literal,
+		Link:    func() string { return a.API.URL() + "/app/alerts" },
+	})
+	a.Documents.OnChange(a.Alerts.FollowDocument)
+	a.Channels.OnMessage(a.triageMessage)
+	api.Alerts(a.API, a.Alerts)
+	if !a.Temporary {
+		a.Alerts.Tend()
+	}
+	return nil
+}
+
+// triageMessage submits what a channel heard, unless it was a command.
+func (a *App) triageMessage(ctx context.Context, tx *db.Tx, m channel.Heard) error {
+	if m.Turn.Finished() {
+		return nil
+	}
+	e := alert.Event{
+		Source: m.Channel, ExternalID: m.Key, From: cmp.Or(m.Person.Name, m.Name, m.Sender), Subject: m.Subject,
+		Text: m.Text, Label: m.Label, Passing: m.Turn.ID != 0, ConversationID: m.Turn.ConversationID,
+	}
+	if m.Person.ID == 0 && m.Name != "" {
+		e.From += " <" + m.Sender + ">"
+	}
+	if m.Unverified {
+		e.From += " (not verified)"
+	}
+	if m.Person.Role == access.RoleContact && m.Room == nil {
+		e.Label = access.Label{Visibility: access.Leadership} // as a stranger's: it is addressed to the company
+	}
+	if m.Channel != people.Email { // people forward mail to hear what is in it
+		e.AuthorID = m.Person.ID
+	}
+	for _, f := range m.Files {
+		e.Text += "\n[Attached: " + f.Name + "]"
+	}
+	if e.Text = strings.TrimSpace(e.Text + "\n\n" + m.Options.Context); e.Text+e.Subject == "" {
+		return nil
+	}
+	_, err := a.Alerts.SubmitTx(ctx, tx, e)
+	return err
+}

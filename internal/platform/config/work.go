@@ -31,7 +31,7 @@ type Briefs struct {
 
 // Alerts holds the settings of triage.
 type Alerts struct {
-	Enabled      bool `key:"enabled" default:"true" doc:"Triage inbound events into alerts."`
+	Enabled      bool `key:"enabled" default:"true" doc:"Triage events with the fast model. Off, posted events and unanswered mail are listed as untriaged, and documents and chat are not looked at."`
 	MaxPerMinute int  `key:"maxPerMinute" default:"60" min:"1" doc:"Events triaged in a minute. The rest wait."`
 }
 

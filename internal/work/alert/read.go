@@ -1,0 +1,130 @@
+package alert
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/people"
+)
+
+const (
+	isOpen      = `status IN ('unread', 'read')`
+	isAlert     = `status IN ('unread', 'read', 'ack', 'dismissed', 'resolved', 'expired')`
+	gravestLast = `CASE severity WHEN 'urgent' THEN 3 WHEN 'high' THEN 2 WHEN 'medium' THEN 1 ELSE 0 END`
+)
+
+// where returns the rows that meet a condition, which may end in an order, whoever may see them.
+func where(ctx context.Context, q db.Querier, condition string, args ...any) ([]Alert, error) {
+	return db.All(ctx, q, func(row db.Row) (a Alert, err error) {
+		err = row.Scan(&a.ID, &a.Source, &a.ExternalID, &a.From, &a.Subject, &a.Text, &a.Passing, &a.AuthorID, &a.Origin, &a.ConversationID,
+			&a.Status, &a.level, &a.Untriaged, &a.Reason, &a.Severity, &a.Headline, &a.Body, &a.SuggestedAction, db.JSON(&a.Topics), &a.DedupKey,
+			&a.MergedInto, &a.Occurrences, db.Time(&a.SnoozedUntil), &a.Feedback, &a.FeedbackNote, db.Time(&a.CreatedAt), db.Time(&a.LastSeenAt),
+			&a.Label.Visibility, &a.Label.OwnerID)
+		return a, err
+	}, `SELECT id, source, external_id, sender, subject, event_text, passing, author_id, origin, COALESCE(conversation_id, ''),
+		status, level, untriaged, reason, severity, headline, body, suggested_action, topics, dedup_key,
+		merged_into, occurrences, snoozed_until, feedback, feedback_note, created_at, last_seen_at, visibility, owner_id
+		FROM alerts WHERE `+condition, args...)
+}
+
+func first(found []Alert, err error) (Alert, error) {
+	if err != nil || len(found) == 0 {
+		return Alert{}, cmp.Or(err, fault.NotFound("There is no such alert."))
+	}
+	return found[0], nil
+}
+
+func get(ctx context.Context, q db.Querier, c access.Clearance, id int64) (Alert, error) {
+	return first(where(ctx, q, `id = $1 AND status <> 'deleted' AND `+c.SQL("alerts"), id))
+}
+
+// Get returns an alert, or an event that has not become one.
+func (s *Service) Get(ctx context.Context, c access.Clearance, id int64) (Alert, error) {
+	a, err := get(ctx, s.DB, c, id)
+	if err != nil {
+		return a, err
+	}
+	return first(s.withChannels(ctx, []Alert{a}))
+}
+
+// A Filter chooses alerts. The zero value gives what wants the reader's attention now.
+type Filter struct {
+	// Status is a Status, or "all", "snoozed" or "untriaged". Empty means those
+	// that are open, not snoozed and not about a topic that the reader has muted.
+	Status        string
+	Severity      Severity // the lowest
+	Limit, Offset int      // 100 and 0
+}
+
+// List returns a person's alerts: without a status the gravest first, and otherwise the latest.
+func (s *Service) List(ctx context.Context, by people.Person, f Filter) ([]Alert, error) {
+	condition, order, args := `status = $2 AND status <> 'deleted'`, ``, []any{f.Severity.rank(), f.Status}
+	limit, skip := cmp.Or(f.Limit, 100), f.Offset
+	var prefs Preferences
+	switch f.Status {
+	case "":
+		var err error
+		if prefs, err = s.Preferences(ctx, by); err != nil {
+			return nil, err
+		}
+		condition, order, args[1] = isOpen+` AND snoozed_until <= $2`, gravestLast+` DESC, `, s.Clock.Now()
+	case "snoozed":
+		condition, args[1] = isOpen+` AND snoozed_until > $2`, s.Clock.Now()
+	case "untriaged":
+		condition, args = isOpen+` AND untriaged`, args[:1]
+	case "all":
+		condition, args = isAlert, args[:1]
+	}
+	query := gravestLast + ` >= $1 AND ` + condition + ` AND ` + by.Clearance().SQL("alerts") + ` ORDER BY ` + order + `last_seen_at DESC, id DESC`
+	if len(prefs.MutedTopics) == 0 {
+		query += ` LIMIT $` + strconv.Itoa(len(args)+1) + ` OFFSET $` + strconv.Itoa(len(args)+2)
+		args, skip = append(args, limit, skip), 0
+	}
+	found, err := where(ctx, s.DB, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	found = slices.DeleteFunc(found, prefs.mutes)
+	found = found[min(skip, len(found)):]
+	return s.withChannels(ctx, found[:min(limit, len(found))])
+}
+
+// Backlog counts the events that the clearance may see and that triage has yet to judge.
+func (s *Service) Backlog(ctx context.Context, c access.Clearance) (n int, err error) {
+	err = s.DB.QueryRow(ctx, `SELECT COUNT(*) FROM alerts WHERE status IN ('waiting', 'triaging') AND `+c.SQL("alerts")).Scan(&n)
+	return n, err
+}
+
+func (s *Service) withChannels(ctx context.Context, alerts []Alert) ([]Alert, error) {
+	ids, byID := make([]int64, len(alerts)), map[int64]*Alert{}
+	for i, a := range alerts {
+		ids[i], byID[a.ID] = a.ID, &alerts[i]
+	}
+	in, args := db.In(nil, ids)
+	_, err := db.All(ctx, s.DB, func(row db.Row) (id int64, err error) {
+		var channel string
+		var arrived int
+		if err := row.Scan(&id, &channel, &arrived); err != nil {
+			return id, err
+		}
+		a := byID[id]
+		if a.Attempted = append(a.Attempted, channel); arrived == 1 {
+			a.Delivered = append(a.Delivered, channel)
+		}
+		return id, nil
+	}, `SELECT s.alert_id, s.channel, MAX(CASE WHEN s.outbox_key = '' OR o.status = 'sent' THEN 1 ELSE 0 END)
+		FROM alert_sends s LEFT JOIN outbox o ON o.dedupe_key = s.outbox_key AND o.dedupe_key <> ''
+		WHERE s.alert_id IN `+in+` GROUP BY s.alert_id, s.channel ORDER BY s.channel`, args...)
+	return alerts, err
+}
+
+// Title returns the headline or, before there is one, what the event calls itself.
+func (a Alert) Title() string {
+	return cmp.Or(a.Headline, a.Subject, line(a.Text, 100), strings.TrimSpace(a.Source+" event"))
+}
