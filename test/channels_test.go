@@ -1,12 +1,17 @@
 package test
 
 import (
+	"maps"
+	"os"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"testing"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/channel/channeltest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 )
 
 func TestEveryChannelAnswersOnceWhatItAcknowledgedBeforeAKill(t *testing.T) {
@@ -40,6 +45,48 @@ func TestEveryChannelAnswersOnceWhatItAcknowledgedBeforeAKill(t *testing.T) {
 					t.Errorf("sent %+v, want one answer to each", sent)
 				}
 			})
+		}
+	}
+}
+
+func TestOneReplicaHoldsTheChannelsAndAnotherTakesThemOver(t *testing.T) {
+	telegram, slack, discord := channeltest.NewTelegram(t, ""), channeltest.NewSlack(t, ""), channeltest.NewDiscord(t)
+	services := []channeltest.Service{telegram, slack, discord}
+	settings, env := map[string]any{}, []string{"DATABASE_URL=" + dbtest.PostgresURL(t)}
+	for _, s := range services {
+		maps.Copy(settings, s.Facts().Setup())
+		env = append(env, s.Facts().Env...)
+	}
+	first := install(t, channeltest.Echo, settings, env...).serve()
+	ask := func(n int, text string) {
+		for _, s := range services {
+			s.Say("", channeltest.Said{N: n, From: s.Facts().Owner, Text: text})
+			channeltest.Await(t, s, "Heard "+text)
+		}
+	}
+	connections := func() string {
+		signs := slices.Concat(slack.Signs(), discord.Signs())
+		return strings.Join(slices.DeleteFunc(signs, func(sign string) bool { return strings.Contains(sign, " ") }), " ")
+	}
+	ask(1, "ping1")
+	second, err := first.Serve(t.Output())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(second.Kill)
+	ask(2, "ping2")
+	apptest.Until(t, "one poller", func() bool { return telegram.Polls() == 1 })
+	if got := connections(); got != "connected identify" {
+		t.Errorf("with two replicas the services saw %q", got)
+	}
+	if err := first.server.Signal(os.Interrupt); err != nil {
+		t.Skip("this system cannot interrupt a process")
+	}
+	apptest.Until(t, "the other replica to connect", func() bool { return connections() == "connected connected identify resume" })
+	ask(3, "ping3")
+	for _, s := range services {
+		if sent := s.Sent(); len(sent) != 3 {
+			t.Errorf("%s was sent %+v, want three answers", s.Facts().Channel, sent)
 		}
 	}
 }

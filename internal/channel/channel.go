@@ -128,6 +128,10 @@ type Button struct {
 
 // An Inbox is where a bot hands over what it hears.
 type Inbox interface {
+	// Keep stores the bot's place in its stream of events, for the next process or replica.
+	Keep(ctx context.Context, place any) error
+	// Kept reads it back, unless there is none or the bot's token has changed.
+	Kept(ctx context.Context, place any) error
 	// Receive stores a message, or drops a duplicate. Acknowledge it to the service only after nil.
 	Receive(ctx context.Context, m Message) error
 	// Ready reports that the service has accepted the bot, which clears its problem in the status.

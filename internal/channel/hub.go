@@ -64,7 +64,12 @@ func (h *Hub) current() []*presence {
 	for _, c := range h.channels {
 		accounts := c.Accounts(settings)
 		slices.SortFunc(accounts, func(a, b Account) int { return strings.Compare(a.Agent, b.Agent) })
-		for _, account := range accounts {
+		for n, account := range accounts {
+			if first := slices.IndexFunc(accounts, func(a Account) bool { return a.Token == account.Token }); first < n {
+				taken := Refuse("This bot's token is already bound to %s. Give each agent its own in bindings.%s.", accounts[first].Agent, c.Name())
+				bots = append(bots, &presence{Account: Account{Agent: account.Agent}, hub: h, channel: c.Name(), broken: taken})
+				continue
+			}
 			if i := slices.IndexFunc(h.bots, func(p *presence) bool { return p.channel == c.Name() && p.Account == account }); i >= 0 {
 				bots = append(bots, h.bots[i])
 				continue

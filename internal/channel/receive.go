@@ -2,6 +2,7 @@ package channel
 
 import (
 	"context"
+	"database/sql"
 	"errors"
 	"time"
 
@@ -57,6 +58,25 @@ func (p *presence) Receive(ctx context.Context, m Message) (err error) {
 			ON CONFLICT DO NOTHING`, keyOf(a.From, m.ID), a.From.place(), sender, db.JSON(a), now)
 		return err
 	})
+}
+
+// Keep implements Inbox.
+func (p *presence) Keep(ctx context.Context, place any) error {
+	return p.hub.DB.WriteUnsynced(ctx, func(tx *db.Tx) error {
+		_, err := tx.Exec(ctx, `INSERT INTO channel_places (channel, agent, account, place) VALUES ($1, $2, $3, $4)
+			ON CONFLICT (channel, agent) DO UPDATE SET account = $3, place = $4`, p.channel, p.Agent, digest(p.Token), db.JSON(place))
+		return err
+	})
+}
+
+// Kept implements Inbox.
+func (p *presence) Kept(ctx context.Context, place any) error {
+	err := p.hub.DB.QueryRow(ctx, `SELECT place FROM channel_places WHERE channel = $1 AND agent = $2 AND account = $3`,
+		p.channel, p.Agent, digest(p.Token)).Scan(db.JSON(place))
+	if errors.Is(err, sql.ErrNoRows) {
+		return nil
+	}
+	return err
 }
 
 // waiting lists the oldest unhandled message of each place.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -35,10 +36,19 @@ func (h *Hub) planSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.
 		plan.Effect = tool.Change // nothing leaves the one who asked
 	case person.Role == access.RoleContact:
 		plan.Ask = "It goes to someone outside the company."
-	case person.Clearance().Level < c.Clearance.Level:
+	case person.Clearance().Level < c.Clearance.Level && !dictated(args.Text, c.UserText):
 		plan.Ask, plan.Grant = "This conversation may hold things that "+person.Name+" may not see.", fmt.Sprintf("messages to %s (%d)", person.Name, person.ID)
 	}
 	return plan, err
+}
+
+// dictated reports whether a message is a run of the asker's own words, which can give nothing away that they did not.
+func dictated(text, said string) bool {
+	words := func(text string) string {
+		apart := func(r rune) bool { return unicode.IsSpace(r) || unicode.IsPunct(r) }
+		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), apart), " ") + " "
+	}
+	return strings.Contains(words(said), words(text))
 }
 
 func (h *Hub) runSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.Result, error) {

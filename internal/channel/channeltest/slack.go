@@ -246,9 +246,11 @@ func (f *Slack) send(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
+var slackLink = regexp.MustCompile(`<(?i:https?://|mailto:)[^<>|]*\|([^<>]*)>`)
+
 // ReadSlack returns a message in mrkdwn without its escapes and its links' addresses, or what is wrong with it.
 func ReadSlack(mrkdwn string) (string, error) {
-	text := regexp.MustCompile(`<(?i:https?://|mailto:)[^<>|]*\|([^<>]*)>`).ReplaceAllString(mrkdwn, "$1")
+	text := slackLink.ReplaceAllString(mrkdwn, "$1")
 	switch {
 	case strings.Contains(text, "<"):
 		return "", errors.New("an angle bracket could ping someone")

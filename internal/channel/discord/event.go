@@ -60,17 +60,17 @@ func (b *bot) dispatch(ctx context.Context, f frame) error {
 		if err := json.Unmarshal(f.Data, &ready); err != nil {
 			return err
 		}
-		b.session = session{id: ready.ID, resumeURL: ready.ResumeURL, self: ready.User.ID, servers: map[string]server{}}
+		b.session = session{ID: ready.ID, ResumeURL: ready.ResumeURL, Self: ready.User.ID, Servers: map[string]server{}}
 		b.inbox.Ready(ctx)
 	case "RESUMED":
 		b.inbox.Ready(ctx)
 	case "GUILD_CREATE", "GUILD_UPDATE":
 		var s server
-		if json.Unmarshal(f.Data, &s) == nil && b.session.servers != nil {
+		if json.Unmarshal(f.Data, &s) == nil && b.session.Servers != nil {
 			if s.Channels == nil { // an update has none
-				s.Channels = b.session.servers[s.ID].Channels
+				s.Channels = b.session.Servers[s.ID].Channels
 			}
-			b.session.servers[s.ID] = s
+			b.session.Servers[s.ID] = s
 		}
 	case "MESSAGE_CREATE":
 		if json.Unmarshal(f.Data, &e) == nil {
@@ -85,7 +85,7 @@ func (b *bot) dispatch(ctx context.Context, f frame) error {
 }
 
 func (b *bot) message(ctx context.Context, e event) error {
-	self, kind := b.session.self, discordgo.MessageType(e.Type)
+	self, kind := b.session.Self, discordgo.MessageType(e.Type)
 	text := strings.NewReplacer("<@"+self+">", "", "<@!"+self+">", "").Replace(e.Content)
 	mentioned := text != e.Content || slices.ContainsFunc(e.Mentions, func(u user) bool { return u.ID == self })
 	if e.Author.Bot || e.Author.ID == self || e.Server != "" && !mentioned || kind != discordgo.MessageTypeDefault && kind != discordgo.MessageTypeReply {
@@ -117,7 +117,7 @@ func (b *bot) envelope(e event, from user) channel.Message {
 	if e.Server == "" {
 		return m
 	}
-	s := b.session.servers[e.Server]
+	s := b.session.Servers[e.Server]
 	m.Room = &channel.RoomInfo{Title: s.Name, Outsiders: slices.Contains(s.Features, "COMMUNITY") || slices.Contains(s.Features, "DISCOVERABLE")}
 	for _, c := range s.Channels {
 		if c.ID == e.Chat {

@@ -34,11 +34,22 @@ const (
 // intents leaves out the privileged message content, which direct messages and mentions have anyway.
 const intents = discordgo.IntentGuilds | discordgo.IntentGuildMessages | discordgo.IntentDirectMessages
 
-// A session outlives its connections.
+// A session outlives its connections and, for the few minutes that Discord keeps it, the process.
 type session struct {
-	id, resumeURL, self string
-	seq                 *int64 // of the last event that is safely stored
-	servers             map[string]server
+	ID, ResumeURL, Self string
+	Seq                 *int64 // of the last event that is safely stored
+	Servers             map[string]server
+
+	keptAt time.Time
+}
+
+// keep stores the session. Its number may lag, since an event that comes twice is dropped.
+func (b *bot) keep(ctx context.Context, f frame) error {
+	if f.Type != "GUILD_CREATE" && f.Type != "GUILD_UPDATE" && time.Since(b.session.keptAt) < 5*time.Second {
+		return nil
+	}
+	b.session.keptAt = time.Now()
+	return b.inbox.Keep(ctx, b.session)
 }
 
 type frame struct {
@@ -51,7 +62,12 @@ type frame struct {
 // Listen follows the gateway. The library's client is not used for this: it counts an event as received
 // before it is stored, ignores the address for resuming, and reconnects after the codes that forbid it.
 func (b *bot) Listen(ctx context.Context) error {
+	b.session = session{} // another replica may have listened since
+	if err := b.inbox.Kept(ctx, &b.session); err != nil {
+		return err
+	}
 	for resumed := (time.Time{}); ; resumed = time.Now() {
+		established := b.session.ID != ""
 		err := b.connect(ctx)
 		switch code := websocket.CloseStatus(err); {
 		case code == 4004:
@@ -61,15 +77,18 @@ func (b *bot) Listen(ctx context.Context) error {
 		case code == 4007, code == 4009:
 			b.session = session{}
 		}
-		// A dropped connection is routine, and is resumed at once. Anything more is left to the back-off.
-		if b.session.id == "" || ctx.Err() != nil || time.Since(resumed) < 10*time.Second {
+		if failure := b.inbox.Keep(context.WithoutCancel(ctx), b.session); failure != nil {
+			return failure
+		}
+		// A dropped connection or a lapsed session is routine, and is mended at once. Anything more is left to the back-off.
+		if !established && b.session.ID == "" || ctx.Err() != nil || time.Since(resumed) < 10*time.Second {
 			return err
 		}
 	}
 }
 
 func (b *bot) connect(ctx context.Context) error {
-	gateway := struct{ URL string }{b.session.resumeURL}
+	gateway := struct{ URL string }{b.session.ResumeURL}
 	if gateway.URL == "" {
 		if err := b.call(ctx, http.MethodGet, "/gateway/bot", nil, &gateway); err != nil {
 			return err
@@ -79,7 +98,7 @@ func (b *bot) connect(ctx context.Context) error {
 	defer cancel()
 	conn, _, err := websocket.Dial(dialing, strings.TrimSuffix(gateway.URL, "/")+"/?v=10&encoding=json", nil) //nolint:bodyclose // Dial closes it
 	if err != nil {
-		b.session.resumeURL = "" // that server may be gone; the usual one can resume too
+		b.session.ResumeURL = "" // that server may be gone; the usual one can resume too
 		return err
 	}
 	conn.SetReadLimit(32 << 20) // a large server's first event
@@ -126,7 +145,7 @@ func (b *bot) converse(ctx context.Context, conn *websocket.Conn, frames <-chan 
 			if !answered {
 				return errors.New("the gateway of Discord has stopped answering")
 			}
-			answered, err = false, send(opHeartbeat, b.session.seq)
+			answered, err = false, send(opHeartbeat, b.session.Seq)
 			beat.Reset(interval)
 		case f := <-frames:
 			switch f.Op {
@@ -141,7 +160,7 @@ func (b *bot) converse(ctx context.Context, conn *websocket.Conn, frames <-chan 
 				beat.Reset(rand.N(interval))
 				err = send(b.greeting())
 			case opHeartbeat:
-				err = send(opHeartbeat, b.session.seq)
+				err = send(opHeartbeat, b.session.Seq)
 			case opHeartbeatAck:
 				answered = true
 			case opInvalidSession, opReconnect:
@@ -151,7 +170,8 @@ func (b *bot) converse(ctx context.Context, conn *websocket.Conn, frames <-chan 
 				return errors.New("the gateway of Discord asked for a new connection")
 			case opDispatch:
 				if err = b.dispatch(ctx, f); err == nil {
-					b.session.seq = f.Seq
+					b.session.Seq = f.Seq
+					err = b.keep(ctx, f)
 				}
 			}
 		}
@@ -160,8 +180,8 @@ func (b *bot) converse(ctx context.Context, conn *websocket.Conn, frames <-chan 
 }
 
 func (b *bot) greeting() (op int, data any) {
-	if s := b.session; s.id != "" {
-		return opResume, map[string]any{"token": b.token, "session_id": s.id, "seq": s.seq}
+	if s := b.session; s.ID != "" {
+		return opResume, map[string]any{"token": b.token, "session_id": s.ID, "seq": s.Seq}
 	}
 	return opIdentify, map[string]any{
 		"token": b.token, "intents": intents, "properties": map[string]string{"os": runtime.GOOS, "browser": "cabinet", "device": "cabinet"},

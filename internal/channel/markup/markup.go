@@ -171,8 +171,11 @@ func (b block) tail(n int) block {
 	return b
 }
 
+// invisible characters alone make a message that services refuse as empty.
+func invisible(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) }
+
 func (d Dialect) format(b block) string {
-	if text := b.text(); strings.TrimSpace(text) == "" {
+	if text := b.text(); strings.TrimFunc(text, invisible) == "" {
 		return ""
 	} else if b.code {
 		return d.Code(b.language, text)

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/yuin/goldmark"
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/extension"
 	table "github.com/yuin/goldmark/extension/ast"
+	"github.com/yuin/goldmark/parser"
 	"github.com/yuin/goldmark/text"
 	"github.com/yuin/goldmark/util"
 )
@@ -31,8 +33,11 @@ type reader struct {
 	tight  bool
 }
 
+// parse knows no link definitions, which would swallow a line such as "[S1]: plan.pdf".
 func parse(source []byte) ast.Node {
-	return goldmark.New(goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify)).Parser().Parse(text.NewReader(source))
+	base := parser.NewParser(parser.WithBlockParsers(parser.DefaultBlockParsers()...), parser.WithInlineParsers(parser.DefaultInlineParsers()...))
+	extensions := goldmark.WithExtensions(extension.Table, extension.Strikethrough, extension.Linkify)
+	return goldmark.New(goldmark.WithParser(base), extensions).Parser().Parse(text.NewReader(source))
 }
 
 func read(markdown string) []block {
@@ -41,7 +46,17 @@ func read(markdown string) []block {
 	return r.blocks
 }
 
+func printable(r rune) rune {
+	if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		return -1
+	}
+	return r
+}
+
 func (r *reader) add(b block) {
+	for i, s := range b.spans {
+		b.spans[i].Text = strings.Map(printable, s.Text)
+	}
 	if r.bullet != "" && b.code {
 		r.add(block{quoted: b.quoted})
 	} else if r.bullet != "" {
@@ -61,7 +76,7 @@ func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 		case *ast.Paragraph, *ast.TextBlock:
 			r.add(block{spans: r.inline(nil, n, Span{}), quoted: quoted})
 		case *ast.FencedCodeBlock:
-			r.addCode(languageName.FindString(string(n.Language(r.source))), string(n.Lines().Value(r.source)))
+			r.fenced(n)
 		case *ast.CodeBlock:
 			r.addCode("", string(n.Lines().Value(r.source)))
 		case *table.Table:
@@ -82,6 +97,17 @@ func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 			r.children(n, depth, quoted)
 		}
 	}
+}
+
+// fenced keeps what follows the opening fence as the first line, unless it only names a language.
+func (r *reader) fenced(n *ast.FencedCodeBlock) {
+	language, code := "", string(n.Lines().Value(r.source))
+	if n.Info != nil {
+		if language = string(n.Info.Value(r.source)); !languageName.MatchString(language) {
+			language, code = "", language+"\n"+code
+		}
+	}
+	r.addCode(language, code)
 }
 
 func (r *reader) addCode(language, code string) {
@@ -120,7 +146,7 @@ func unescape(raw []byte) string {
 }
 
 // followable keeps other schemes, which services use for mentions, from becoming links.
-var followable = regexp.MustCompile(`^(?i:https?://|mailto:)[^\s<>|"]{1,500}$`)
+var followable = regexp.MustCompile(`^(?i:https?://|mailto:)[^\s\pC<>|"` + "`" + `]{1,500}$`)
 
 func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 	write := func(s Span, text string) {
@@ -131,7 +157,7 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 			spans = append(spans, s.with(text))
 		}
 	}
-	link := func(n ast.Node, destination []byte) {
+	link := func(n ast.Node, destination, title []byte) {
 		s, address, before := style, unescape(destination), len(spans)
 		if followable.MatchString(address) {
 			s.URL = address
@@ -140,6 +166,9 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 			write(s, address)
 		} else if s.URL == "" && address != "" && !strings.HasPrefix(address, "chart:") {
 			write(style, " ("+address+")")
+		}
+		if len(title) > 0 {
+			write(style, " ("+unescape(title)+")")
 		}
 	}
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
@@ -164,10 +193,10 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 			s.URL = followable.FindString(string(n.URL(r.source)))
 			write(s, string(n.Label(r.source)))
 		case *ast.Link:
-			link(n, n.Destination)
+			link(n, n.Destination, n.Title)
 			continue
 		case *ast.Image:
-			link(n, n.Destination)
+			link(n, n.Destination, n.Title)
 			continue
 		case *ast.CodeSpan:
 			s.Code = true
@@ -179,6 +208,19 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 		spans = r.inline(spans, n, s)
 	}
 	return spans
+}
+
+// surplus returns what a row has beyond the header's columns, which the parser drops.
+func (r *reader) surplus(row ast.Node) string {
+	last := row.LastChild().Lines()
+	if last.Len() == 0 {
+		return ""
+	}
+	rest, _, _ := bytes.Cut(r.source[last.At(0).Stop:], []byte("\n"))
+	if rest = bytes.Trim(rest, " \t|"); len(rest) == 0 {
+		return ""
+	}
+	return "  " + string(rest)
 }
 
 // table lays a table out in columns, for a font of fixed width.
@@ -196,6 +238,7 @@ func (r *reader) table(t *table.Table) string {
 			widths[len(cells)] = min(widest, max(widths[len(cells)], utf8.RuneCountInString(b.String())))
 			cells = append(cells, strings.ReplaceAll(b.String(), "\n", " "))
 		}
+		cells[len(cells)-1] += r.surplus(row)
 		rows = append(rows, cells)
 	}
 	var lines, rule []string

@@ -81,7 +81,7 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err == nil {
 		body, err = io.ReadAll(io.TeeReader(r.Body, &verifier))
 	}
-	if err != nil || verifier.Ensure() != nil {
+	if err != nil || b.signingSecret == "" || verifier.Ensure() != nil {
 		http.Error(w, "The signature is wrong or too old.", http.StatusUnauthorized)
 		return
 	}

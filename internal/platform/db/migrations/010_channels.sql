@@ -36,6 +36,15 @@ CREATE TABLE channel_problems (
     PRIMARY KEY (channel, agent)
 );
 
+-- Where a bot is in its service's stream of events.
+CREATE TABLE channel_places (
+    channel  TEXT NOT NULL,
+    agent    TEXT NOT NULL,
+    account  TEXT NOT NULL,   -- a digest of its token
+    place    TEXT NOT NULL,
+    PRIMARY KEY (channel, agent)
+);
+
 ALTER TABLE outbox ADD COLUMN sent_to TEXT NOT NULL DEFAULT '';      -- the destination that it was resolved to
 ALTER TABLE outbox ADD COLUMN place TEXT NOT NULL DEFAULT '';
 ALTER TABLE outbox ADD COLUMN doubt BOOLEAN NOT NULL DEFAULT FALSE;  -- a part may not have arrived
