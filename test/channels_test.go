@@ -90,3 +90,19 @@ func TestOneReplicaHoldsTheChannelsAndAnotherTakesThemOver(t *testing.T) {
 		}
 	}
 }
+
+func TestAKillDuringASendRepeatsNothingAndTellsTheOwner(t *testing.T) {
+	fake := channeltest.NewTelegram(t, "")
+	facts := fake.Facts()
+	p := install(t, channeltest.Echo, facts.Settings, facts.Env...).serve()
+	fake.Say(p.URL, channeltest.Said{N: 1, From: "41", Text: p.run("pair")})
+	channeltest.Await(t, fake, "Paired")
+	fake.Plan(channeltest.Stalled)
+	fake.Say(p.URL, channeltest.Said{N: 2, From: "41", Text: "ping1"})
+	channeltest.Await(t, fake, "Heard ping1")
+	p.crash()
+	apptest.Until(t, "the owner's notice", func() bool { return strings.Contains(p.Get("/notices").Body, "may not have arrived") })
+	if n := channeltest.Count(fake, "Heard ping1"); n != 1 {
+		t.Errorf("the answer arrived %d times", n)
+	}
+}

@@ -26,7 +26,7 @@ func TestTelegramAnswersWhatWaitedDuringDowntimeAndASlowTurn(t *testing.T) {
 		fake.Queue(0, fake.Update(said{N: n, From: c.Facts.Owner, Text: fmt.Sprint("ping", n)}))
 	}
 	fake.Queue(0, object{"update_id": 5, "message": "of no known shape"})
-	fake.LeaveWebhook()
+	fake.SetWebhook(true)
 	c.Resume()
 	c.Model.Await(t.Context(), 1)
 	c.Say(said{N: 6, Text: "ping5"})
@@ -67,6 +67,16 @@ func TestTelegramsWebhookWantsItsSecret(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAWebhookThatIsNotRegisteredShowsInTheStatus(t *testing.T) {
+	fake := channeltest.NewTelegram(t, "s3cret")
+	fake.SetWebhook(false)
+	c := channeltest.Connect(t, fake, apptest.Options{})
+	unregistered := func() bool { return strings.Contains(c.Get("/channels").Body, "no webhook is registered") }
+	apptest.Until(t, "the problem", unregistered)
+	fake.SetWebhook(true)
+	c.PassTime("the problem to clear", func() bool { return !unregistered() })
 }
 
 func TestATelegramGroupIsAnsweredOnlyWhenItAddressesTheBot(t *testing.T) {

@@ -81,6 +81,7 @@ const (
 	Refused          // for good, as when the bot is blocked
 	Down             // a server's error
 	Dropped          // the message is accepted, and the connection ends before the answer
+	Stalled          // the message is accepted, and no answer comes; only Telegram plays it
 )
 
 // A Post records what a fake has been sent, and holds the mishaps that await the next attempts.
@@ -104,7 +105,7 @@ func (p *Post) Attempt(m Sent) (mishap Mishap) {
 	if len(p.mishaps) > 0 {
 		mishap, p.mishaps = p.mishaps[0], p.mishaps[1:]
 	}
-	if mishap == Accepted || mishap == Dropped {
+	if mishap == Accepted || mishap == Dropped || mishap == Stalled {
 		p.sent = append(p.sent, m)
 	}
 	return mishap

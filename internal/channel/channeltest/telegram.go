@@ -34,7 +34,7 @@ type Telegram struct {
 
 // NewTelegram starts the fake. With a secret it calls the webhook, and otherwise it is polled.
 func NewTelegram(t testing.TB, secret string) *Telegram {
-	f := &Telegram{state: state{t: t}, secret: secret}
+	f := &Telegram{state: state{t: t}, secret: secret, hooked: secret != ""}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /{bot}/{method}", f.call)
 	mux.HandleFunc("GET /file/{bot}/{name}", f.serveFile)
@@ -53,8 +53,8 @@ func (f *Telegram) Facts() Facts {
 	}
 }
 
-// LeaveWebhook sets a webhook, as another program may have done.
-func (f *Telegram) LeaveWebhook() { f.with(func() { f.hooked = true }) }
+// SetWebhook registers a webhook or removes it, as another program may.
+func (f *Telegram) SetWebhook(on bool) { f.with(func() { f.hooked = on }) }
 
 // Polls returns how many requests are waiting for the first bot's updates.
 func (f *Telegram) Polls() (n int) {
@@ -131,6 +131,10 @@ func (f *Telegram) call(w http.ResponseWriter, r *http.Request) {
 		result = object{"id": 7000 + bot, "is_bot": true, "first_name": "Cabinet", "username": fmt.Sprintf("cabinet%d_bot", bot)}
 	case "getFile":
 		result = object{"file_id": r.FormValue("file_id"), "file_path": r.FormValue("file_id")}
+	case "getWebhookInfo":
+		f.with(func() {
+			result = object{"url": map[bool]string{true: "https://example.com/webhook/telegram"}[f.hooked]}
+		})
 	case "deleteWebhook":
 		f.with(func() { f.hooked = false })
 	case "sendChatAction":
@@ -198,6 +202,8 @@ func (f *Telegram) send(w http.ResponseWriter, r *http.Request, bot int) {
 		telegramError(w, http.StatusForbidden, "Forbidden: bot was blocked by the user")
 	case Down:
 		telegramError(w, http.StatusBadGateway, "Bad Gateway")
+	case Stalled:
+		<-r.Context().Done()
 	case Dropped:
 		panic(http.ErrAbortHandler)
 	default:

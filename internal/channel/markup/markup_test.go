@@ -129,6 +129,16 @@ func TestWhatMarkdownWouldHideIsShown(t *testing.T) {
 	}
 }
 
+func TestBackticksBesideCodeOpenNoBlock(t *testing.T) {
+	for name, s := range services() {
+		for _, part := range s.Split("\\`\\`&#x61;\\`&#96;`code`") {
+			if _, err := s.read(part); err != nil {
+				t.Errorf("%s gets %q: %v", name, part, err)
+			}
+		}
+	}
+}
+
 func TestALinkCannotMentionAnyone(t *testing.T) {
 	for name, s := range services() {
 		got := strings.Join(s.Split("[all](!channel) [you](tg://user?id=1) <!here> [x](https://a.example/>|<!channel>)"), "")

@@ -74,6 +74,8 @@ func Dialect() markup.Dialect {
 				text = "<" + escape(s.URL) + "|" + text + ">"
 			} else if s.Code && !strings.Contains(text, "`") {
 				text = "`" + text + "`"
+			} else if strings.Contains(text, "`") { // or it could make a fence with its neighbours'
+				text = "\u200b" + text + "\u200b"
 			}
 			return s.Wrap(text, "*", "_", "~")
 		},

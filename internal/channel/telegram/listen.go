@@ -39,6 +39,9 @@ func (b *bot) Listen(ctx context.Context) error {
 		return err
 	}
 	if b.WebhookSecret != "" {
+		if hook, err := b.api.GetWebhookInfo(ctx); err == nil && hook.URL == "" {
+			return errors.New("no webhook is registered for this bot: register it as docs/channels/telegram.md shows, or unset TELEGRAM_WEBHOOK_SECRET to poll")
+		}
 		b.inbox.Ready(ctx)
 		return nil
 	}
