@@ -136,4 +136,6 @@ type Inbox interface {
 	Receive(ctx context.Context, m Message) error
 	// Ready reports that the service has accepted the bot, which clears its problem in the status.
 	Ready(ctx context.Context)
+	// Warn shows a problem that does not stop the bot in the status, or with "" clears it.
+	Warn(ctx context.Context, problem string)
 }

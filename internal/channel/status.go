@@ -55,6 +55,9 @@ func (p *presence) report(ctx context.Context, problem string) {
 // Ready implements Inbox.
 func (p *presence) Ready(ctx context.Context) { p.report(ctx, "") }
 
+// Warn implements Inbox.
+func (p *presence) Warn(ctx context.Context, problem string) { p.report(ctx, problem) }
+
 // listen keeps a bot listening. Only a connection that lasted resets the back-off, so that one
 // which is accepted and then dropped cannot use up the service's allowance of sign-ins.
 func (p *presence) listen(ctx context.Context) {

@@ -23,6 +23,9 @@ func Services() map[string]func(testing.TB) Service {
 		"slack":            func(t testing.TB) Service { return NewSlack(t, "") },
 		"slack webhook":    func(t testing.TB) Service { return NewSlack(t, "signing-secret-1") },
 		"discord":          func(t testing.TB) Service { return NewDiscord(t) },
+		"googlechat":       func(t testing.TB) Service { return NewGoogleChat(t, false) },
+		"googlechat addon": func(t testing.TB) Service { return NewGoogleChat(t, true) },
+		"email":            func(t testing.TB) Service { return NewMail(t, nil) },
 	}
 }
 

@@ -98,6 +98,8 @@ func newIdentity(channel, id string) identity {
 	channel, id = strings.ToLower(strings.TrimSpace(channel)), strings.TrimSpace(id)
 	if channel == Email {
 		id = strings.ToLower(id)
+	} else if channel == "googlechat" && id != "" { // people copy the id with its prefix or without
+		id = "users/" + strings.TrimPrefix(id, "users/")
 	}
 	return identity{channel, id}
 }

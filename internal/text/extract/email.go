@@ -38,7 +38,7 @@ func (r *Reader) readEmail(ctx context.Context, f file) (Document, error) {
 	if !readable(err) {
 		return Document{}, err
 	}
-	if kind, _, _ := entity.Header.ContentType(); kind == "multipart/encrypted" || strings.HasSuffix(kind, "pkcs7-mime") {
+	if encrypted(entity) {
 		return Document{}, fault.Invalid("%s is encrypted. Open it in your mail program, print it to PDF and try that.", f.name)
 	}
 	doc := Document{Format: "eml", Outside: true}
@@ -74,6 +74,40 @@ func (r *Reader) readEmail(ctx context.Context, f file) (Document, error) {
 		}
 	}
 	return doc, nil
+}
+
+func encrypted(entity *message.Entity) bool {
+	kind, _, _ := entity.Header.ContentType()
+	return kind == "multipart/encrypted" || strings.HasSuffix(kind, "pkcs7-mime")
+}
+
+// Mail is a message taken apart. Its attachments have not been read.
+type Mail struct {
+	Header             mail.Header
+	Body               string
+	Attachments        []Attachment
+	Encrypted, Damaged bool
+}
+
+// An Attachment is a file in a mail.
+type Attachment struct {
+	Name string
+	Data []byte
+}
+
+// ParseMail takes a message apart. It fails only if the header cannot be read.
+func ParseMail(data []byte) (Mail, error) {
+	entity, err := message.Read(bytes.NewReader(data))
+	if !readable(err) {
+		return Mail{}, err
+	}
+	var e email
+	m := Mail{Header: mail.Header{Header: entity.Header}, Encrypted: encrypted(entity), Damaged: e.walk(entity, 0) != nil}
+	m.Body = strings.Join(e.body, "\n\n")
+	for _, f := range e.attachments {
+		m.Attachments = append(m.Attachments, Attachment{f.name, f.data})
+	}
+	return m, nil
 }
 
 // readable reports whether go-message still gave the content, undecoded if need be.
