@@ -1,0 +1,61 @@
+//go:build optin
+
+package browser
+
+import (
+	"flag"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+)
+
+var (
+	folder = flag.String("screenshots", "", "the folder into which TestScreenshots writes")
+	only   = flag.String("pages", "", "a pattern for the addresses of which it takes pictures")
+)
+
+func TestScreenshots(t *testing.T) {
+	if *folder == "" {
+		t.Skip("give a folder with -screenshots")
+	}
+	b := signedIn(t, busyDemo(t).Client)
+	b.must(os.MkdirAll(*folder, 0o755))
+	wanted, unsafe := regexp.MustCompile(*only), regexp.MustCompile(`\W+`)
+	take := func(path string) {
+		if !wanted.MatchString(path) {
+			return
+		}
+		for size, s := range map[string]screen{"wide": wide, "narrow": narrow} {
+			for _, scheme := range []string{"light", "dark"} {
+				b.look(s, scheme)
+				picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+				b.must(err)
+				name := strings.Join([]string{size, scheme, unsafe.ReplaceAllString(path[1:], "-")}, "-")
+				b.must(os.WriteFile(filepath.Join(*folder, name+".png"), picture, 0o644))
+			}
+		}
+		b.look(wide, "light")
+	}
+	paths := []string{"/app/sign-in", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents"}
+	for _, p := range b.crawl() {
+		paths = append(paths, p.Path)
+	}
+	for _, path := range paths {
+		if wanted.MatchString(path) {
+			b.visit(path)
+			take(path)
+		}
+	}
+	b.visit("/app/chat")
+	b.click("Runway without Halden")
+	b.click("$134,040")
+	b.see("burn + lost_margin")
+	take("/app/chat/calculation")
+	b.click("$2,160,000")
+	b.see("Open the document")
+	take("/app/chat/passage")
+}
