@@ -4,6 +4,9 @@ import (
 	"context"
 
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/brief"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 	"github.com/cabinet/cabinet/internal/work/team"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
@@ -22,10 +25,21 @@ func (a *App) wireWorkflows(context.Context) error {
 	}
 	a.Workflows = workflow.New(workflow.Deps{
 		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, knows), Models: a.Models.Lookup,
-		Records: records.Reader{Company: a.Company, Memory: a.Memory},
-		Link:    func(runID string) string { return a.API.URL() + "/app/workflows/runs/" + runID },
+		Schedules: a.Schedules, Records: records.Reader{Company: a.Company, Memory: a.Memory},
+		Link: func(runID string) string { return a.API.URL() + "/app/workflows/runs/" + runID },
 	})
+	a.Schedules.AddStanding(a.weeklyReview)
 	team.Register(a.Engine, a.Workflows, a.Config.Home())
 	api.Workflows(a.API, a.Workflows)
 	return nil
+}
+
+// weeklyReview returns the standing job of a workspace in solo mode.
+func (a *App) weeklyReview(ctx context.Context, _ people.Person) ([]schedule.Job, error) {
+	workspace, err := a.Company.Workspace(ctx)
+	when, on := brief.When(a.Settings().Briefs.WeeklyReview)
+	if err != nil || !on || !a.Settings().Briefs.Enabled || workspace.Mode != "solo" {
+		return nil, err
+	}
+	return []schedule.Job{{Slug: "brief-weekly", Kind: workflow.WeeklyReviewKind, Name: "Weekly review", When: when}}, nil
 }

@@ -40,6 +40,7 @@ func commands(c *console) []group {
 			uploadCommand(c),
 			searchCommand(c),
 			readCommand(c),
+			workflowCommand(c),
 			approvalsCommand(c),
 			openCommand(c),
 			mcpCommand(c),

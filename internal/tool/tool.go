@@ -75,6 +75,8 @@ type Tool struct {
 	// Offered decides whether the caller gets the tool; nil means everyone. The
 	// answer must be stable within a conversation, or the prompt cache is lost.
 	Offered func(Caller) bool
+	// ByRole offers it also to an agent whose own list of tools leaves it out, unless it is disabled.
+	ByRole bool
 	// Plan checks the input and describes the call. An error refuses it.
 	Plan func(ctx context.Context, c Caller, input json.RawMessage) (Plan, error)
 	// Run makes the call. The model reads the text of a fault, and of no other error.

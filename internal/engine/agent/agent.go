@@ -51,12 +51,16 @@ func (l *List) UnmarshalYAML(node *yaml.Node) error {
 }
 
 // Has reports whether the agent may use the tool.
-func (a Agent) Has(tool string) bool {
-	matches := func(pattern string) bool {
+func (a Agent) Has(tool string) bool { return matches(a.Tools, tool) && !a.Lacks(tool) }
+
+// Lacks reports whether the tool is disabled for the agent.
+func (a Agent) Lacks(tool string) bool { return matches(a.Disabled, tool) }
+
+func matches(patterns []string, tool string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
 		ok, _ := path.Match(pattern, tool)
 		return ok
-	}
-	return slices.ContainsFunc(a.Tools, matches) && !slices.ContainsFunc(a.Disabled, matches)
+	})
 }
 
 // Prompt returns the agent's part of the system text.

@@ -82,7 +82,7 @@ func (e *Engine) ClearanceOf(ctx context.Context, c conversation.Conversation) (
 func (e *Engine) offer(s *Situation) {
 	for _, tools := range e.tools {
 		for _, t := range tools() {
-			if s.Agent.Has(t.Name) && (t.Offered == nil || t.Offered(s.Caller)) {
+			if (s.Agent.Has(t.Name) || t.ByRole && !s.Agent.Lacks(t.Name)) && (t.Offered == nil || t.Offered(s.Caller)) {
 				s.Tools[t.Name] = t
 			}
 		}

@@ -21,6 +21,7 @@ type RunDocument struct {
 	Evidence
 	Title   string `json:"title"`
 	Content string `json:"content" doc:"Markdown, unmarked."`
+	Marked  string `json:"marked" doc:"The same for a reader: untraced figures marked, and sources listed."`
 	Warning string `json:"warning" doc:"What to show before a download. Empty if every figure is traced."`
 }
 
@@ -29,7 +30,7 @@ func runVersionOf(v workflow.Version) RunVersion {
 }
 
 func runDocumentOf(d workflow.Document) RunDocument {
-	return RunDocument{runVersionOf(d.Version), EvidenceOf(d.Answer), d.Title, d.Text(), d.Warning()}
+	return RunDocument{runVersionOf(d.Version), EvidenceOf(d.Answer), d.Title, d.Text(), d.Markdown(), d.Warning()}
 }
 
 // A VersionQuery names a version of a run's document.

@@ -24,10 +24,13 @@ type teams struct {
 func Register(e *turn.Engine, runs *workflow.Service, home string) {
 	t := teams{e, runs, home}
 	inTask := func(c tool.Caller) bool { return workflow.TaskOf(c) != 0 }
-	e.AddTools(
+	for _, one := range []tool.Tool{
 		t.create().For(func(c tool.Caller) bool { return t.manages(c) && !inTask(c) }), t.delegate().For(t.manages), t.query().For(t.manages),
 		t.logProgress().For(inTask), completeTask().For(inTask),
-	)
+	} {
+		one.ByRole = true
+		e.AddTools(one)
+	}
 	e.AddSystem(t.roster)
 }
 

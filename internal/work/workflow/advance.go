@@ -46,6 +46,12 @@ func (s *Service) advance(ctx context.Context, tx *db.Tx, r *Run) error {
 			}
 		}
 	}
+	if r.Origin.Scheduled != 0 && r.Status.Over() {
+		if err := s.e.Queue.Enqueue(ctx, tx, queue.Chat, handBackJob{r.Origin.Scheduled, r.ID}); err != nil {
+			return err
+		}
+		r.Origin.Scheduled = 0
+	}
 	return s.save(ctx, tx, r)
 }
 

@@ -28,7 +28,7 @@ func (reportJob) Kind() string { return "workflow_report" }
 func (j reportJob) key() string { return fmt.Sprintf("run:%s:%d", j.RunID, j.Change) }
 
 func (j reportJob) worthSending(r *Run) bool {
-	awaited := r.Origin.ConversationID != "" || r.Origin.ReplyTo != ""
+	awaited := r.Origin.Scheduled == 0 && (r.Origin.ConversationID != "" || r.Origin.ReplyTo != "")
 	return j.Status == Paused || j.Status != Stopped && awaited && (j.Status.Over() || len(j.Failed) > 0)
 }
 

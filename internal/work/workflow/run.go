@@ -61,8 +61,9 @@ type Origin struct {
 	Agent          string   `json:"agent,omitempty"`
 	ConversationID string   `json:"conversation_id,omitempty"`
 	ReplyTo        string   `json:"reply_to,omitempty"`
-	Folder         string   `json:"folder,omitempty"` // a team's, under files/
-	Brief          string   `json:"brief,omitempty"`  // the inputs, as every step reads them
+	Scheduled      int64    `json:"scheduled,omitempty"` // the scheduler's run that waits for its first end
+	Folder         string   `json:"folder,omitempty"`    // a team's, under files/
+	Brief          string   `json:"brief,omitempty"`     // the inputs, as every step reads them
 	Basis          Evidence `json:"basis"`
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 	"github.com/cabinet/cabinet/internal/work/workflow/records"
 )
@@ -25,11 +26,12 @@ const (
 
 // Deps are what a Service is made of.
 type Deps struct {
-	Engine  *turn.Engine
-	Desk    *approval.Desk
-	Recipes *recipe.Catalog
+	Engine    *turn.Engine
+	Desk      *approval.Desk
+	Recipes   *recipe.Catalog
+	Schedules *schedule.Scheduler
 	// Models returns those of the named models that are connected, or a fault if none is.
-	Models func(names []string) ([]llm.Model, error)
+	Models  func(names []string) ([]llm.Model, error)
 	Records records.Reader
 	// Link returns the address of a run's page.
 	Link func(runID string) string
@@ -50,6 +52,8 @@ func New(deps Deps) *Service {
 	queue.Handle(s.e.Queue, s.listRecords)
 	queue.Handle(s.e.Queue, s.release)
 	queue.Handle(s.e.Queue, s.report)
+	queue.Handle(s.e.Queue, s.handBack)
+	s.addJobKinds()
 	return s
 }
 

@@ -33,6 +33,8 @@ type Request struct {
 	Key string
 	// Drafted is what a model had read when it wrote the inputs, which then are not a person's own words.
 	Drafted *Evidence
+
+	scheduled int64
 }
 
 // Starter returns a person as the starter of a run that only they can see.
@@ -55,7 +57,9 @@ func (s *Service) newRun(by tool.Caller) *Run {
 // recipeFor returns a recipe that the caller may run.
 func (s *Service) recipeFor(by tool.Caller, name string) (recipe.Recipe, error) {
 	def, err := s.Recipes.Get(name)
-	if err == nil && (!tool.Staff(by) || def.OwnerOnly && by.Role != access.RoleOwner) {
+	if !tool.Staff(by) {
+		err = fault.Forbidden("Workflows are for the company's own people.")
+	} else if def.OwnerOnly && by.Role != access.RoleOwner {
 		err = fault.Forbidden("Only the owner may run this workflow.")
 	}
 	return def, err
@@ -109,7 +113,9 @@ func (s *Service) StartTx(ctx context.Context, tx *db.Tx, by tool.Caller, req Re
 	return r, s.advance(ctx, tx, r)
 }
 
-func skipped(d recipe.Step, inputs map[string]string) bool { return d.When != "" && inputs[d.When] == "" }
+func skipped(d recipe.Step, inputs map[string]string) bool {
+	return d.When != "" && inputs[d.When] == ""
+}
 
 var citation = regexp.MustCompile(`\bS\d+\b`)
 
@@ -128,7 +134,7 @@ func (s *Service) prepare(by tool.Caller, req Request) (def recipe.Recipe, r *Ru
 		return def, nil, fault.Forbidden("Only the owner may give a run more than $%.2f.", r.BudgetUSD)
 	}
 	r.Workflow, r.Title, r.BudgetUSD = def.Name, def.TitleFor(r.Inputs), cmp.Or(max(req.BudgetUSD, 0), r.BudgetUSD)
-	r.Origin.Brief = setOut(def, r.Inputs)
+	r.Origin.Brief, r.Origin.Scheduled = setOut(def, r.Inputs), req.scheduled
 	basis := Evidence{Said: strings.Join(slices.Sorted(maps.Values(r.Inputs)), "\n")}
 	for _, ref := range citation.FindAllString(basis.Said, -1) { // drafted inputs cite their sources
 		if id, ok := source.ParseRef(ref); ok {

@@ -24,7 +24,9 @@ func Sections() []string {
 }
 
 // RecordKinds returns what a step can list from Cabinet's own records, with no model.
-func RecordKinds() []string { return []string{"goals", "commitments", "projects", "decisions", "revisit"} }
+func RecordKinds() []string {
+	return []string{"goals", "commitments", "projects", "decisions", "revisit"}
+}
 
 // A Recipe is one workflow file.
 type Recipe struct {
