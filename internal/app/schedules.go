@@ -8,6 +8,7 @@ import (
 	"github.com/cabinet/cabinet/internal/channel"
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/wren"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/brief"
@@ -25,6 +26,7 @@ func (a *App) wireSchedules(context.Context) error {
 	a.Today.Add("the channels", a.silentChannels)
 	a.Engine.AddTools(a.Schedules.Tool())
 	api.Scheduled(a.API, a.Schedules)
+	wren.MountSchedules(a.API, a.Schedules)
 	api.Today(a.API, a.Today)
 	if !a.Temporary {
 		a.Schedules.Watch()

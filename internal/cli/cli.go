@@ -42,6 +42,8 @@ func commands(c *console) []group {
 			readCommand(c),
 			workflowCommand(c),
 			approvalsCommand(c),
+			todayCommand(c),
+			scheduleCommand(c),
 			openCommand(c),
 			mcpCommand(c),
 			pairCommand(c),

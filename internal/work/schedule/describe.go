@@ -7,11 +7,17 @@ import (
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 // Moment words a time for people, with its zone.
 func Moment(at time.Time, zone *time.Location) string {
 	return at.In(zone).Format("Monday 2 January 2006 at 15:04") + " (" + company.ZoneName(zone) + ")"
+}
+
+// ZoneOf returns the name of the zone in which a person's jobs run, unless they name another.
+func (s *Scheduler) ZoneOf(ctx context.Context, person people.Person) string {
+	return company.ZoneName(s.Company.Zone(ctx, person))
 }
 
 // Describe says when a job runs next and in which zone, where its output goes and, for a routine, what it is likely to cost.

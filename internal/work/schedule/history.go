@@ -50,11 +50,32 @@ type Run struct {
 
 // Detail is what code wrote for a run.
 type Detail struct {
-	Text     string   `json:"text,omitempty"`
-	Footer   string   `json:"footer,omitempty"`
-	Mark     string   `json:"mark,omitempty"`
-	Audience Audience `json:"audience"`
-	Zone     string   `json:"zone,omitempty"`
+	Text     string    `json:"text,omitempty"`
+	Footer   string    `json:"footer,omitempty"`
+	Mark     string    `json:"mark,omitempty"`
+	Audience Audience  `json:"audience"`
+	Zone     string    `json:"zone,omitempty"`
+	Earlier  []Failure `json:"earlier,omitempty"`
+}
+
+// A Failure is an attempt that was followed by another.
+type Failure struct {
+	Error      string    `json:"error"`
+	CostUSD    float64   `json:"cost_usd"`
+	StartedAt  time.Time `json:"started_at"`
+	FinishedAt time.Time `json:"finished_at"`
+}
+
+// failures returns the attempts that a run has had, as it is about to have another.
+func (r Run) failures() []Failure {
+	if r.Attempts == 0 {
+		return nil
+	}
+	last := Failure{r.Note, r.CostUSD, r.StartedAt, r.FinishedAt}
+	for _, f := range r.Earlier {
+		last.CostUSD -= f.CostUSD
+	}
+	return append(r.Earlier, last)
 }
 
 func (d Detail) zone() *time.Location {

@@ -6,6 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -148,6 +149,7 @@ func visible(c access.Clearance) string {
 
 // Get returns a job by its slug.
 func (s *Scheduler) Get(ctx context.Context, c access.Clearance, slug string) (Job, error) {
+	slug = strings.ToValidUTF8(strings.ReplaceAll(slug, "\x00", " "), " ")
 	return scanJob(s.DB.QueryRow(ctx, selectJobs+visible(c)+`AND slug = $2`, c.PersonID, slug))
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -112,7 +111,7 @@ func (s *Scheduler) followZones(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if company.ZoneName(s.Company.Zone(ctx, person)) == group.zone {
+		if s.ZoneOf(ctx, person) == group.zone {
 			continue
 		}
 		jobs, err := db.All(ctx, s.DB, scanJob, selectJobs+`zone <> '' AND person_id = $1 AND zone = $2 AND state = 'active' AND due_at > $3`,

@@ -104,8 +104,8 @@ func (s *Scheduler) begin(ctx context.Context, tx *db.Tx, a attempt) (r Run, err
 		return r, s.save(ctx, tx, &j)
 	}
 	w := a.work
+	r.Detail = Detail{Text: w.Text, Footer: w.Footer, Mark: w.Mark, Audience: a.Audience, Zone: a.table.zoneName(), Earlier: r.failures()}
 	r.Status, r.Attempts, r.Note, r.StartedAt, r.FinishedAt = Running, r.Attempts+1, "", now, time.Time{}
-	r.Detail = Detail{Text: w.Text, Footer: w.Footer, Mark: w.Mark, Audience: a.Audience, Zone: a.table.zoneName()}
 	if err := saveRun(ctx, tx, &r); err != nil {
 		return r, err
 	}
