@@ -88,6 +88,7 @@ func Start(t testing.TB, opts Options) *Cabinet {
 	store := c.config()
 	c.must(store.Set("knowledge.embedder", "off"))
 	c.must(store.Set("memory.extract", false)) // its calls come after the answer, at no fixed moment
+	c.must(store.Set("briefs.enabled", false)) // theirs would come whenever a test moves the clock
 	c.must(store.Set("alerts.enabled", false)) // or triage would take its turn in every script
 	for key, value := range opts.Settings {
 		c.must(store.Set(key, value))

@@ -21,6 +21,11 @@ const (
 	checklist = "agents/executive/heartbeat.md"
 )
 
+func TestMain(m *testing.M) {
+	time.Local = time.UTC // the zone of a workspace that names none
+	m.Run()
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
@@ -29,6 +34,7 @@ func must(t testing.TB, err error) {
 }
 
 func setUp(c *apptest.Cabinet) {
+	must(c.T, c.App.Config.Set("briefs.enabled", true))
 	_, err := c.App.Company.UpdateProfile(c.T.Context(), func(p *company.Profile) error { p.Name = "Acme"; return nil })
 	must(c.T, err)
 }
@@ -58,7 +64,7 @@ func during(c *apptest.Cabinet, d time.Duration) (calls []llmtest.Request, told 
 
 func TestAQuietWeekCostsNothingAfterItsFirstDay(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{
-		Background: llmtest.Sequence(llmtest.Text("HEARTBEAT_OK")), Settings: map[string]any{"heartbeat.enabled": true},
+		Background: llmtest.Sequence(llmtest.Text("HEARTBEAT_OK")), Settings: map[string]any{"heartbeat.enabled": true, "briefs.enabled": true},
 		Files: map[string]string{checklist: "- Is anything at risk?"},
 	})
 	must(t, c.App.LoadDemo(t.Context()))
@@ -75,6 +81,7 @@ func TestAQuietWeekCostsNothingAfterItsFirstDay(t *testing.T) {
 
 func TestBriefsStartWithACompanyAtTheirTimes(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{Env: []string{"USER_TIMEZONE=Europe/Berlin", "PRINCIPAL_BRIEF_EOD_TIME=16:15", "PRINCIPAL_BRIEF_MORNING_TIME=soon"}})
+	must(t, c.App.Config.Set("briefs.enabled", true))
 	if calls, _ := during(c, day); len(calls) != 0 {
 		t.Error("a brief was written without a company")
 	}

@@ -18,6 +18,11 @@ type object = apptest.Object
 
 const day = 24 * time.Hour
 
+func TestMain(m *testing.M) {
+	time.Local = time.UTC // the zone of a workspace that names none
+	m.Run()
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
