@@ -158,7 +158,7 @@ func TestSendMessageReachesOnlyTheRoster(t *testing.T) {
 	join(c, "Ben Ito", access.RoleTeam, "41")
 	join(c, "Ben Okri", access.RoleTeam, "43")
 	join(c, "Carl Vance", access.RoleContact, "42")
-	_, wren := c.Join("Wendy Webb", access.RoleLeadership, people.Details{Email: "wendy@example.com"})
+	_, wendy := c.Join("Wendy Webb", access.RoleLeadership, people.Details{Email: "wendy@example.com"})
 	for _, tt := range []struct{ to, text, answer, reaches string }{
 		{"lena", "We meet at noon.", "queued for Lena Roth", "40"},
 		{"Ben Ito", "The meeting has moved.", "queued for Ben Ito", "41"},
@@ -171,19 +171,19 @@ func TestSendMessageReachesOnlyTheRoster(t *testing.T) {
 		c.SetScript(sending(tt.to, tt.text))
 		before := len(fake.Sent())
 		answerTo(c, said{Text: "Tell them: the meeting has moved"})
-		var answer, reached string
+		var answers, reached []string
 		for _, m := range fake.Sent()[before:] {
 			if m.To == c.Facts.Owner {
-				answer += m.Text
-			} else if reached += m.To; !strings.Contains(m.Text, "On behalf of") || !strings.Contains(m.Text, tt.text) {
+				answers = append(answers, m.Text)
+			} else if reached = append(reached, m.To); !strings.Contains(m.Text, "On behalf of") || !strings.Contains(m.Text, tt.text) {
 				t.Errorf("%s got %q", tt.to, m.Text)
 			}
 		}
-		if wantText(t, answer, tt.answer); reached != tt.reaches {
+		if wantText(t, strings.Join(answers, "\n"), tt.answer); strings.Join(reached, " ") != tt.reaches {
 			t.Errorf("a message to %s reached %q, want %q", tt.to, reached, tt.reaches)
 		}
 	}
-	wantText(t, wren.Get("/notices").Body, "Read this on the web.")
+	wantText(t, wendy.Get("/notices").Body, "Read this on the web.")
 }
 
 func TestSendMessageIsHeldAfterOutsideContent(t *testing.T) {

@@ -3,6 +3,7 @@ package channel_test
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/http"
 	"os"
 	"regexp"
@@ -95,9 +96,7 @@ func TestATelegramGroupIsAnsweredOnlyWhenItAddressesTheBot(t *testing.T) {
 		{"@cabinet0_bot Who am I?", object{"sender_chat": object{"id": -100}}, false},
 	} {
 		update := fake.Update(said{N: n + 1, From: c.Facts.Owner, Room: "-100", Overheard: true, Text: tt.text})
-		for key, value := range tt.more {
-			update["message"].(object)[key] = value
-		}
+		maps.Copy(update["message"].(object), tt.more)
 		before := len(fake.Sent())
 		c.Do(http.MethodPost, "/webhook/telegram", update, "X-Telegram-Bot-Api-Secret-Token", "s3cret").Want(http.StatusOK)
 		if c.Quiet(); (len(fake.Sent()) > before) != tt.answered {
@@ -193,7 +192,7 @@ func TestTheSlackManifestAsksForWhatTheBotUses(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, need := range strings.Fields(`app_mentions:read im:history channels:history groups:history chat:write files:read reactions:write
+	for need := range strings.FieldsSeq(`app_mentions:read im:history channels:history groups:history chat:write files:read reactions:write
 		app_mention message.im message.channels message.groups`) {
 		wantText(t, string(manifest), "- "+need+"\n")
 	}

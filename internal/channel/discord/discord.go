@@ -90,10 +90,12 @@ func (b *bot) call(ctx context.Context, method, path string, body, result any) e
 	switch failed, ok := errors.AsType[*discordgo.RESTError](err); {
 	case err == nil && result != nil:
 		return json.Unmarshal(answer, result)
+	case err != nil && strings.HasPrefix(err.Error(), "Exceeded Max retries"): // the library's words for a 502
+		return channel.Delay{Cause: errors.New("a server of Discord answered 502 Bad Gateway")}
 	case !ok:
 		return err
 	case failed.Response.StatusCode >= 500:
-		return channel.Delay{Cause: errors.New("Discord answered " + failed.Response.Status)}
+		return channel.Delay{Cause: errors.New("a server of Discord answered " + failed.Response.Status)}
 	case failed.Response.StatusCode == http.StatusUnauthorized:
 		return errToken
 	case failed.Message != nil && failed.Message.Code == discordgo.ErrCodeCannotSendMessagesToThisUser:

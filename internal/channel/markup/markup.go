@@ -225,7 +225,7 @@ func Unfence(text string) string {
 // Literal returns Markdown that shows the text as it is. Web addresses are left whole, so that they become links.
 func Literal(text string) string {
 	var b strings.Builder
-	for _, word := range strings.SplitAfter(text, " ") {
+	for word := range strings.SplitAfterSeq(text, " ") {
 		address := followable.MatchString(strings.TrimSpace(word)) && !strings.ContainsAny(word, "[]`*")
 		for _, r := range word {
 			if !address && strings.ContainsRune("\\`*_[]<>~|&#", r) {
