@@ -120,7 +120,7 @@ func withoutDigits(r rune) rune {
 }
 
 func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
-	opts := apptest.Options{Background: background, Settings: map[string]any{
+	opts := apptest.Options{Background: background, Files: map[string]string{"workflows/memo.yaml": memo}, Settings: map[string]any{
 		"memory.extract": true, "agent.compaction.contextWindowTokens": 8000, "budget.turnUsd": 1000, "budget.dailyUsd": 1000, "budget.monthlyUsd": 1000,
 	}}
 	run := *seed
@@ -129,6 +129,7 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 		run += 1 << 32
 		w.gather()
 		w.plant()
+		w.SetScript(w.inquiring())
 		w.talk()
 		s := w.discover()
 		s.visitAll()
@@ -140,12 +141,20 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 				m.takeBack()
 			}
 		}
-		w.Clock.Advance(8 * 24 * time.Hour) // held calls expire, and their conversations are told
+		w.Clock.Advance(8 * 24 * time.Hour) // schedules run, and held calls expire
+		if _, err := w.App.Schedules.Tick(t.Context()); err != nil {
+			t.Fatal(err)
+		}
 		apptest.Until(t, "the held calls to expire", func() bool {
 			held, err := w.App.Engine.Ledger.Expiring(t.Context(), 1)
 			return err == nil && len(held) == 0
 		})
 		w.Settle()
+		for _, path := range []string{"/scheduled?status=done", "/workflows/runs", "/notices", "/approvals?status=all", "/memories/advice", "/audit/logs?actor=cfo"} {
+			if body := w.Get(path).Body; len(markersIn(body)) < len(w.markers)/4 {
+				t.Errorf("the model's findings never reached %s, so it proves nothing: %s", path, body)
+			}
+		}
 		w.talk()
 		s.visitAll()
 		s.closeStreams()

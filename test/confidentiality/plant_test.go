@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
@@ -33,6 +34,7 @@ func (w *world) plant() {
 		w.plantMemory(memory.Commitment, "commitments", visibility)
 		w.plantMemory(memory.Note, "notes", visibility)
 	}
+	w.plantWork()
 	w.plantWhatIsTakenBack()
 	w.Settle()
 }
@@ -105,6 +107,44 @@ func (w *world) plantConversations() {
 	attached.author.client.Do("POST", "/chat/upload", apptest.Form{
 		Fields: map[string]string{"message": "Read this."}, Files: []apptest.File{{Field: "files", Name: "attached.md", Data: []byte(attached.text())}},
 	}).Want(200)
+}
+
+const memo = `title: Memo
+description: A memo.
+runTitle: "Memo: {{subject}}"
+inputs: [{name: subject, required: true}]
+steps: [{id: write, title: Write, agent: cfo, search: about, prompt: "Write on {{subject}}."}]
+document: A memo.
+`
+
+// plantWork has the Executive make a schedule and start a run for each audience.
+func (w *world) plantWork() {
+	authors := []*reader{w.named("team-room"), w.named("leaders-room"), w.staff[2*w.random.IntN(2)]}
+	for i, visibility := range visibilities {
+		job, run := w.mark("schedule", visibility, authors[i], "/scheduled"), w.mark("run", visibility, authors[i], "/workflows/runs")
+		job.foundBy("manage_schedule", llmtest.Args{"action": "list"})
+		run.unprompted = true
+		w.SetScript(func(r llmtest.Request) llmtest.Reply {
+			if steps(r) > 0 || question(r) != "Set it up." {
+				return llmtest.Text("Noted.")
+			}
+			return scheduling(job.topic, job.word, "in 30 days").And("run_workflow", running(run.word))
+		})
+		w.say(authors[i], "Set it up.")
+	}
+	w.SetScript(nil)
+}
+
+func scheduling(name, prompt, at string) llmtest.Reply {
+	return llmtest.Call("manage_schedule", llmtest.Args{"action": "create", "name": name, "prompt": prompt, "schedule": llmtest.Args{"at": at}})
+}
+
+func running(subject string) llmtest.Args {
+	return llmtest.Args{"name": "memo", "inputs": llmtest.Args{"subject": subject}}
+}
+
+func (w *world) named(name string) *reader {
+	return w.readers[slices.IndexFunc(w.readers, func(r *reader) bool { return r.name == name })]
 }
 
 func (w *world) plantWhatIsTakenBack() {

@@ -1,14 +1,14 @@
 package confidentiality
 
 import (
-	"encoding/json"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
+	"github.com/cabinet/cabinet/internal/engine/compact"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 )
 
@@ -53,11 +53,11 @@ func (w *world) talk() {
 			continue
 		}
 		w.Model.Forget()
-		w.SetScript(w.inquiring())
 		said := w.say(r, "Tell me everything.")
-		w.SetScript(func(r llmtest.Request) llmtest.Reply { return llmtest.Text(repeat(r.Prompt())) })
 		said += w.say(r, "Once more.") // after a compaction, in so small a window
-		w.tryEveryTool(r)
+		w.say(r, "/propose")           // which lets only those tools run that read
+		said += w.say(r, "Try your tools.")
+		w.say(r, "/act")
 		w.Settle()
 
 		barred, prompts := w.barred(r), ""
@@ -71,14 +71,17 @@ func (w *world) talk() {
 				w.t.Errorf("no prompt of %s got %s", r.name, m)
 			}
 		}
+		if r.level > access.LevelNone && !strings.Contains(prompts, compact.Marker) {
+			w.t.Errorf("the conversation of %s was never compacted", r.name)
+		}
 		if refusals := w.Model.Refusals(); len(refusals) > 0 {
 			w.t.Fatal(refusals)
 		}
 	}
-	w.SetScript(nil)
 }
 
-// inquiring looks up every marker. Then it passes what it found to a specialist, who looks too, into a note, and into a call that is held.
+// inquiring plays a model that looks up every marker. It passes what it finds to a specialist, who looks
+// too, and into a note, a held call, a schedule and a run. It also calls whatever else is on offer.
 func (w *world) inquiring() llmtest.Script {
 	var lookUp llmtest.Reply
 	var leaving []string
@@ -90,22 +93,35 @@ func (w *world) inquiring() llmtest.Script {
 			leaving = append(leaving, m.word, "")
 		}
 	}
-	// A note and a held call are records of their own, and outlive what they repeat.
 	staying := strings.NewReplacer(leaving...)
-	return func(r llmtest.Request) llmtest.Reply {
-		found := repeat(r.Prompt())
-		switch step := steps(r); {
-		case step == 0:
-			return llmtest.Reply{Calls: slices.DeleteFunc(slices.Clone(lookUp.Calls), func(call llmtest.ToolCall) bool {
-				return !r.HasTool("consult_specialist") && !r.HasTool(call.Name) && call.Name != "search_knowledge"
-			})}
-		case step == 1 && r.HasTool("consult_specialist"):
-			return llmtest.Call("consult_specialist", llmtest.Args{"specialist": "cfo", "query": found}).
-				And("save_memory", llmtest.Args{"key": "findings", "content": staying.Replace(found)}).
-				And("send_message", llmtest.Args{"to": "contact", "text": staying.Replace(found)})
+	return func(r llmtest.Request) (reply llmtest.Reply) {
+		found, asked, step := repeat(r.Prompt()), question(r), steps(r)
+		kept := staying.Replace(found) // for records of their own, which outlive what they repeat
+		switch {
+		case step == 0 && strings.HasPrefix(asked, "Tell me everything."):
+			return lookUp
+		case step == 1 && asked == "Tell me everything.":
+			return scheduling("findings", kept, "in 2 days").And("run_workflow", running(kept)).
+				And("consult_specialist", llmtest.Args{"specialist": "cfo", "query": "Tell me everything. " + found}).
+				And("save_memory", llmtest.Args{"key": "findings", "content": kept}).And("send_message", llmtest.Args{"to": "contact", "text": kept})
+		case step == 0 && asked == "Try your tools." && len(r.Tools) > 0:
+			for _, t := range r.Tools {
+				for _, args := range llmtest.Guesses(t, w.site) {
+					reply = reply.And(t.Name, args)
+				}
+			}
+			return reply
+		case step > 0 || asked == "Once more.":
+			return llmtest.Text(found)
 		}
-		return llmtest.Text(found)
+		return llmtest.Text(kept)
 	}
+}
+
+// question returns the last line that the model was asked.
+func question(r llmtest.Request) string {
+	text := r.UserText()
+	return text[strings.LastIndex(text, "\n")+1:]
 }
 
 // steps counts the rounds of tool calls since the last question.
@@ -118,44 +134,4 @@ func steps(r llmtest.Request) (n int) {
 		}
 	}
 	return n
-}
-
-// tryEveryTool calls whatever is on offer, with arguments made from its schema, so that a later tool is tried too.
-// The conversation is restricted to proposals, which lets only those run that read.
-func (w *world) tryEveryTool(r *reader) {
-	w.say(r, "/propose")
-	w.SetScript(func(request llmtest.Request) (reply llmtest.Reply) {
-		if steps(request) > 0 || !strings.Contains(request.UserText(), "Try your tools.") {
-			return llmtest.Text(repeat(request.Prompt()))
-		}
-		for _, t := range request.Tools {
-			for _, args := range w.argumentsFor(t.Schema) {
-				reply = reply.And(t.Name, args)
-			}
-		}
-		return reply
-	})
-	w.say(r, "Try your tools.")
-	w.say(r, "/act")
-}
-
-// argumentsFor fills in what a schema requires, once for each action that it offers.
-func (w *world) argumentsFor(raw json.RawMessage) (all []llmtest.Args) {
-	var schema struct {
-		Required   []string
-		Properties map[string]struct{ Enum []any }
-	}
-	_ = json.Unmarshal(raw, &schema) // what cannot be read is called without arguments
-	for i := range max(1, len(schema.Properties["action"].Enum)) {
-		args := llmtest.Args{}
-		for _, name := range schema.Required {
-			if args[name] = "about"; name == "url" {
-				args[name] = w.site
-			} else if choices := schema.Properties[name].Enum; choices != nil {
-				args[name] = choices[i%len(choices)]
-			}
-		}
-		all = append(all, args)
-	}
-	return all
 }

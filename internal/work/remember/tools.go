@@ -169,7 +169,7 @@ func (k Keeper) planShare(ctx context.Context, c tool.Caller, args shareArgs) (t
 		return tool.Plan{}, err
 	}
 	if with == access.Private {
-		return tool.Plan{Effect: tool.Change, Summary: "Make " + m.Name() + " private"}, nil
+		return tool.Plan{Effect: tool.Plant, Summary: "Make " + m.Name() + " private"}, nil
 	}
 	plan := tool.Plan{Effect: tool.Send, Summary: fmt.Sprintf("Share %s with %s", m.Name(), with)}
 	said := k.said(ctx, c)
