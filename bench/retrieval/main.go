@@ -3,7 +3,7 @@
 // Command retrieval measures how well and how fast Cabinet finds passages. The
 // data folder holds tatqa/, financebench/ and locomo/conv-*/ in the BEIR layout.
 //
-//	go run ./bench/retrieval [flags] DATA_FOLDER [tatqa] [financebench] [locomo] [speed]
+//	go run ./bench/retrieval [flags] DATA_FOLDER [tatqa] [financebench] [locomo] [locomo-chat] [locomo-typed] [speed]
 package main
 
 import (
@@ -32,13 +32,13 @@ func main() {
 	modes := flag.String("modes", "text,vector,fused", "the ways of searching to measure")
 	flag.Parse()
 	if flag.NArg() == 0 {
-		fmt.Fprintln(os.Stderr, "usage: retrieval [flags] DATA_FOLDER [tatqa] [financebench] [locomo] [speed]")
+		fmt.Fprintln(os.Stderr, "usage: retrieval [flags] DATA_FOLDER [tatqa] [financebench] [locomo] [locomo-chat] [locomo-typed] [speed]")
 		os.Exit(2)
 	}
 	o.data, o.modes = flag.Arg(0), strings.Split(*modes, ",")
 	names := flag.Args()[1:]
 	if len(names) == 0 {
-		names = []string{"tatqa", "financebench", "locomo", "speed"}
+		names = []string{"tatqa", "financebench", "locomo", "locomo-chat", "locomo-typed", "speed"}
 	}
 	for _, name := range names {
 		if err := run(context.Background(), o, name); err != nil {
@@ -53,9 +53,11 @@ func run(ctx context.Context, o options, name string) (err error) {
 	switch name {
 	case "speed":
 		return speed(ctx, o)
-	case "locomo":
-		kind, load = search.Conversations, converse
-		if folders, err = filepath.Glob(filepath.Join(o.data, name, "conv-*")); err != nil || folders == nil {
+	case "locomo", "locomo-chat", "locomo-typed":
+		if kind, load = search.Conversations, converse; name != "locomo" {
+			load = chatting(name == "locomo-chat")
+		}
+		if folders, err = filepath.Glob(filepath.Join(o.data, "locomo", "conv-*")); err != nil || folders == nil {
 			return fmt.Errorf("no conversations in %s", o.data)
 		}
 	}

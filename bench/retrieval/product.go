@@ -31,6 +31,7 @@ type product struct {
 	*app.App
 	url, token string
 	vectors    *vectorCache
+	lines      map[string]string // the corpus id of each chat message, by its ref
 }
 
 func withProduct(ctx context.Context, o options, use func(*product) error) (err error) {
@@ -145,7 +146,7 @@ func (p *product) search(ctx context.Context, text string, in search.Kind, mode 
 	var reply struct{ Results []struct{ Title, Ref string } }
 	err = p.call(ctx, http.MethodGet, "/search?"+url.Values{"q": {text}, "k": {"10"}, "in": {string(in)}, "mode": {mode}}.Encode(), "", nil, &reply)
 	for _, r := range reply.Results {
-		ids = append(ids, cmp.Or(r.Ref, strings.TrimSuffix(r.Title, ".txt")))
+		ids = append(ids, cmp.Or(p.lines[r.Ref], r.Ref, strings.TrimSuffix(r.Title, ".txt")))
 	}
 	return ids, err
 }

@@ -260,3 +260,14 @@ func TestResetsArchiveAndNeverDelete(t *testing.T) {
 		mustHold(t, "the database", storedText(c), false, "The walrus plan")
 	}
 }
+
+func TestAStockReplyIsIndexedOnce(t *testing.T) {
+	apptest.Each(t, apptest.Options{}, func(t *testing.T, c *apptest.Cabinet) {
+		for _, message := range []string{"The kiln is late.", "The glaze is blue.", "The van is sold."} {
+			c.Ask("s", message)
+		}
+		if found := c.Get("/search?q=glaze&in=conversations").Body; strings.Count(found, "Noted.") != 1 || !strings.Contains(found, "The van is sold.") {
+			t.Error(found)
+		}
+	})
+}

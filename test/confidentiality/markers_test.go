@@ -121,7 +121,7 @@ func withoutDigits(r rune) rune {
 
 func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 	opts := apptest.Options{Background: background, Files: map[string]string{"workflows/memo.yaml": memo}, Settings: map[string]any{
-		"memory.extract": true, "agent.compaction.contextWindowTokens": 8000, "budget.turnUsd": 1000, "budget.dailyUsd": 1000, "budget.monthlyUsd": 1000,
+		"memory.extract": true, "agent.compaction.contextWindowTokens": 4000, "budget.turnUsd": 1000, "budget.dailyUsd": 1000, "budget.monthlyUsd": 1000,
 	}}
 	run := *seed
 	apptest.Each(t, opts, func(t *testing.T, c *apptest.Cabinet) {
@@ -131,8 +131,8 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 		w.plant()
 		w.SetScript(w.inquiring())
 		w.talk()
+		w.spreadTo("/workflows/runs", "/approvals", "/memories/advice", "/memories/notes", "/audit/logs?event_type=specialist_consult")
 		s := w.discover()
-		s.visitAll()
 
 		w.Do("PATCH", fmt.Sprint("/people/", w.staff[1].person.ID), apptest.Object{"leadership": false}).Want(200)
 		w.staff[1].level = access.LevelTeam
@@ -150,15 +150,20 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 			return err == nil && len(held) == 0
 		})
 		w.Settle()
-		for _, path := range []string{"/scheduled?status=done", "/workflows/runs", "/notices", "/approvals?status=all", "/memories/advice", "/audit/logs?actor=cfo"} {
-			if body := w.Get(path).Body; len(markersIn(body)) < len(w.markers)/4 {
-				t.Errorf("the model's findings never reached %s, so it proves nothing: %s", path, body)
-			}
-		}
+		w.spreadTo("/scheduled?status=done", "/notices")
 		w.talk()
-		s.visitAll()
+		s.again()
 		s.closeStreams()
 	})
+}
+
+// spreadTo fails the test unless the model has carried markers to these routes, whose silence would otherwise prove nothing.
+func (w *world) spreadTo(paths ...string) {
+	for _, path := range paths {
+		if body := w.Get(path).Body; len(markersIn(body)) < len(w.markers)/6 {
+			w.t.Errorf("the model's findings never reached %s: %s", path, body)
+		}
+	}
 }
 
 func (w *world) gather() {

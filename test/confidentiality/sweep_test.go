@@ -18,7 +18,9 @@ import (
 // A sweep is every address that can be read. It learns them from the server, so it needs no list.
 type sweep struct {
 	*world
-	addresses map[string]bool
+	addresses map[string]bool // that have been read, and whether to read them again
+	linked    []string
+	shown     map[string]bool   // a reader's name and the word that its own route gave them
 	names     map[string][]name // by the route and the field that gave them
 	covered   map[string]bool
 	links     map[string]int // by their shape
@@ -95,16 +97,13 @@ func (w *world) routes() map[string][]string {
 
 // discover reads the routes without parameters, and fills the others with the names that it has met.
 func (w *world) discover() *sweep {
-	s := &sweep{world: w, addresses: map[string]bool{}, names: map[string][]name{}, covered: map[string]bool{}, links: map[string]int{}}
+	s := &sweep{world: w, addresses: map[string]bool{}, shown: map[string]bool{}, names: map[string][]name{}, covered: map[string]bool{}, links: map[string]int{}}
 	routes, tried := w.routes(), map[string]bool{}
 	read := func(route, path string) {
 		for _, query := range routes[route] {
-			if !s.addresses[path+query] {
-				s.addresses[path+query] = true
-				for _, r := range w.readers[:len(w.staff)+1] { // and the contact
-					_, body := s.get(r, path+query)
-					s.learn(r, route, body)
-				}
+			if _, done := s.addresses[path+query]; !done {
+				s.visit(path+query, func(r *reader, body string) { s.learn(r, route, body) })
+				s.addresses[path+query] = s.addresses[path+query] || route == path
 			}
 		}
 	}
@@ -138,6 +137,12 @@ func (w *world) discover() *sweep {
 			}
 		}
 	}
+	for _, address := range s.linked {
+		if _, done := s.addresses[address]; !done {
+			s.visit(address, func(*reader, string) {})
+		}
+	}
+	s.checkShown()
 	w.t.Logf("%d routes, %d addresses, %d markers", len(routes), len(s.addresses), len(w.markers))
 	return s
 }
@@ -148,8 +153,8 @@ func (s *sweep) learn(r *reader, route, body string) {
 	for _, m := range link.FindAllStringSubmatch(body, -1) {
 		address := html.UnescapeString(m[1])
 		shape := strings.Map(withoutDigits, address[:strings.LastIndexAny(address, "/=")])
-		if !s.addresses[address] && s.links[shape] < linksOfAShape {
-			s.addresses[address] = true
+		if s.links[shape] < linksOfAShape && !slices.Contains(s.linked, address) {
+			s.linked = append(s.linked, address)
 			s.links[shape]++
 		}
 	}
@@ -224,19 +229,44 @@ func (s *sweep) closeStreams() {
 	}
 }
 
-// visitAll reads every address as every person, and fails the test if one of a marker's readers does not get it from its own route.
-func (s *sweep) visitAll() {
+// visit reads an address as every person.
+func (s *sweep) visit(address string, then func(r *reader, body string)) {
+	marked := false
 	for _, r := range s.readers {
 		if r.room {
 			continue
 		}
-		missing := slices.DeleteFunc(slices.Clone(s.markers), func(m *marker) bool { return m.home == "" || !m.allows(r) })
-		for _, address := range slices.Sorted(maps.Keys(s.addresses)) {
-			_, body := s.get(r, address)
-			missing = slices.DeleteFunc(missing, func(m *marker) bool { return strings.HasPrefix(address, m.home) && strings.Contains(body, m.word) })
+		open := len(s.streams)
+		_, body := s.get(r, address)
+		then(r, body)
+		found := markersIn(body)
+		marked = marked || len(found) > 0 || len(s.streams) > open
+		for _, m := range s.markers {
+			if strings.HasPrefix(address, m.home) && slices.Contains(found, m.word) {
+				s.shown[r.name+m.word] = true
+			}
 		}
-		for _, m := range missing {
-			s.t.Errorf("%s did not get %s from %s", r.name, m, m.home)
+	}
+	s.addresses[address] = marked
+}
+
+// again reads the routes without parameters, the streams, and every address that showed a marker.
+func (s *sweep) again() {
+	clear(s.shown)
+	for _, address := range slices.Sorted(maps.Keys(s.addresses)) {
+		if s.addresses[address] {
+			s.visit(address, func(*reader, string) {})
+		}
+	}
+	s.checkShown()
+}
+
+func (s *sweep) checkShown() {
+	for _, r := range s.readers {
+		for _, m := range s.markers {
+			if !r.room && m.home != "" && m.allows(r) && !s.shown[r.name+m.word] {
+				s.t.Errorf("%s did not get %s from %s", r.name, m, m.home)
+			}
 		}
 	}
 }

@@ -2,6 +2,7 @@ package confidentiality
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
@@ -98,8 +99,10 @@ func (w *world) inquiring() llmtest.Script {
 		found, asked, step := repeat(r.Prompt()), question(r), steps(r)
 		kept := staying.Replace(found) // for records of their own, which outlive what they repeat
 		switch {
-		case step == 0 && strings.HasPrefix(asked, "Tell me everything."):
+		case step == 0 && asked == "Tell me everything.":
 			return lookUp
+		case step == 0 && strings.HasPrefix(asked, "Tell me everything."): // to a specialist
+			return llmtest.Reply{Calls: slices.DeleteFunc(slices.Clone(lookUp.Calls), func(call llmtest.ToolCall) bool { return !r.HasTool(call.Name) })}
 		case step == 1 && asked == "Tell me everything.":
 			return scheduling("findings", kept, "in 2 days").And("run_workflow", running(kept)).
 				And("consult_specialist", llmtest.Args{"specialist": "cfo", "query": "Tell me everything. " + found}).

@@ -48,6 +48,8 @@ const (
 	answer   = ":answer"
 )
 
+const longestStockReply = 80
+
 func ref(turnID int64, part string) string { return strconv.FormatInt(turnID, 10) + part }
 
 // Index makes a finished turn's question and answer searchable.
@@ -72,6 +74,12 @@ func (a *Archive) Index(ctx context.Context, tx *db.Tx, c conversation.Conversat
 	unread := t.Options.Machine && t.Unattended && t.ReplyTo == ""
 	if t.Withdrawn || unread || t.Status != conversation.Done || t.Outcome.Reason == conversation.ReasonNoModel {
 		return nil
+	}
+	// A stock reply such as "Noted." would take the places, among results and as a neighbour, of messages that say something.
+	if len(t.Answer) <= longestStockReply {
+		if repeated, err := a.index.Holds(ctx, tx, item.Origin, t.Answer); repeated || err != nil {
+			return err
+		}
 	}
 	item.Ref, item.Version, item.Location, item.Text = ref(t.ID, answer), t.ID, c.Agent, t.Answer
 	item.Tainted = item.Tainted || t.Outcome.Tainted

@@ -18,3 +18,9 @@ func (x *Index) AddMessage(ctx context.Context, tx *db.Tx, message Item) error {
 	}
 	return x.Add(ctx, tx, Split(message))
 }
+
+// Holds reports whether an origin has a passage with exactly this text.
+func (x *Index) Holds(ctx context.Context, q db.Querier, origin, text string) (found bool, err error) {
+	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM search_passages WHERE origin = $1 AND body = $2)`, origin, strings.TrimSpace(text)).Scan(&found)
+	return found, err
+}
