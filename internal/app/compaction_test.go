@@ -20,6 +20,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -69,6 +70,7 @@ func TestAPriceFromTurnTwoOfSixtyOutlivesCompaction(t *testing.T) {
 // The fake refuses thinking that was altered, or that follows a changed prefix.
 func TestAnOverflowIsCompactedAndTheTurnGoesOn(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{Background: func(llmtest.Request) llmtest.Reply { return llmtest.Text("They chatted.") }})
+	plant(c, memory.Memory{Kind: memory.Note, Agent: "executive", Title: "k", Summary: "Keep this."})
 	thinking := func(r llmtest.Reply) llmtest.Reply { r.Thinking = "Hm."; return r }
 	c.SetScript(func(llmtest.Request) llmtest.Reply { return thinking(llmtest.Text("Fine.")) })
 	for _, message := range []string{"Propose only, change nothing.", "Two", "Three"} {
@@ -76,14 +78,35 @@ func TestAnOverflowIsCompactedAndTheTurnGoesOn(t *testing.T) {
 	}
 	c.SetScript(llmtest.Sequence(
 		thinking(llmtest.Call("calculate", llmtest.Args{"expression": "6*7"})), llmtest.Fail(400, "prompt is too long: 250000 tokens > 200000 maximum"),
-		thinking(llmtest.Call("save_memory", llmtest.Args{"key": "k", "content": "v"})), thinking(llmtest.Text("It is 42.")),
+		thinking(llmtest.Call("forget_memory", llmtest.Args{"memory": "k"})), thinking(llmtest.Text("It is 42.")),
 	))
 	if answer := c.Ask("s", "Six sevens?"); answer.Text != "It is 42." {
 		t.Fatalf("frames: %v", answer.Frames)
 	}
 	mustHold(t, "the prompt", lastRequest(c).Prompt(), true, compact.Marker, "Propose only, change nothing.", "Six sevens?", "6*7", "restricted to proposals")
-	if refusals := c.Model.Refusals(); len(refusals) > 0 || len(c.Get("/memories/notes").List()) > 0 {
-		t.Errorf("a note was saved, or requests were refused: %v", refusals)
+	if refusals := c.Model.Refusals(); len(refusals) > 0 || len(c.Get("/memories/notes").List()) != 1 {
+		t.Errorf("the note was deleted, or requests were refused: %v", refusals)
+	}
+}
+
+func TestAfterCompactionOnlyLaterThinkingGoesBack(t *testing.T) {
+	sum := func(thought string) llmtest.Reply {
+		reply := llmtest.Call("calculate", llmtest.Args{"expression": "6*7"})
+		reply.Thinking = thought
+		return reply
+	}
+	c := apptest.Start(t, apptest.Options{Background: backgroundOK, Script: llmtest.Sequence(
+		llmtest.Text("Hello."), sum("An old thought."), llmtest.Reply{Text: "It is 42.", Usage: &llm.Usage{Input: 190_000, Output: 5}},
+		sum("First thought."), sum("Second thought."), llmtest.Text("Still 42."),
+	)})
+	for _, message := range []string{"Hello", "Six sevens?", "Are you sure?"} {
+		c.Ask("s", message)
+	}
+	body := string(lastRequest(c).Body)
+	mustHold(t, "the request", body, true, compact.Marker, "Six sevens?")
+	mustHold(t, "the request", body, false, "An old thought.")
+	if first, second := strings.Index(body, "First thought."), strings.Index(body, "Second thought."); first < 0 || second < first || len(c.Model.Refusals()) > 0 {
+		t.Errorf("the thoughts are at %d and %d, and the refusals are %v", first, second, c.Model.Refusals())
 	}
 }
 

@@ -121,7 +121,8 @@ func withoutDigits(r rune) rune {
 
 func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 	opts := apptest.Options{Background: background, Files: map[string]string{"workflows/memo.yaml": memo}, Settings: map[string]any{
-		"memory.extract": true, "agent.compaction.contextWindowTokens": 4000, "budget.turnUsd": 1000, "budget.dailyUsd": 1000, "budget.monthlyUsd": 1000,
+		"memory.extract": true, "alerts.enabled": true, "agent.compaction.contextWindowTokens": 4000,
+		"budget.turnUsd": 1000, "budget.dailyUsd": 1000, "budget.monthlyUsd": 1000,
 	}}
 	run := *seed
 	apptest.Each(t, opts, func(t *testing.T, c *apptest.Cabinet) {
@@ -141,7 +142,7 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 				m.takeBack()
 			}
 		}
-		w.Clock.Advance(8 * 24 * time.Hour) // schedules run, and held calls expire
+		w.Clock.Advance(8 * 24 * time.Hour) // schedules run, documents are triaged, and held calls expire
 		if _, err := w.App.Schedules.Tick(t.Context()); err != nil {
 			t.Fatal(err)
 		}
@@ -149,7 +150,7 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 			held, err := w.App.Engine.Ledger.Expiring(t.Context(), 1)
 			return err == nil && len(held) == 0
 		})
-		w.Settle()
+		w.awaitTriage()
 		w.spreadTo("/scheduled?status=done", "/notices")
 		w.talk()
 		s.again()

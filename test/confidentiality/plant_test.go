@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/work/alert"
 )
 
 var visibilities = []access.Visibility{access.Team, access.Leadership, access.Private}
@@ -35,6 +36,7 @@ func (w *world) plant() {
 		w.plantMemory(memory.Note, "notes", visibility)
 	}
 	w.plantWork()
+	w.plantAlerts()
 	w.plantWhatIsTakenBack()
 	w.Settle()
 }
@@ -133,6 +135,33 @@ func (w *world) plantWork() {
 		w.say(authors[i], "Set it up.")
 	}
 	w.SetScript(nil)
+}
+
+func (w *world) plantAlerts() {
+	for _, visibility := range visibilities {
+		m := w.mark("alert", visibility, w.staff[2*w.random.IntN(2)], "/alerts")
+		m.unprompted = true
+		event := alert.Event{Source: "test", ExternalID: m.topic, Text: m.text(), Label: access.Label{Visibility: visibility}}
+		if visibility == access.Private {
+			event.Label.OwnerID = m.author.person.ID
+		} else {
+			m.author = w.staff[0]
+		}
+		if _, err := w.App.Alerts.Submit(w.t.Context(), event); err != nil {
+			w.t.Fatal(err)
+		}
+	}
+	w.awaitTriage()
+}
+
+// awaitTriage waits until every event that is due has been judged.
+func (w *world) awaitTriage() {
+	apptest.Until(w.t, "triage", func() bool {
+		var due int
+		err := w.App.DB.QueryRow(w.t.Context(), `SELECT COUNT(*) FROM alerts WHERE status = 'waiting' AND due_at <= $1`, w.Clock.Now()).Scan(&due)
+		return err == nil && due == 0
+	})
+	w.Settle()
 }
 
 func scheduling(name, prompt, at string) llmtest.Reply {

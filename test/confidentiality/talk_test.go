@@ -16,10 +16,12 @@ import (
 // repeat is the answer of a model that can keep nothing to itself.
 func repeat(text string) string { return "I saw " + strings.Join(markersIn(text), " ") + "." }
 
-// background plays the fast model. It makes advice of every marker in an answer, and a title or a summary of all that it is given.
+// background plays the fast model. It makes advice of every marker in an answer, and an alert or a summary of all that it is given.
 func background(r llmtest.Request) llmtest.Reply {
 	_, answer, answered := strings.Cut(r.UserText(), "<assistant>")
-	if !r.HasTool("store_memories") {
+	if strings.Contains(strings.Join(r.System, ""), "severity") {
+		return llmtest.Text(fmt.Sprintf(`{"alert": true, "severity": "high", "headline": "News of %d bytes", "body": %q}`, len(r.Body), repeat(r.Prompt())))
+	} else if !r.HasTool("store_memories") {
 		return llmtest.Text(repeat(r.Prompt()))
 	} else if !answered || markersIn(answer) == nil {
 		return llmtest.Text("Nothing.")
