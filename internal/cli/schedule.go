@@ -83,6 +83,9 @@ func createScheduleCommand(c *console) *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: c.withAPI(func(ctx context.Context, server *client.Client, args []string) error {
 			prompt := strings.Join(args, " ")
+			if when.At+when.Cron+when.Every == "" {
+				return misuse{errors.New("say when, with --at, --cron or --every")}
+			}
 			if start, end, ok := strings.Cut(hours, "-"); ok {
 				when.ActiveHours = &schedule.Hours{Start: start, End: end}
 			} else if hours != "" {

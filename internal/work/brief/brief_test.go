@@ -216,3 +216,17 @@ func TestTheHeartbeatKeepsItsHoursAndReachesOnlyTheOwner(t *testing.T) {
 		t.Errorf("want one at 22:00 and one at 05:00, to the owner: %+v", beats)
 	}
 }
+
+func TestASilentMailboxAndUnreadPagesAreNotPassedOver(t *testing.T) {
+	c := channeltest.Connect(t, channeltest.NewMail(t, nil), apptest.Options{})
+	c.Say(channeltest.Said{Text: "ping1"})
+	c.Await("ping1")
+	c.Upload("lease.md", "The first page.").Want(200)
+	_, err := c.App.DB.Exec(t.Context(), `UPDATE document_versions SET notices = '["Not read: pages 5-9.", "Read by OCR: page 2."]'`)
+	must(t, err)
+	c.Clock.Advance(5 * day)
+	apptest.Until(t, "both gaps to be listed", func() bool { // the mailbox may be connecting again
+		got := c.Get("/today").Body
+		return strings.Contains(got, `"note":"Not read: pages 5-9."`) && strings.Contains(got, `"The mailbox is silent","note":"no mail since Mon 2 Mar"`)
+	})
+}
