@@ -11,6 +11,6 @@ import (
 func (a *App) wireGateways(context.Context) error {
 	openai.Mount(a.API, a.Engine, a.Documents)
 	mcp.Mount(a.API)
-	a.onClose(wren.Mount(a.API, wren.Deps{Engine: a.Engine, Desk: a.Approvals, Memory: a.Memory, Channels: a.Channels, Window: a.Models.Window}))
+	a.onClose(wren.Mount(a.API, wren.Deps{Engine: a.Engine, Desk: a.Approvals, Memory: a.Memory, Channels: a.Channels, Schedules: a.Schedules, Window: a.Models.Window}))
 	return nil
 }

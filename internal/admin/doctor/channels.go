@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
-	"os"
 	"slices"
 )
 
@@ -17,27 +16,13 @@ func (e exam) channels(ctx context.Context) (found []Finding) {
 		}
 	}
 	fail := func(check, detail, remedy string) { found = append(found, Finding{check, Fail, detail, remedy}) }
-	slack, chat, email := e.settings.Channels.Slack, e.settings.Channels.GoogleChat, e.settings.Channels.Email
+	slack := e.settings.Channels.Slack
 	if bot, hears := len(e.settings.Bots("slack")) > 0, slack.AppToken+slack.SigningSecret != ""; bot && !hears {
 		fail("slack", "The bot has no way to hear messages.", "Set SLACK_APP_TOKEN for Socket Mode, or SLACK_SIGNING_SECRET for the webhook.")
 	} else if hears && !bot {
 		fail("slack", "There is no bot token.", "Run: cabinet config set channels.slack.botToken")
 	}
-	switch _, err := os.Stat(chat.ServiceAccountFile); {
-	case chat.ServiceAccountFile != "" && err != nil:
-		fail("googlechat", "The key file "+chat.ServiceAccountFile+" cannot be read.", "Correct GOOGLE_CHAT_SERVICE_ACCOUNT_FILE.")
-	case chat.ProjectNumber != "":
-		found = append(found, ok("googlechat", "It is set up; its credentials were not tried."))
-	case chat.ServiceAccountFile+chat.ServiceAccountEmail != "":
-		fail("googlechat", "There is a service account but no project.", "Set GOOGLE_CHAT_PROJECT_NUMBER.")
-	}
-	switch {
-	case email.Address == "":
-	case email.Password+email.OAuth.RefreshToken == "":
-		fail("email", email.Address+" has no way to sign in.", "Run: cabinet config set channels.email.password, or set up channels.email.oauth.")
-	default:
-		found = append(found, ok("email", "%s is set up; its credentials were not tried.", email.Address))
-	}
+	found = slices.Concat(found, e.googleChat(ctx), e.email(ctx))
 	if len(found) == 0 {
 		return []Finding{ok("channels", "None is set up.")}
 	}

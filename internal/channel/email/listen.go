@@ -42,7 +42,7 @@ func (b *bot) Listen(ctx context.Context) error {
 }
 
 func (b *bot) problem(at cursor) string {
-	if b.AuthServID == "" && b.OAuth.Provider != microsoft {
+	if !Verifies(b.Email) {
 		return "No mail is answered, because no sender can be verified. Set channels.email.authServId: see docs/channels/email.md."
 	}
 	return at.warning

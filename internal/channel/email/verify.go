@@ -7,6 +7,8 @@ import (
 	"unicode"
 
 	"github.com/emersion/go-message/mail"
+
+	"github.com/cabinet/cabinet/internal/platform/config"
 )
 
 // A standing is what the provider says of a From line.
@@ -18,6 +20,9 @@ const (
 	forged
 	authentic
 )
+
+// Verifies reports whether completed settings say which Authentication-Results are the provider's. Microsoft's have no name.
+func Verifies(s config.Email) bool { return s.AuthServID != "" || s.OAuth.Provider == microsoft }
 
 // verify reads the provider's own Authentication-Results. The sender can have written any below it.
 func (b *bot) verify(h mail.Header, from string) standing {

@@ -188,7 +188,7 @@ func (b *bot) Typing(ctx context.Context, to channel.Destination, _ string) {
 	case <-time.After(cmp.Or(b.Slow, 10*time.Second)):
 	}
 	call := func(fn func(context.Context)) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 3*time.Second)
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
 		defer cancel()
 		fn(ctx)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
 // relay passes on the listener's own turns that were asked elsewhere. Nobody hears of another person's.
@@ -23,13 +24,38 @@ func (s *socket) relay(ctx context.Context, events *event.Subscription) {
 		case e := <-events.Events():
 			var n turn.Notice
 			by, ok := s.listener()
-			if !ok || json.Unmarshal(e.Data, &n) != nil || n.PersonID != by.ID || !by.Clearance().Sees(e.Label) {
+			if !ok || !by.Clearance().Sees(e.Label) {
+				continue
+			} else if e.Topic == schedule.Topic {
+				s.tellRun(ctx, e.Data)
+				continue
+			} else if json.Unmarshal(e.Data, &n) != nil || n.PersonID != by.ID {
 				continue
 			}
 			if err := s.pass(ctx, by, n, followed); !errors.Is(err, fault.ErrNotFound) {
 				s.fail(ctx, err)
 			}
 		}
+	}
+}
+
+// tellRun passes on how a job's run ended.
+func (s *socket) tellRun(ctx context.Context, data []byte) {
+	var run schedule.Event
+	if json.Unmarshal(data, &run) != nil {
+		return
+	}
+	payload := s.stamped(object{"jobId": run.Job, "agentId": run.Agent, "agentName": s.agentName(run.Agent)})
+	switch run.Status {
+	case schedule.OK:
+		payload["status"], payload["suppressed"] = "ok", run.Suppressed
+		s.send(ctx, "schedule_run", payload)
+	case schedule.Failed:
+		if payload["error"], payload["errorType"] = run.Note, "transient"; run.Permanent {
+			payload["errorType"] = "permanent"
+		}
+		s.send(ctx, "schedule_error", payload)
+	default:
 	}
 }
 

@@ -21,6 +21,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
 const (
@@ -50,7 +51,7 @@ func (g *gateway) serveSocket(w http.ResponseWriter, r *http.Request) {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	// Subscribed before the client can know that it is connected, so that it misses nothing.
-	events := g.Engine.Bus.Subscribe(turn.Topic)
+	events := g.Engine.Bus.Subscribe(turn.Topic, schedule.Topic)
 	defer events.Close()
 	// The server has checked the origin already, against more than the library knows of.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
@@ -187,7 +188,18 @@ func (s *socket) tellStatus(ctx context.Context, by people.Person) error {
 	if err != nil {
 		return err
 	}
+	jobs, err := s.Schedules.Summary(ctx, by.Clearance())
+	if err != nil {
+		return err
+	}
+	scheduler := object{
+		"enabled": s.api.Settings().Scheduler.Enabled, "jobs": object{"total": jobs.Total, "enabled": jobs.Enabled},
+		"nextRun": nil, "queuePending": 0, "queueProcessing": jobs.Running > 0, // runs do not wait for one another
+	}
+	if jobs.Next.Slug != "" {
+		scheduler["nextRun"] = object{"jobId": jobs.Next.Slug, "time": jobs.Next.Next().UTC()}
+	}
 	agents := api.List(s.agents(), func(a agent.Agent) object { return object{"id": a.ID, "name": a.Name} })
-	s.send(ctx, "status", s.stamped(object{"agents": agents, "channels": channels, "uptime": s.uptime(), "scheduler": nil}))
+	s.send(ctx, "status", s.stamped(object{"agents": agents, "channels": channels, "uptime": s.uptime(), "scheduler": scheduler}))
 	return nil
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
 // channelName is what frames call this way in.
@@ -31,10 +32,11 @@ const channelName = "websocket"
 
 // Deps are the services that the adapter speaks for.
 type Deps struct {
-	Engine   *turn.Engine
-	Desk     *approval.Desk
-	Memory   *memory.Store
-	Channels *channel.Hub
+	Engine    *turn.Engine
+	Desk      *approval.Desk
+	Memory    *memory.Store
+	Channels  *channel.Hub
+	Schedules *schedule.Scheduler
 	// Window returns how many tokens a conversation with these models may hold.
 	Window func(models []string) int
 }

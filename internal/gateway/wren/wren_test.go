@@ -18,6 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
+	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
 type object = apptest.Object
@@ -268,4 +269,31 @@ func TestNamedSessions(t *testing.T) {
 		c.Do(http.MethodDelete, path, nil).Want(http.StatusOK)
 		c.Do(http.MethodGet, path, nil).Want(http.StatusNotFound)
 	})
+}
+
+func TestScheduledRunsAreHeardByThoseWhoMaySeeThem(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{})
+	_, colleague := c.Join("Tess", access.RoleTeam, people.Details{})
+	own, other := dial(t, c.Client), dial(t, colleague)
+	job, err := c.App.Schedules.Create(t.Context(), c.Owner, schedule.Job{
+		Kind: schedule.Prompt, Name: "Cash check", Prompt: "Check the cash.", When: schedule.When{Every: "1d"}, Isolated: true,
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	own.send(`{"type":"status"}`)
+	if scheduler := own.until("status")["scheduler"].(object); scheduler["jobs"].(object)["total"] != 1.0 || scheduler["nextRun"] == nil {
+		t.Errorf("scheduler = %v", scheduler)
+	}
+	if _, err := c.App.Schedules.RunNow(t.Context(), c.Owner, job.Slug); err != nil {
+		t.Fatal(err)
+	}
+	if run := own.until("schedule_run"); run["jobId"] != job.Slug || run["status"] != "ok" {
+		t.Errorf("schedule_run = %v", run)
+	}
+	other.send(`{"type":"status"}`)
+	if scheduler := other.until("status")["scheduler"].(object); scheduler["jobs"].(object)["total"] != 0.0 {
+		t.Errorf("the colleague's scheduler = %v", scheduler)
+	}
+	other.wantOrder("status")
 }

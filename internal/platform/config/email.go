@@ -8,8 +8,8 @@ type Email struct {
 	IMAP               MailServer `key:"imap"`
 	SMTP               MailServer `key:"smtp"`
 	Mailbox            string     `key:"mailbox" default:"INBOX" doc:"The folder to watch."`
-	AuthServID         string     `key:"authServId" doc:"The name under which the mail provider writes Authentication-Results."`
-	PollSeconds        int        `key:"pollSeconds" env:"EMAIL_POLL_INTERVAL_SECONDS" default:"60" min:"1" doc:"How often to look for mail."`
+	AuthServID         string     `key:"authServId" doc:"The name under which the mail provider writes Authentication-Results. Gmail and Microsoft 365 need none."`
+	PollSeconds        int        `key:"pollSeconds" env:"EMAIL_POLL_INTERVAL_SECONDS" default:"60" min:"1" doc:"How often to look for mail that the server has not announced."`
 	TurnTimeoutSeconds int        `key:"turnTimeoutSeconds" env:"EMAIL_TURN_TIMEOUT_S" default:"300" min:"1" doc:"The longest that the answer to one mail may take."`
 	OAuth              struct {
 		Provider     string `key:"provider" enum:"google microsoft" doc:"Whose OAuth to use in place of a password."`
