@@ -5,6 +5,8 @@ import (
 	"database/sql"
 	"errors"
 	"time"
+
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 // A Status says how one bot is doing.
@@ -12,6 +14,8 @@ type Status struct {
 	Name    string `json:"name"`
 	Agent   string `json:"agent"`
 	Problem string `json:"problem,omitempty" doc:"The cause and the remedy, if something is wrong."`
+	// A mailbox that mail has stopped reaching gives no error.
+	LastHeard time.Time `json:"last_heard,omitzero" required:"false" doc:"For email, when mail last came in."`
 }
 
 // Statuses returns the status of each bot that is set up, the same on every replica.
@@ -25,6 +29,12 @@ func (h *Hub) Statuses(ctx context.Context) ([]Status, error) {
 			s.Problem = h.describe(p.broken)
 		} else if s.Problem, err = p.problem(ctx); err != nil {
 			return nil, err
+		}
+		if s.Name == people.Email {
+			at, err := h.LastHeard(ctx, s.Name)
+			if s.LastHeard = at.UTC(); err != nil {
+				return nil, err
+			}
 		}
 		all = append(all, s)
 	}

@@ -170,6 +170,11 @@ func (f *GoogleChat) create(w http.ResponseWriter, r *http.Request) {
 	case m.Thread.Name != "" && (!inSpace || r.FormValue("messageReplyOption") != "REPLY_MESSAGE_FALLBACK_TO_NEW_THREAD"):
 		f.t.Errorf("the reply would not reach the thread %s", m.Thread.Name)
 	}
+	if m.Text == "_Working on it…_" {
+		f.sign("typing " + space)
+		answer(w, http.StatusOK, object{"name": "spaces/" + space + "/messages/note"})
+		return
+	}
 	sent := Sent{To: space, Text: m.Text, Raw: m.Text, Thread: thread, Buttons: map[string]string{}}
 	if id, direct := strings.CutPrefix(space, "dm"); direct {
 		sent.To = "users/" + id

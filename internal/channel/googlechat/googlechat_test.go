@@ -148,9 +148,9 @@ func TestALongTurnShowsANoteUntilItEnds(t *testing.T) {
 	}
 	turn, end := context.WithCancel(t.Context())
 	go bot.(channel.Typist).Typing(turn, channel.Destination{Chat: "spaces/team"}, "")
-	channeltest.Await(t, f, "Working on it")
+	f.AwaitSign("typing team")
 	end()
-	f.AwaitSign("delete sent1")
+	f.AwaitSign("delete note")
 }
 
 func TestTextCannotPingAndPartsFitInBytes(t *testing.T) {
