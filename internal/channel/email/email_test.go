@@ -136,6 +136,7 @@ func TestOldMailIsNotAnsweredAgain(t *testing.T) {
 	f.Deliver(letter(3))
 	c := channeltest.Connect(t, f, apptest.Options{})
 	c.Await("Heard ping3")
+	c.Say(said{N: 3, Text: "ping3"})
 	c.Quiet()
 	c.Stop()
 	f.Deliver(letter(4), imap.FlagSeen) // someone looked while Cabinet was down
@@ -175,7 +176,8 @@ func TestAMailboxThatGivesNoAnswersShowsInTheStatus(t *testing.T) {
 	c.PassTime("the silence to show", func() bool { return strings.Contains(problem(c), "silent") })
 	f.Deliver(letter(4))
 	f.Silent.Store(false)
-	c.PassTime("the mail that waited", func() bool { return channeltest.Count(f, "ping4") == 1 && problem(c) == "" })
+	c.PassTime("the mailbox to recover", func() bool { return problem(c) == "" })
+	c.Await("Heard ping4")
 
 	if err := c.App.Config.Set("channels.email.password", "a-wrong-password"); err != nil {
 		t.Fatal(err)
@@ -192,6 +194,16 @@ func TestAResponderWithoutHeadersIsCutOff(t *testing.T) {
 	if c.Quiet(); len(f.Sent()) != 30 {
 		t.Errorf("%d answers", len(f.Sent()))
 	}
+}
+
+func TestAResponderCannotLoopThroughAlertsOrSilenceItsPerson(t *testing.T) {
+	c, f := connect(t, apptest.Options{})
+	for n := 1; n <= 31; n++ {
+		f.Deliver(letter(n, "To: ", "Auto-Submitted: auto-generated\nTo: "))
+	}
+	awaitProblem(c, "may be a loop")
+	c.Say(said{N: 32, Text: "ping32"})
+	c.Await("Heard ping32")
 }
 
 func TestATurnPastItsTimeIsReported(t *testing.T) {
