@@ -3,6 +3,7 @@ package app
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/channel"
@@ -13,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/alert"
+	"github.com/cabinet/cabinet/internal/work/brief"
 )
 
 type alertParts struct {
@@ -32,6 +34,7 @@ func (a *App) wireAlerts(context.Context) error {
 	})
 	a.Documents.OnChange(a.Alerts.FollowDocument)
 	a.Channels.OnMessage(a.triageMessage)
+	a.Today.Add("the alerts", a.openAlerts)
 	api.Alerts(a.API, a.Alerts)
 	if !a.Temporary {
 		a.Alerts.Tend()
@@ -67,5 +70,21 @@ func (a *App) triageMessage(ctx context.Context, tx *db.Tx, m channel.Heard) err
 		return nil
 	}
 	_, err := a.Alerts.SubmitTx(ctx, tx, e)
+	return err
+}
+
+// openAlerts adds a person's gravest open alerts to the day's facts.
+func (a *App) openAlerts(ctx context.Context, person people.Person, f *brief.Facts) error {
+	open, err := a.Alerts.List(ctx, person, alert.Filter{Limit: 20})
+	for _, item := range open {
+		note := string(item.Severity)
+		if item.Untriaged {
+			note = "untriaged"
+		}
+		f.Alerts = append(f.Alerts, brief.Item{
+			Kind: "alert", ID: fmt.Sprint(item.ID), Text: item.Title(), Note: note + ", from " + item.Source,
+			Tainted: true, Minor: item.Severity == alert.Low,
+		})
+	}
 	return err
 }

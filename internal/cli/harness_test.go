@@ -38,7 +38,7 @@ type result struct {
 func newUser(t *testing.T, script llmtest.Script) *user {
 	u := &user{t: t, home: t.TempDir()}
 	u.env = []string{"CABINET_HOME=" + u.home, "PORT=0", "PATH=" + os.Getenv("PATH"), "CABINET_TEST_AS_PROGRAM=1"}
-	u.write("cabinet.json5", `{"knowledge.embedder": "off", "memory.extract": false, "briefs.enabled": false}`)
+	u.write("cabinet.json5", `{"knowledge.embedder": "off", "memory.extract": false, "alerts.enabled": false, "briefs.enabled": false}`)
 	if script != nil {
 		u.model = llmtest.Start(t, func(r llmtest.Request) llmtest.Reply {
 			if !r.HasTool("consult_specialist") {

@@ -41,7 +41,7 @@ type Workspace struct {
 
 // NewWorkspace writes the settings, by dot key, into home. Embeddings are off unless they say otherwise.
 func NewWorkspace(binary, home string, settings map[string]any, env ...string) (Workspace, error) {
-	all := map[string]any{"knowledge.embedder": "off", "memory.extract": false, "briefs.enabled": false}
+	all := map[string]any{"knowledge.embedder": "off", "memory.extract": false, "alerts.enabled": false, "briefs.enabled": false}
 	maps.Copy(all, settings)
 	text, err := json.MarshalIndent(all, "", "  ")
 	if err == nil {

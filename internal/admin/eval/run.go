@@ -94,7 +94,7 @@ func (r Runner) one(ctx context.Context, s Scenario, budget float64) (result Res
 func (r Runner) open(ctx context.Context, home string, budget float64) (*app.App, error) {
 	own := r.From.Current()
 	settings := map[string]any{
-		"knowledge.embedder": "off", "memory.extract": false, "budget.turnUsd": own.Budget.TurnUSD, "budget.dailyUsd": budget, "budget.monthlyUsd": budget,
+		"knowledge.embedder": "off", "memory.extract": false, "alerts.enabled": false, "budget.turnUsd": own.Budget.TurnUSD, "budget.dailyUsd": budget, "budget.monthlyUsd": budget,
 		"providers": own.Get("providers"), "agents": own.Get("agents"), "models": own.Get("models"),
 	}
 	for _, key := range []string{"defaultModel", "deepModel", "fastModel", "defaultFallback", "agent.maxIterations", "agent.caching"} {

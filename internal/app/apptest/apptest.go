@@ -29,7 +29,7 @@ type Options struct {
 	// Script plays the model in turns. By default it says "Noted.".
 	Script llmtest.Script
 	// Background plays the fast model, which writes titles, memories and summaries. By default Script does.
-	// Memories are extracted only with the setting "memory.extract".
+	// Memories are extracted only with the setting "memory.extract", and events triaged only with "alerts.enabled".
 	Background llmtest.Script
 	Settings   map[string]any    // by dot key
 	Env        []string          // "NAME=value"; a later one wins
