@@ -65,6 +65,8 @@ func commands(c *console) []group {
 			doctorCommand(c),
 			usageCommand(c),
 			evalCommand(c),
+			importCommand(c),
+			exportCommand(c),
 			backupCommand(c),
 			restoreCommand(c),
 			copyCommand(c),

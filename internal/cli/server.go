@@ -12,6 +12,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/cabinet/cabinet/internal/admin/transfer"
 	"github.com/cabinet/cabinet/internal/app"
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/cli/logfile"
@@ -50,6 +51,7 @@ func launch(ctx context.Context, store *config.Store, temporary bool, terminal i
 	if err != nil {
 		return nil, errors.Join(err, listener.Close(), logFile.Close())
 	}
+	transfer.Serve(product)
 	// A signal must not cancel the work under way: Close leaves it ready to resume.
 	ctx = context.WithoutCancel(ctx)
 	shut := func() error {

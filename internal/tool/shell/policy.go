@@ -83,7 +83,7 @@ func (s *Shell) judge(args []string, full bool) (stage, error) {
 			st.ask = program + " can change files in the working folder."
 		}
 		// "Always" covers other arguments only where they cannot name a program to run.
-		if among(program, "mv cp mkdir touch") {
+		if among(program, grantedWhole) {
 			st.grant = program
 		} else if program == "git" && sub != "" && args[1] == sub {
 			st.grant = "git " + sub
@@ -152,4 +152,28 @@ func (s *Shell) describe(stages []stage) tool.Plan {
 		plan.Ask, plan.Grant = strings.TrimSpace(plan.Ask+" This system cannot confine a command to the working folder, so every command asks."), ""
 	}
 	return plan
+}
+
+// grantedWhole are the programs whose arguments cannot name another to run.
+const grantedWhole = "mv cp mkdir touch"
+
+// Grants returns the scopes of the standing approvals that stand for a command
+// or, given only a program, for all its uses. It has none where that is unsafe.
+func Grants(args []string, subcommands map[string][]string) (scopes []string) {
+	switch program := args[0]; {
+	case among(program, grantedWhole):
+		return []string{program}
+	case program != "git" && len(args) > 1:
+		return []string{render(args)}
+	case program == "git":
+		for _, sub := range subcommands[program] {
+			if local(program, sub) && (len(args) == 1 || args[1] == sub) {
+				scopes = append(scopes, "git "+sub)
+			}
+		}
+		if len(args) > 1 && len(scopes) == 0 {
+			return []string{render(args)}
+		}
+	}
+	return scopes
 }
