@@ -215,7 +215,9 @@ func (x *exporter) settings() error {
 		if err != nil {
 			continue // it has been deleted
 		}
-		settings["agents."+id+".name"] = who.Name
+		if shipped, _ := x.Agents.Shipped(id); who.Name != shipped.Name {
+			settings["agents."+id+".name"] = who.Name
+		}
 		if soul, err := os.ReadFile(x.Agents.Path(id, "soul.md")); err == nil {
 			if _, err := x.put(path.Join("agents", id), "soul.md", soul); err != nil {
 				return err

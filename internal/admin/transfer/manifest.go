@@ -157,13 +157,24 @@ func (m *importer) ledger(kind memory.Kind) {
 		pages = append(pages, p)
 	}
 	slices.SortStableFunc(pages, func(a, b page) int { return cmp.Compare(a.ID, b.ID) })
-	ids := map[int64]int64{}
+	ids, here := map[int64]int64{}, map[string]int64{}
+	all, err := m.Memory.List(m.ctx, m.owner.Clearance(), memory.Filter{Kind: kind, History: true})
+	m.err = cmp.Or(m.err, err)
+	for _, mem := range all {
+		here[memoryKey(mem)] = mem.ID
+	}
 	for _, p := range pages {
-		id := m.memory(p.name, memory.Memory{
+		mem := memory.Memory{
 			Kind: kind, Title: p.Title, Summary: p.body, Domain: p.Domain, Department: p.Department, Status: p.Status, Rationale: p.Rationale,
 			Outcome: p.Outcome, Quote: p.Quote, Tags: p.Tags, Assignee: p.Assignee, Due: row{"due": p.Due}.time("due"), Supersedes: ids[p.Supersedes],
 			PersonID: m.owner.ID, Tainted: p.Tainted, Label: m.label(p.Visibility), CreatedAt: p.Date, UpdatedAt: p.Updated,
-		})
+		}
+		id, known := here[memoryKey(mem)]
+		if known {
+			m.settle(plural(kind), p.name, errKnown)
+		} else {
+			id = m.memory(p.name, mem)
+		}
 		if p.ID != 0 {
 			ids[p.ID] = id
 		}

@@ -136,10 +136,15 @@ func plural(kind memory.Kind) string {
 }
 
 func memoryKey(mem memory.Memory) string {
-	if mem.Kind == memory.Note {
-		mem.Title = memory.Key(mem.Title)
+	summary := strings.TrimSpace(mem.Summary)
+	switch mem.Kind {
+	case memory.Note:
+		return digest(mem.Kind, mem.Agent, memory.Key(mem.Title), summary)
+	case memory.Initiative:
+		return digest(mem.Kind, strings.TrimSpace(mem.Title), summary, cmp.Or(mem.Status, memory.Active))
+	default: // a decision may be reversed, and then made again
+		return digest(mem.Kind, summary, mem.Assignee, mem.Due.Unix(), mem.CreatedAt.UnixMilli())
 	}
-	return digest(mem.Kind, mem.Agent, strings.TrimSpace(mem.Title), strings.TrimSpace(mem.Summary), cmp.Or(mem.Status, mem.Kind.Statuses()[0]), mem.Assignee, mem.Due.Unix())
 }
 
 // memory stores a memory, and returns the id that it has here.

@@ -79,11 +79,15 @@ func (w *workspace) runs(job schedule.Job, user string) (runs []schedule.Run) {
 		if old.Status != "ok" {
 			run.Status = schedule.Failed
 		} else if i := slices.IndexFunc(logged, func(e *exchange) bool { return e.FinishedAt.Sub(at).Abs() < took+leeway }); i >= 0 {
-			run.Text, logged = logged[i].Answer, slices.Delete(logged, i, i+1)
+			run.Text = logged[i].Answer
+			logged = slices.Delete(logged, i, i+1)
 		}
 		if len(runs) == 0 || run.DueAt.After(runs[len(runs)-1].DueAt) {
 			runs = append(runs, run)
 		}
+	}
+	if logged = slices.DeleteFunc(logged, func(e *exchange) bool { return e.Answer == "" }); len(logged) > 0 {
+		w.leave(fmt.Sprintf("answers in the log of the job %s (%d)", job.Slug, len(logged)), "Its history has no run at their time.")
 	}
 	return runs
 }
