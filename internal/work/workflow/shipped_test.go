@@ -37,8 +37,8 @@ func TestEveryShippedWorkflowRunsFromItsSample(t *testing.T) {
 		Problems  []string
 	}
 	c.Get("/workflows").Into(&gallery)
-	if len(gallery.Problems) > 0 {
-		t.Fatal(gallery.Problems)
+	if len(gallery.Workflows) != 19 || len(gallery.Problems) > 0 {
+		t.Fatalf("%d workflows, and the problems %v", len(gallery.Workflows), gallery.Problems)
 	}
 	for _, w := range gallery.Workflows {
 		before := len(c.Model.Requests())
