@@ -50,6 +50,12 @@ func (d Document) Markdown() string {
 	if len(body.Sources) == 0 {
 		return body.Text + "\n"
 	}
+	for _, src := range d.Answer.Sources { // a reader of the file cannot open a calculation, so it is written out
+		at := slices.IndexFunc(body.Sources, func(line string) bool { return strings.HasPrefix(line, "["+src.Ref()+"]") })
+		if src.Kind == source.Calculation && at >= 0 {
+			body.Sources[at] += ": `" + turn.Excerpt(strings.NewReplacer("\n", "; ", "`", "'").Replace(strings.TrimSpace(src.Text)), 400) + "`"
+		}
+	}
 	return body.Text + "\n\n## Sources\n\n- " + strings.Join(body.Sources, "\n- ") + "\n"
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -22,7 +23,7 @@ func analyst(r llmtest.Request) llmtest.Reply {
 		return llmtest.Call("calculate", llmtest.Args{"expression": "49 * 1237"}).
 			And("chart", llmtest.Args{"sql": "SELECT month, cash FROM cash", "title": "Cash", "kind": "line"})
 	case stepOf(r) == "cost":
-		return llmtest.Text(fmt.Sprintf("BEGIN Revenue is $60,613 [%s].\n\n![Cash](chart:%s) END", ref.FindString(results[0].Text), ref.FindString(results[1].Text)))
+		return llmtest.Text(fmt.Sprintf("BEGIN Revenue is $60,613 [%s].\n\n![Cash](chart:%s) END", ref.FindString(results[0].Text), slices.Max(ref.FindAllString(results[1].Text, -1))))
 	case stepOf(r) == "revise":
 		return llmtest.Text("# Costing\n\nRevenue is $60,613.")
 	}
@@ -36,14 +37,14 @@ func TestADocumentIsCheckedAtEveryVersion(t *testing.T) {
 		run := begin(c.Client)
 		text := *rest(c.Client, run).Artifact
 		if !strings.HasPrefix(text, "# Costing") || !strings.Contains(text, "$777,123 (untraced)") || !strings.Contains(text, "$49. ") ||
-			!strings.Contains(text, "$60,613 [S") || !strings.Contains(text, "## Sources") {
+			!strings.Contains(text, "$60,613 [S") || !strings.Contains(text, "Calculation: `49 * 1237") {
 			t.Errorf("document = %s", text)
 		}
 		for format, sign := range map[string]string{"md": "data:image/png", "docx": "word/media/", "pdf": "/Subtype /Image"} {
 			file := c.Get(run + "/download?format=" + format)
 			if !strings.Contains(file.Body, sign) || file.Header.Get("X-Untraced-Figures") != "1" ||
 				file.Header.Get("Content-Disposition") != "attachment; filename=job-v1."+format {
-				t.Errorf("the %s has no chart, or the headers %v", format, file.Header)
+				t.Errorf("the %s has no chart, or the headers %v: %s", format, file.Header, text)
 			}
 		}
 

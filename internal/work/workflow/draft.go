@@ -8,6 +8,7 @@ import (
 	"maps"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/figure"
@@ -23,7 +24,7 @@ const draftRules = `Fill them in from the company's profile, documents, past dec
 	`Leave an input empty where the records say nothing: the user will write it. Send or save nothing. ` +
 	`Answer with one element for each input and nothing else, such as <input name="wins">the text</input>.`
 
-var draftedInput = regexp.MustCompile(`(?s)<input name="([^"]+)">(.*?)</input>`)
+var draftedInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<input name="([^"]+)">(.*?)</input>`) })
 
 // Draft fills in the inputs that are still empty from what Cabinet knows, for the
 // person to look over. Untraced figures are marked, and the answer has the sources.
@@ -55,7 +56,7 @@ func (s *Service) Draft(ctx context.Context, by people.Person, name string, give
 		return nil, answer, err
 	}
 	drafted := maps.Clone(values)
-	for _, found := range draftedInput.FindAllStringSubmatch(figure.Mark(answer.Turn.Answer, answer.Report), -1) {
+	for _, found := range draftedInput().FindAllStringSubmatch(figure.Mark(answer.Turn.Answer, answer.Report), -1) {
 		if value, exists := values[found[1]]; exists && value == "" {
 			drafted[found[1]] = strings.TrimSpace(found[2])
 		}

@@ -5,6 +5,7 @@ import (
 	"html"
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
@@ -24,11 +25,13 @@ const documentRules = `Write the finished document from the parts above, in one 
 	` Consult nobody, and send or save nothing. Answer with the document alone, in Markdown, beginning with a "# " title. ` +
 	`Do not mention the steps or their authors, and add no list of sources: Cabinet appends it.`
 
-var ownTag = regexp.MustCompile(`(?i)<(\s*/?\s*(?:input|inputs|earlier_step|task|document)\b)`)
+var ownTag = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)<(\s*/?\s*(?:input|inputs|earlier_step|task|document)\b)`)
+})
 
 // wrap puts text in a tag that the text cannot close.
 func wrap(tag, name, text string) string {
-	return fmt.Sprintf("<%s name=\"%s\">\n%s\n</%s>", tag, html.EscapeString(name), ownTag.ReplaceAllString(text, "&lt;$1"), tag)
+	return fmt.Sprintf("<%s name=\"%s\">\n%s\n</%s>", tag, html.EscapeString(name), ownTag().ReplaceAllString(text, "&lt;$1"), tag)
 }
 
 // setOut words a form's values for a model.
@@ -90,15 +93,15 @@ func (r *Run) compose(step *Step) string {
 }
 
 var (
-	titleLine = regexp.MustCompile(`(?m)^# \S`)
-	fenced    = regexp.MustCompile("(?s)\\A```(?:markdown|md)?\n(.*)\n```\\z")
+	titleLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^# \S`) })
+	fenced    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?s)\\A```(?:markdown|md)?\n(.*)\n```\\z") })
 )
 
 // titled drops the few words that a model says before a document's title, or adds the title that it left out.
 func titled(text, title string) string {
 	const preamble = 600
-	text = fenced.ReplaceAllString(strings.TrimSpace(text), "$1")
-	if at := titleLine.FindStringIndex(text); at != nil && at[0] < preamble && !strings.Contains(text[:at[0]], "#") {
+	text = fenced().ReplaceAllString(strings.TrimSpace(text), "$1")
+	if at := titleLine().FindStringIndex(text); at != nil && at[0] < preamble && !strings.Contains(text[:at[0]], "#") {
 		return text[at[0]:]
 	}
 	return "# " + title + "\n\n" + text

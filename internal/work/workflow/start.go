@@ -117,7 +117,19 @@ func skipped(d recipe.Step, inputs map[string]string) bool {
 	return d.When != "" && inputs[d.When] == ""
 }
 
-var citation = regexp.MustCompile(`\bS\d+\b`)
+// typed returns what a person's inputs vouch for. Drafted ones cite their sources, and mark the figures that have none.
+func typed(inputs map[string]string) Evidence {
+	said := strings.Join(slices.Sorted(maps.Values(inputs)), "\n")
+	basis := Evidence{Said: regexp.MustCompile(`\d[\d.,]*\S*(?: \pL+){0,2} \((?:untraced|assumed)\)`).ReplaceAllString(said, "")}
+	for _, group := range regexp.MustCompile(`\[S\d+(?:, ?S\d+)*\]`).FindAllString(said, -1) {
+		for ref := range strings.SplitSeq(strings.Trim(group, "[]"), ",") {
+			if id, ok := source.ParseRef(strings.TrimSpace(ref)); ok {
+				basis.Sources = append(basis.Sources, id)
+			}
+		}
+	}
+	return basis
+}
 
 func (s *Service) prepare(by tool.Caller, req Request) (def recipe.Recipe, r *Run, err error) {
 	if def, err = s.recipeFor(by, req.Workflow); err != nil {
@@ -135,12 +147,7 @@ func (s *Service) prepare(by tool.Caller, req Request) (def recipe.Recipe, r *Ru
 	}
 	r.Workflow, r.Title, r.BudgetUSD = def.Name, def.TitleFor(r.Inputs), cmp.Or(max(req.BudgetUSD, 0), r.BudgetUSD)
 	r.Origin.Brief, r.Origin.Scheduled = setOut(def, r.Inputs), req.scheduled
-	basis := Evidence{Said: strings.Join(slices.Sorted(maps.Values(r.Inputs)), "\n")}
-	for _, ref := range citation.FindAllString(basis.Said, -1) { // drafted inputs cite their sources
-		if id, ok := source.ParseRef(ref); ok {
-			basis.Sources = append(basis.Sources, id)
-		}
-	}
+	basis := typed(r.Inputs)
 	if req.Drafted != nil {
 		basis = *req.Drafted
 	}

@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 	"unicode"
 )
@@ -104,9 +105,9 @@ func (r Recipe) TitleFor(inputs map[string]string) string {
 	return cmp.Or(strings.Trim(Fill(r.RunTitle, short), " :,"), r.Title)
 }
 
-var mark = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
+var mark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`) })
 
 // Fill replaces each {{name}} in the text by its value. Marks inside a value stay text.
 func Fill(text string, values map[string]string) string {
-	return mark.ReplaceAllStringFunc(text, func(found string) string { return values[mark.FindStringSubmatch(found)[1]] })
+	return mark().ReplaceAllStringFunc(text, func(found string) string { return values[mark().FindStringSubmatch(found)[1]] })
 }
