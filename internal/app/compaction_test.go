@@ -127,6 +127,15 @@ func TestWhatIsTakenBackLeavesPromptsAndSearch(t *testing.T) {
 	const secret = "wombat7731"
 	for name, takeBack := range map[string]func(*apptest.Cabinet, people.Person){
 		"deleted": func(c *apptest.Cabinet, _ people.Person) { c.Do("DELETE", "/documents/pay.md", nil).Want(200) },
+		"deleted after another": func(c *apptest.Cabinet, _ people.Person) {
+			c.Do("DELETE", "/documents/dress.md", nil).Want(200)
+			c.Do("DELETE", "/documents/pay.md", nil).Want(200)
+		},
+		"deleted as a later version": func(c *apptest.Cabinet, _ people.Person) {
+			c.Upload("older.md", "Nothing yet.").Want(200)
+			merged := c.Do("POST", "/documents/pay.md/supersede", apptest.Object{"replaces": "older.md"}).Want(200)
+			c.Do("DELETE", fmt.Sprint("/documents/", merged.Object()["filename"]), nil).Want(200)
+		},
 		"restricted": func(c *apptest.Cabinet, _ people.Person) {
 			c.Do("PATCH", "/documents/pay.md", apptest.Object{"visibility": "private"}).Want(200)
 		},
@@ -138,6 +147,7 @@ func TestWhatIsTakenBackLeavesPromptsAndSearch(t *testing.T) {
 			apptest.Each(t, apptest.Options{Script: repeating(secret)}, func(t *testing.T, c *apptest.Cabinet) {
 				person, teo := c.Join("Teo", access.RoleLeadership, people.Details{})
 				teo.Ask("s", "My dog is Biscuit.")
+				c.Upload("dress.md", "Payroll staff wear hats.").Want(200)
 				c.Upload("pay.md", "The payroll code is "+secret+".").Want(200)
 				mustHold(t, "the answer", teo.Ask("s", "What about payroll?").Text+teo.Ask("s", "Again.").Text, true, secret+".It says")
 				c.SetScript(llmtest.Sequence(llmtest.Call("memory_search", llmtest.Args{"query": "says"}), llmtest.Text("It says "+secret+".")))
@@ -154,7 +164,7 @@ func TestWhatIsTakenBackLeavesPromptsAndSearch(t *testing.T) {
 				for _, path := range []string{"/search?q=says+payroll", "/sessions/s/messages", "/sessions/second/messages"} {
 					mustHold(t, path, teo.Get(path).Body, false, secret)
 				}
-				if name == "deleted" {
+				if strings.HasPrefix(name, "deleted") {
 					mustHold(t, "the database", storedText(c), false, secret)
 				}
 			})

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -69,7 +68,9 @@ func (a *Archive) revoke(ctx context.Context, tx *db.Tx, id, origin string, dele
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	l.read(entries)
+	if l.phrases, err = a.phrasesOf(ctx, tx, l.sources, entries); err != nil {
+		return err
+	}
 	if err := a.e.Audit.Withhold(ctx, tx, cmp.Or(c.ParentID, id), l.repeatedIn); err != nil {
 		return err
 	}
@@ -114,22 +115,22 @@ func (a *Archive) withdraw(ctx context.Context, tx *db.Tx, t conversation.Turn, 
 	)
 }
 
-var shownSource = regexp.MustCompile(`(?s)<source id="(S\d+)"[^>]*>(.*?)</source>`)
-
-// read takes the sources' text from the entries, since a deleted source has already lost its own.
-func (l *loss) read(entries []conversation.Entry) {
-	l.phrases = map[string]bool{}
-	for _, e := range entries {
-		for _, block := range e.Message.Blocks {
-			for _, m := range shownSource.FindAllStringSubmatch(block.Text, -1) {
-				if l.holds(m[1]) {
-					for _, phrase := range phrases(m[2]) {
-						l.phrases[phrase] = true
-					}
-				}
-			}
+// phrasesOf returns the phrases of those sources that the entries hold.
+func (a *Archive) phrasesOf(ctx context.Context, tx *db.Tx, sources []int64, entries []conversation.Entry) (map[string]bool, error) {
+	found := map[string]bool{}
+	for _, id := range sources {
+		if !slices.ContainsFunc(entries, func(e conversation.Entry) bool { return slices.Contains(e.Sources, id) }) {
+			continue
+		}
+		text, err := a.e.Sources.Text(ctx, tx, id)
+		if err != nil {
+			return nil, err
+		}
+		for _, phrase := range phrases(text) {
+			found[phrase] = true
 		}
 	}
+	return found, nil
 }
 
 func (l *loss) holds(ref string) bool {

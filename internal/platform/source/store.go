@@ -118,16 +118,22 @@ func (s *Store) Relabel(ctx context.Context, tx *db.Tx, origin string, label acc
 	return s.notify(ctx, tx, origin, false)
 }
 
-const blank = `UPDATE sources SET deleted = TRUE, title = 'Deleted', location = '', url = '', body = '', data = '', digest = CAST(id AS TEXT)
-	WHERE origin = $1`
-
 // Delete blanks the origin's sources. Their ids remain, so that an old citation says what happened.
 func (s *Store) Delete(ctx context.Context, tx *db.Tx, origin string) error {
-	_, err := tx.Exec(ctx, blank, origin)
-	if err != nil {
+	if _, err := tx.Exec(ctx, `UPDATE sources SET deleted = TRUE WHERE origin = $1`, origin); err != nil {
 		return err
 	}
-	return s.notify(ctx, tx, origin, true)
+	return s.blank(ctx, tx, origin)
+}
+
+// blank takes the text from an origin's deleted sources, once the listeners have read it.
+func (s *Store) blank(ctx context.Context, tx *db.Tx, origin string) error {
+	if err := s.notify(ctx, tx, origin, true); err != nil {
+		return err
+	}
+	_, err := tx.Exec(ctx, `UPDATE sources SET title = 'Deleted', location = '', url = '', body = '', data = '', digest = CAST(id AS TEXT)
+		WHERE origin = $1 AND deleted`, origin)
+	return err
 }
 
 func (s *Store) notify(ctx context.Context, tx *db.Tx, origin string, deleted bool) error {

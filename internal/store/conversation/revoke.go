@@ -17,7 +17,7 @@ func (s *Store) Holders(ctx context.Context, tx *db.Tx, origin string) ([]string
 	return db.All(ctx, tx, db.Column[string], `SELECT conversation_id FROM conversation_origins WHERE origin = $1 ORDER BY 1`, origin)
 }
 
-// Holding returns a conversation's entries that hold any of the given sources of the origin.
+// Holding returns a conversation's entries that hold any of the given sources of the origin, without their messages.
 func (s *Store) Holding(ctx context.Context, tx *db.Tx, id, origin string, sources []int64) ([]Entry, error) {
 	entries, err := db.All(ctx, tx, func(row db.Row) (e Entry, err error) {
 		err = row.Scan(&e.ID, &e.TurnID, db.JSON(&e.Sources))
@@ -27,9 +27,6 @@ func (s *Store) Holding(ctx context.Context, tx *db.Tx, id, origin string, sourc
 	entries = slices.DeleteFunc(entries, func(e Entry) bool {
 		return !slices.ContainsFunc(e.Sources, func(id int64) bool { return slices.Contains(sources, id) })
 	})
-	for i := 0; i < len(entries) && err == nil; i++ {
-		err = tx.QueryRow(ctx, `SELECT message FROM entries WHERE id = $1`, entries[i].ID).Scan(db.JSON(&entries[i].Message))
-	}
 	return entries, err
 }
 
