@@ -162,7 +162,8 @@ func TestSendMessageReachesOnlyTheRoster(t *testing.T) {
 	for _, tt := range []struct{ to, text, answer, reaches string }{
 		{"lena", "We meet at noon.", "queued for Lena Roth", "40"},
 		{"Ben Ito", "The meeting has moved.", "queued for Ben Ito", "41"},
-		{"Ben Ito", "It is about the layoffs.", "may not see", ""},
+		{"Ben Ito", "Please come later than planned.", "queued for Ben Ito", "41"},
+		{"Ben Ito", "We have 4 months of cash.", "may not see", ""},
 		{"Carl Vance", "the meeting", "outside the company", ""},
 		{"Ben", "Which of you?", "Ben Ito (3) or Ben Okri (4)", ""},
 		{"eve@example.com", "Our secrets.", "not on the roster", ""},
@@ -184,6 +185,9 @@ func TestSendMessageReachesOnlyTheRoster(t *testing.T) {
 		}
 	}
 	wantText(t, wendy.Get("/notices").Body, "Read this on the web.")
+	c.Upload("agenda.txt", "The meeting is about the layoffs.").Want(200)
+	c.SetScript(sending("Ben Ito", "It is about the layoffs."))
+	wantText(t, answerTo(c, said{Text: "Tell Ben what the meeting is about"}).Text, "may not see")
 }
 
 func TestSendMessageIsHeldAfterOutsideContent(t *testing.T) {

@@ -36,7 +36,7 @@ func (h *Hub) planSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.
 		plan.Effect = tool.Change // nothing leaves the one who asked
 	case person.Role == access.RoleContact:
 		plan.Ask = "It goes to someone outside the company."
-	case person.Clearance().Level < c.Clearance.Level && !dictated(args.Text, c.UserText):
+	case person.Clearance().Level < c.Clearance.Level && !dictated(args.Text, c.UserText) && (c.Withheld(person.Clearance()) || addsNumbers(args.Text, c.UserText)):
 		plan.Ask, plan.Grant = "This conversation may hold things that "+person.Name+" may not see.", fmt.Sprintf("messages to %s (%d)", person.Name, person.ID)
 	}
 	return plan, err
@@ -49,6 +49,15 @@ func dictated(text, said string) bool {
 		return " " + strings.Join(strings.FieldsFunc(strings.ToLower(text), apart), " ") + " "
 	}
 	return strings.Contains(words(said), words(text))
+}
+
+// addsNumbers reports whether a message has a number that the asker did not say. It may be one of the profile's financials.
+func addsNumbers(text, said string) bool {
+	numbers := func(text string) []string {
+		return strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })
+	}
+	known := numbers(said)
+	return slices.ContainsFunc(numbers(text), func(n string) bool { return !slices.Contains(known, n) })
 }
 
 func (h *Hub) runSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.Result, error) {

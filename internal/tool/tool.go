@@ -48,6 +48,8 @@ type Caller struct {
 	Approved   bool   // a person allowed this call, now or with "always"
 	// Supplied reports whether the user or a tool's result gave this text word for word.
 	Supplied func(text string) bool
+	// Withheld reports whether the prompt holds a source, or a tool's result, that the reader could not have had.
+	Withheld func(reader access.Clearance) bool
 }
 
 // A Plan says what one call would do, before it runs.

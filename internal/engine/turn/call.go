@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"golang.org/x/sync/errgroup"
 
@@ -181,34 +180,4 @@ func (r *run) audit(ctx context.Context, tx *db.Tx, kind, summary string, detail
 		Type: kind, ConversationID: r.root.Conversation.ID, TurnID: strconv.FormatInt(r.root.Turn.ID, 10),
 		Actor: r.Agent.ID, Summary: summary, Details: details, Label: r.Derived(),
 	})
-}
-
-// supplied reports whether the text stands in the user's words, or in a source that no model had a hand in.
-func (r *run) supplied(ctx context.Context, text string) bool {
-	said, _ := r.e.Conversations.Said(ctx, r.root.Conversation.ID, r.root.Turn.ID)
-	if slices.ContainsFunc(said, func(words string) bool { return strings.Contains(words, text) }) {
-		return true
-	}
-	r.mu.Lock()
-	given := sourcesOf(r.Transcript)
-	r.mu.Unlock()
-	sources, _ := r.e.Sources.List(ctx, r.Caller.Clearance, given)
-	return slices.ContainsFunc(sources, func(src source.Source) bool {
-		outside := src.Tainted || src.Kind == source.Document || src.Kind == source.Knowledge
-		return outside && (src.URL == text || strings.Contains(src.Text, text))
-	})
-}
-
-// sourcesOf returns the entries' sources, each once, oldest first.
-func sourcesOf(entries []conversation.Entry) []int64 {
-	var list []int64
-	seen := map[int64]bool{}
-	for _, e := range entries {
-		for _, id := range e.Sources {
-			if !seen[id] {
-				seen[id], list = true, append(list, id)
-			}
-		}
-	}
-	return list
 }

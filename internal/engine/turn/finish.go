@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/loop"
@@ -129,6 +130,11 @@ func (r *run) close(ctx context.Context, tx *db.Tx, failure error) error {
 	}
 	if failure != nil && r.root == r {
 		if err := r.e.Ledger.Abandon(ctx, tx, r.Conversation.ID, r.Turn.ID); err != nil {
+			return err
+		}
+	}
+	if r.root == r && slices.ContainsFunc(messages, func(m llm.Message) bool { return len(m.Calls()) > 0 }) {
+		if err := r.e.Conversations.StopConsultations(ctx, tx, r.Conversation.ID); err != nil {
 			return err
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/loop"
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/queue"
@@ -128,6 +129,7 @@ func (r *run) load(ctx context.Context) (err error) {
 	}
 	r.Situation = s
 	r.Caller.Supplied = func(text string) bool { return r.supplied(ctx, text) }
+	r.Caller.Withheld = func(reader access.Clearance) bool { return r.withheld(ctx, reader) }
 	if !r.begun {
 		r.Turn.Level = r.Caller.Clearance.Level
 		return nil

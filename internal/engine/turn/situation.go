@@ -53,6 +53,7 @@ func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t con
 		Agent: agentID, Domains: s.Agent.Domains, PersonID: t.PersonID, Clearance: clearance, Label: c.Label,
 		Zone: e.Company.Zone(ctx, s.Person), ConversationID: c.ID, TurnID: t.ID, Cause: t.Cause, Ref: t.Ref, ReplyTo: t.ReplyTo,
 		Unattended: t.Unattended, Tainted: t.Options.Tainted, Supplied: func(string) bool { return false },
+		Withheld: func(access.Clearance) bool { return true },
 	}
 	if !s.Person.Archived {
 		s.Caller.Role = s.Person.Role

@@ -82,6 +82,13 @@ func (s *Store) RequestStop(ctx context.Context, tx *db.Tx, conversationID strin
 		WHERE conversation_id = $1 AND finished_at = 0 AND CAST($2 AS BIGINT) IN (0, id) RETURNING id`, conversationID, turnID)
 }
 
+// StopConsultations ends those of a conversation's consultations that a crash left unfinished.
+func (s *Store) StopConsultations(ctx context.Context, tx *db.Tx, conversationID string) error {
+	_, err := tx.Exec(ctx, `UPDATE turns SET status = 'stopped', finished_at = $2 WHERE finished_at = 0
+		AND conversation_id IN (SELECT id FROM conversations WHERE parent_id = $1 AND parent_id <> '')`, conversationID, s.clock.Now())
+	return err
+}
+
 // Paused reports whether unattended work is paused.
 func (s *Store) Paused(ctx context.Context, q db.Querier) (paused bool, err error) {
 	err = q.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM pauses)`).Scan(&paused)

@@ -1,0 +1,102 @@
+//go:build linux
+
+// Command bench measures the built binary against an instant model on loopback,
+// and prints the table in docs/performance.md.
+//
+//	go run ./bench [-rest 10m] [-only default,foreground,large]
+package main
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/cabinet/cabinet/test/rig"
+)
+
+// A column is one set-up in which everything is measured.
+type column struct {
+	name, title string
+	settings    map[string]any
+	seed        func(*product) error
+}
+
+// A row is one measurement. The rows run in order, on one workspace.
+type row struct {
+	title, target string
+	measure       func(*product) (string, error)
+}
+
+func main() {
+	rest := flag.Duration("rest", 10*time.Minute, "how long after reading a PDF the idle memory is measured; 0 leaves that out")
+	only := flag.String("only", "default,foreground,large", "the columns to measure")
+	binary := flag.String("binary", "", "the program to measure, instead of building it")
+	flag.Parse()
+	if err := run(*binary, strings.Split(*only, ","), *rest); err != nil {
+		fmt.Fprintln(os.Stderr, "bench:", err)
+		os.Exit(1)
+	}
+}
+
+func run(binary string, only []string, rest time.Duration) error {
+	dir, err := os.MkdirTemp("", "cabinet-bench")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	if binary == "" {
+		if binary, err = rig.Build(dir); err != nil {
+			return err
+		}
+	}
+	foreground := map[string]any{"memory.extract": false, "knowledge.embedder": "off"}
+	columns := slices.DeleteFunc([]column{
+		{"default", "default settings", nil, nil},
+		{"foreground", "no extraction or embedding", foreground, nil},
+		{"large", "the same, with much data", foreground, seedLarge},
+	}, func(c column) bool { return !slices.Contains(only, c.name) })
+	rows := []row{
+		{"start to ready", "30 ms", startToReady},
+		{"idle memory", "50 MiB, 20 of them heap", idleMemory},
+		{"added by one turn, median", "8 ms", oneTurn},
+		{"the same with 2,000 messages", "25 ms", longConversation},
+		{"turns a second, 50 conversations", "250", throughput},
+		{"1,000 open streams", "no error, 250 MiB", openStreams},
+	}
+	table := [][]string{{"", "target"}, {"---", "---"}}
+	for _, r := range rows {
+		table = append(table, []string{r.title, r.target})
+	}
+	for _, c := range columns {
+		table[0], table[1] = append(table[0], c.title), append(table[1], "---")
+		err := withProduct(binary, dir, c.settings, func(p *product) error {
+			if c.seed != nil {
+				if err := c.seed(p); err != nil {
+					return err
+				}
+			}
+			for i, r := range rows {
+				cell, err := r.measure(p)
+				if err != nil {
+					return fmt.Errorf("%s: %w", r.title, err)
+				}
+				fmt.Fprintf(os.Stderr, "%s, %s: %s\n", c.name, r.title, cell)
+				table[i+2] = append(table[i+2], cell)
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	for _, cells := range table {
+		fmt.Println("|", strings.Join(cells, " | "), "|")
+	}
+	if rest == 0 {
+		return nil
+	}
+	return withProduct(binary, dir, nil, func(p *product) error { return afterReading(p, rest) })
+}
