@@ -36,32 +36,46 @@ func (m *importer) conversation(what string, want conversation.Conversation, per
 	} else {
 		want.PersonID = person.ID
 	}
-	m.settle("conversations", what, m.write(func(tx *db.Tx) error {
-		c, known, err := m.openConversation(tx, key, want)
-		if err != nil {
+	const batch = 100 // turns in one transaction, so that a running server is not held up
+	outcome := errKnown
+	for from := 0; from == 0 || from < len(turns); from += batch {
+		err := m.write(func(tx *db.Tx) error {
+			c, known, err := m.openConversation(tx, key, want)
+			if err != nil {
+				return err
+			}
+			added, err := m.extend(tx, c, turns[from:min(from+batch, len(turns))], from, level)
+			if added || !known {
+				outcome = nil
+			}
 			return err
+		})
+		if err != nil {
+			outcome = err
+			break
 		}
-		added := 0
-		for i, e := range turns {
-			e.Key, e.ConversationID, e.PersonID = "import:"+digest(c.ID, i), c.ID, want.PersonID
-			if _, err := m.Conversations.TurnByKey(m.ctx, tx, e.Key); err == nil {
-				continue
-			} else if !errors.Is(err, fault.ErrNotFound) {
-				return err
-			}
-			if c.ActiveTurn != 0 {
-				return fault.Conflict("It has grown, but an answer is being written in it here. Import again later.")
-			}
-			if err := m.turn(tx, c, e, level); err != nil {
-				return err
-			}
-			added++
+	}
+	m.settle("conversations", what, outcome)
+}
+
+// extend adds those turns that the conversation lacks. The first of them has the place from in its source.
+func (m *importer) extend(tx *db.Tx, c conversation.Conversation, turns []*exchange, from int, level access.Level) (added bool, err error) {
+	for i, e := range turns {
+		e.Key, e.ConversationID, e.PersonID = "import:"+digest(c.ID, from+i), c.ID, c.PersonID
+		if _, err := m.Conversations.TurnByKey(m.ctx, tx, e.Key); err == nil {
+			continue
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			return false, err
 		}
-		if known && added == 0 {
-			return errKnown
+		if c.ActiveTurn != 0 {
+			return false, fault.Conflict("An answer is being written in it here, so its later messages are missing. Import again.")
 		}
-		return nil
-	}))
+		if err := m.turn(tx, c, e, level); err != nil {
+			return false, err
+		}
+		added = true
+	}
+	return added, nil
 }
 
 func (m *importer) openConversation(tx *db.Tx, key string, want conversation.Conversation) (c conversation.Conversation, known bool, err error) {

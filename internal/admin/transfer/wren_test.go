@@ -167,3 +167,11 @@ func TestARepeatAddsWhatIsNewAndKeepsWhatIsHere(t *testing.T) {
 	prompt := goOn(t, c)
 	equal(t, "the question, the new answer and Lou's", [3]int{strings.Count(prompt, "Note my beehive."), strings.Count(prompt, "In June."), strings.Count(prompt, "Note my salary")}, [3]int{1, 1, 0})
 }
+
+func TestALongConversationArrivesWhole(t *testing.T) {
+	t.Parallel()
+	c := apptest.Start(t, apptest.Options{})
+	dir := write(t, t.TempDir(), files{"sessions/owner/main.jsonl": strings.Repeat(question+answer, 101)})
+	equal(t, "moved, then again", moved(moveIn(t, c, dir, false))+moved(moveIn(t, c, dir, false)), "1 conversations")
+	equal(t, "messages", c.Get("/sessions").List()[0]["message_count"], 202.0)
+}
