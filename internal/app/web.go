@@ -12,9 +12,12 @@ func (a *App) wireWeb(context.Context) error {
 	api.Architecture(a.API, sections)
 	api.Settings(a.API, a.Config, a.editFiles)
 	site := web.New(a.API, a.Engine)
-	web.Home(site, a.Models.Connected)
+	web.Today(site, a.Today, a.Alerts, a.Channels.Outbox, a.Models)
 	web.Setup(site, a.Models, a.Onboard)
-	web.Chat(site, a.findSessions, a.Models.Connected)
+	web.Chat(site, a.Memory, a.findSessions, a.Models.Connected)
+	web.Workflows(site, a.Workflows)
+	web.Schedules(site, a.Schedules, a.Channels)
+	web.Decisions(site, a.Memory)
 	web.Documents(site, a.Documents, a.Index)
 	web.Library(site, a.Guides)
 	web.Company(site)
@@ -22,6 +25,8 @@ func (a *App) wireWeb(context.Context) error {
 	web.Spend(site, a.Models.Spend)
 	web.Audit(site)
 	web.Settings(site, a.Models)
+	web.Channels(site, a.Channels)
+	web.Alerts(site, a.Alerts)
 	web.Architecture(site, sections)
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/store/memory"
 )
 
 const (
@@ -31,6 +32,7 @@ type chatPage struct {
 	open      conversation.Conversation // without an ID before the first question
 	agent     string                    // its name
 	answers   []turn.Answer
+	learned   []memory.Memory // from those answers
 	earlier   bool
 	list      []conversation.Conversation
 	paging    ui.Paging
@@ -38,13 +40,13 @@ type chatPage struct {
 }
 
 // Chat adds the conversations, the stream of an answer being written, and the page of each source.
-func Chat(s *Site, find api.SessionFinder, connected func() bool) {
+func Chat(s *Site, memories *memory.Store, find api.SessionFinder, connected func() bool) {
 	page := func(v *Visit) (View, error) {
 		p := chatPage{Visit: v, connected: connected(), paging: ui.PagingOf(v.Request.URL, listedConversations)}
-		if err := errors.Join(p.loadList(s.e, find), p.loadThread(s.e)); err != nil {
+		if err := errors.Join(p.loadList(s.e, find), p.loadThread(s.e), p.loadLearned(memories)); err != nil {
 			return View{}, err
 		}
-		return View{Title: cmp.Or(p.open.Title, "Chat"), Body: p.render(), Layout: Full}, nil
+		return View{Title: cmp.Or(p.open.Title, "Chat"), Body: p.render(), Layout: Full, Watch: []string{turn.Topic, turn.ApprovalTopic, memory.Topic}}, nil
 	}
 	s.Page("/app/chat", access.LevelNone, page)
 	s.Page("/app/chat/{id}", access.LevelNone, page)
@@ -86,6 +88,17 @@ func (p *chatPage) loadThread(e *turn.Engine) (err error) {
 		return err
 	}
 	return nil
+}
+
+func (p *chatPage) loadLearned(memories *memory.Store) (err error) {
+	var turns []int64
+	for _, a := range p.answers {
+		turns = append(turns, a.Turn.ID)
+	}
+	if len(turns) > 0 {
+		p.learned, err = memories.OfTurns(p.Ctx, p.Clearance, turns...)
+	}
+	return err
 }
 
 // firstShown returns the oldest turn that fits on the page. Every unfinished one does.

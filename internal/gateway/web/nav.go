@@ -18,8 +18,12 @@ type destination struct {
 }
 
 var destinations = []destination{
+	{"", "Today", "today", "/app", access.LevelTeam},
 	{"", "Chat", "chat", "/app/chat", access.LevelNone},
+	{"", "Workflows", "workflows", "/app/workflows", access.LevelTeam},
+	{"", "Schedules", "clock", "/app/schedules", access.LevelTeam},
 	{"Knowledge", "Documents", "document", "/app/documents", access.LevelTeam},
+	{"Knowledge", "Decisions", "decisions", "/app/decisions", access.LevelTeam},
 	{"Knowledge", "Company", "company", "/app/company", access.LevelTeam},
 	{"Oversight", "Agents", "agents", "/app/agents", access.LevelLeadership},
 	{"Oversight", "Spend", "spend", "/app/spend", access.LevelLeadership},

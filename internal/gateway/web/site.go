@@ -40,6 +40,7 @@ func New(server *api.Server, e *turn.Engine) *Site {
 	server.Handle("GET /app/{$}", http.RedirectHandler("/app", http.StatusSeeOther))
 	server.Handle("GET /app/assets/{version}/{name}", s.assets)
 	server.Handle("GET /app/sign-in", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.signIn(w, r, http.StatusOK) }))
+	s.changesRoute()
 	s.Page("/app/", access.LevelNone, func(*Visit) (View, error) { return View{}, fault.NotFound("There is no page at this address.") })
 	return s
 }
@@ -58,6 +59,7 @@ type View struct {
 	Title    string
 	Body     templ.Component
 	Layout   Layout
+	Watch    []string // the topics of the events at which the page redraws itself
 	Redirect string // if set, the rest is ignored
 }
 

@@ -60,6 +60,7 @@ type Filter struct {
 	Since   time.Time // created then or later
 	History bool      // with the decisions that are superseded
 	Limit   int
+	Offset  int
 }
 
 // List returns memories, the newest first.
@@ -84,7 +85,7 @@ func (s *Store) List(ctx context.Context, c access.Clearance, f Filter) ([]Memor
 		conditions = append(conditions, `id IN `+in)
 	}
 	args = append(args, cmp.Or(f.Limit, 1<<30))
-	return where(ctx, s.db, c, strings.Join(conditions, " AND ")+` ORDER BY created_at DESC, id DESC LIMIT $`+strconv.Itoa(len(args)), args...)
+	return where(ctx, s.db, c, strings.Join(conditions, " AND ")+` ORDER BY created_at DESC, id DESC LIMIT $`+strconv.Itoa(len(args))+` OFFSET `+strconv.Itoa(f.Offset), args...)
 }
 
 // Due returns the open commitments that are due on the given day, in its own zone, or earlier. The earliest is first.

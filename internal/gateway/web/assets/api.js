@@ -22,7 +22,7 @@ export async function call(route, body) {
     : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, request).catch(() => Promise.reject(new Refusal(undefined)));
   if (response.status === 401) throw new Refusal("You have been signed out. Reload the page to sign in again.");
-  if (!response.ok) throw new Refusal((await response.json().catch(() => ({}))).detail);
+  if (!response.ok) throw new Refusal(await response.json().then((body) => body.detail ?? body.error, () => undefined));
   return response;
 }
 

@@ -4,3 +4,4 @@ import "./forms.js";
 import "./sources.js";
 import "./chat.js";
 import "./upload.js";
+import "./watch.js";

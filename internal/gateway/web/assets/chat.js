@@ -99,12 +99,6 @@ function compose(form) {
   });
 }
 
-// A decided call runs in the background, and a new turn reports on it.
-document.addEventListener("sent", async (event) => {
-  const id = event.target instanceof Element && event.target.closest("[data-approval]")?.getAttribute("data-approval");
-  if (id) await call(`GET /approvals/${id}/stream`).then(accepted).then(redraw, (error) => announce(error.message));
-});
-
 const composer = document.querySelector("#composer");
 if (composer instanceof HTMLFormElement) compose(composer);
 document.addEventListener("redrawn", follow);

@@ -1,6 +1,7 @@
 // Sends a form with data-api to the JSON API. The attributes are those of ui.Call and ui.Input.
 import { call, Refusal } from "./api.js";
 import { announce, on, redraw, the } from "./page.js";
+import { shapes } from "./shapes.js";
 
 /** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
 
@@ -31,7 +32,7 @@ function bodyOf(form) {
     const parent = path.slice(0, -1).reduce((at, key, i) => (at[key] ??= /^\d+$/.test(path[i + 1]) ? [] : {}), body);
     parent[path[path.length - 1]] = valueOf(control);
   }
-  return form.dataset.api?.startsWith("DELETE") ? undefined : body;
+  return form.dataset.api?.startsWith("DELETE") ? undefined : (shapes[form.dataset.shape ?? ""]?.(body) ?? body);
 }
 
 /**
@@ -90,19 +91,38 @@ async function send(form) {
   if (reveal) {
     the("output", HTMLElement, form).textContent = the("[data-copy]", HTMLElement, form).dataset.copy = result[reveal];
     the(".secret", HTMLElement, form).hidden = false;
-    form.closest("dialog")?.addEventListener("close", redraw, { once: true });
+    form.closest("dialog")?.addEventListener("close", () => {
+      the(".secret", HTMLElement, form).hidden = true;
+      form.reset();
+      void redraw();
+    }, { once: true });
     return;
   }
-  form.dispatchEvent(new Event("sent", { bubbles: true }));
   form.closest("dialog")?.close();
   await redraw();
   if (form.isConnected) form.reset();
   if (done) announce(done);
 }
 
+/**
+ * Fills in a form's empty fields, for a ui.Filler.
+ * @param {HTMLFormElement} form
+ * @param {DOMStringMap} filler
+ */
+async function fillIn(form, { api = "", fill = "" }) {
+  announce("Looking it up…");
+  /** @type {Record<string, string>} */
+  const values = (await (await call(api, bodyOf(form))).json())[fill];
+  const filled = controls(form).filter((control) => !control.value && (control.value = values[control.name] ?? ""));
+  announce(filled.length ? "Filled in. Check it before you go on." : "Nothing more is known. Fill in the rest yourself.");
+}
+
 on("submit", "form[data-api]", (form, event) => {
   event.preventDefault();
-  if (form instanceof HTMLFormElement && (!form.dataset.confirm || confirm(form.dataset.confirm))) void busy(form, () => send(form));
+  const button = event.submitter?.dataset;
+  if (!(form instanceof HTMLFormElement)) return;
+  if (button?.fill) void busy(form, () => fillIn(form, button));
+  else if (!form.dataset.confirm || confirm(form.dataset.confirm)) void busy(form, () => send(form));
 });
 
 on("change", "form[data-auto]", (form) => form instanceof HTMLFormElement && form.requestSubmit());

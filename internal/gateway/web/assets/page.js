@@ -43,8 +43,13 @@ export function parse(html) {
   return new DOMParser().parseFromString(html, "text/html");
 }
 
+const regions = () => [...document.querySelectorAll("main:not(:has([data-region])), [data-region]")];
+
+/** What the server sent for each part of the page, before anybody opened or typed anything in it. */
+const served = new WeakMap(regions().flatMap((region) => [...region.children]).map((child) => [child, child.outerHTML]));
+
 /**
- * Gives an element another's children, and keeps those that are the same, with their selection and focus.
+ * Gives an element another's children. Those that the server has not changed stay as they are, with their selection and focus.
  * @param {Element} target
  * @param {Element} fresh
  */
@@ -52,25 +57,30 @@ export function patch(target, fresh) {
   const old = [...target.children];
   [...fresh.children].forEach((child, i) => {
     const streaming = old[i]?.id === child.id && old[i].hasAttribute("data-live") && child.hasAttribute("data-live");
+    served.set(child, child.outerHTML);
     if (!old[i]) target.append(child);
-    else if (!streaming && !old[i].isEqualNode(child)) old[i].replaceWith(child);
+    else if (!streaming && served.get(old[i]) !== served.get(child)) old[i].replaceWith(child);
     delete old[i];
   });
   old.forEach((child) => child.remove());
 }
 
 let redraws = 0;
+let drawn = 0;
 
-/** Fetches the page again and redraws its data-region elements or, if it has none, all its content. */
-export async function redraw() {
-  const mine = ++redraws;
-  const response = await fetch(location.href);
+/**
+ * Fetches the page again and redraws its data-region elements or, if it has none, all its content.
+ * @param {{unasked?: boolean}} [options] A redraw that nobody asked for never leaves the page or closes a dialog.
+ */
+export async function redraw({ unasked } = {}) {
+  const [mine, address] = [++redraws, location.href];
+  const response = await fetch(address);
   const fresh = parse(await response.text());
-  if (mine !== redraws) return;
-  if (!response.ok || response.redirected) return location.reload();
+  if (mine < drawn || address !== location.href || (unasked && document.querySelector(":modal"))) return;
+  if (!response.ok || response.redirected) return unasked ? undefined : location.reload();
+  drawn = mine;
   const focused = document.activeElement;
-  const regions = document.querySelectorAll("[data-region]");
-  for (const region of regions.length ? regions : [the("main", HTMLElement)]) {
+  for (const region of regions()) {
     const next = fresh.getElementById(region.id);
     if (next) patch(region, next);
   }

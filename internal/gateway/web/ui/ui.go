@@ -33,6 +33,7 @@ type Call struct {
 	Then    string // where to go on success; {name} stands for that field of the response
 	Reveal  string // a field of the response to show in the form's Secret
 	Blame   string // the field beside which to put an error that names none
+	Shape   string // the name of a function in shapes.js that turns the fields into the body
 	Auto    bool   // send on every change
 }
 
@@ -41,7 +42,7 @@ type Values = map[string]any
 
 func (c Call) attributes() templ.Attributes {
 	attrs := templ.Attributes{"data-files": c.Files, "data-auto": c.Auto}
-	for name, value := range map[string]string{"api": c.API, "confirm": c.Confirm, "done": c.Done, "then": c.Then, "reveal": c.Reveal, "blame": c.Blame} {
+	for name, value := range map[string]string{"api": c.API, "confirm": c.Confirm, "done": c.Done, "then": c.Then, "reveal": c.Reveal, "blame": c.Blame, "shape": c.Shape} {
 		if value != "" {
 			attrs["data-"+name] = value
 		}
@@ -125,6 +126,7 @@ type Link struct {
 type Paging struct {
 	URL                 *url.URL
 	Offset, Size, Total int
+	Open bool // there is more, and nobody has counted it
 }
 
 // PagingOf reads the page's number from its address. Set Total once it is known.

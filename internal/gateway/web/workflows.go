@@ -1,0 +1,158 @@
+package web
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/url"
+	"strconv"
+
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/prose"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/work/workflow"
+	"github.com/cabinet/cabinet/internal/work/workflow/graph"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
+)
+
+type runPage struct {
+	*Visit
+	run      *workflow.Run
+	document workflow.Document // if it has a Number
+	versions []workflow.Version
+	agent    func(string) string
+}
+
+// Workflows adds the gallery, each workflow's form, and the runs with their documents.
+func Workflows(s *Site, runs *workflow.Service) {
+	watch := []string{workflow.Topic, turn.ApprovalTopic}
+	s.Page("/app/workflows", access.LevelTeam, func(v *Visit) (View, error) {
+		recipes, problems := runs.Recipes.All()
+		return View{Title: "Workflows", Body: gallery(v, recipes, problems)}, nil
+	})
+	s.Page("/app/workflows/start/{name}", access.LevelTeam, func(v *Visit) (View, error) {
+		def, err := runs.Recipes.Get(v.Request.PathValue("name"))
+		if err != nil {
+			return View{}, err
+		}
+		cost := ""
+		if usd, err := runs.Estimate(def, nil); err != nil {
+			cost = s.api.Problem(err).Error()
+		} else {
+			cost = fmt.Sprintf("It takes about %s and costs about %s. At %s it pauses and asks.",
+				ui.Count(max(def.Minutes, 1), "minute"), ui.Dollars(usd), ui.Dollars(s.api.Settings().Budget.RunUSD))
+		}
+		return View{Title: def.Title, Body: workflowForm(def, v.Query("sample") != "", cost), Layout: Narrow}, nil
+	})
+	for path, tab := range map[string]string{"runs": "Past runs", "teams": "Team tasks"} {
+		s.Page("/app/workflows/"+path, access.LevelTeam, func(v *Visit) (View, error) {
+			paging := ui.PagingOf(v.Request.URL, listedRows)
+			found, err := runs.List(v.Ctx, v.Clearance, workflow.Filter{Teams: path == "teams", Limit: paging.Offset + listedRows + 1})
+			page := ui.Cut(&paging, found)
+			paging.Open = paging.Total > paging.Offset+listedRows
+			return View{Title: tab, Body: runList(v, tab, page, paging), Watch: watch}, err
+		})
+	}
+	page := func(path string, render func(runPage) (View, error)) {
+		s.Page("/app/workflows/runs/{run}"+path, access.LevelTeam, func(v *Visit) (View, error) {
+			p := runPage{Visit: v, agent: s.actorNames()}
+			if err := p.load(runs); err != nil {
+				return View{}, err
+			}
+			return render(p)
+		})
+	}
+	page("", func(p runPage) (View, error) { return View{Title: p.run.Title, Body: p.render(), Watch: watch}, nil })
+	page("/edit", func(p runPage) (View, error) {
+		if p.document.Number == 0 {
+			return View{Redirect: runURL(p.run)}, nil
+		}
+		return View{Title: p.run.Title, Body: p.editor()}, nil
+	})
+	page("/steps/{id}", func(p runPage) (View, error) {
+		step := p.run.Step(p.ID())
+		if step == nil {
+			return View{}, fault.NotFound("This run has no such step.")
+		}
+		sources, err := s.e.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
+		return View{Title: step.Title, Body: p.step(step, prose.Text{Markdown: step.Output, Sources: sources}), Layout: Narrow, Watch: watch}, err
+	})
+}
+
+func (p *runPage) load(runs *workflow.Service) (err error) {
+	if p.run, err = runs.Get(p.Ctx, p.Clearance, p.Request.PathValue("run")); err != nil {
+		return err
+	}
+	if p.versions, err = runs.Versions(p.Ctx, p.Clearance, p.run.ID); len(p.versions) > 0 {
+		version, _ := strconv.ParseInt(p.Query("version"), 10, 64)
+		p.document, err = runs.Document(p.Ctx, p.Clearance, p.run.ID, max(version, 0))
+	} else if errors.Is(err, fault.ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
+func runURL(r *workflow.Run) string { return "/app/workflows/runs/" + url.PathEscape(r.ID) }
+
+func (p runPage) route() string { return "/workflows/runs/" + url.PathEscape(p.run.ID) }
+
+func (p runPage) stepURL(s *workflow.Step) string { return runURL(p.run) + "/steps/" + id(s.ID) }
+
+// worker names who does a step.
+func (p runPage) worker(s *workflow.Step) string {
+	switch {
+	case s.Kind.UsesModel():
+		return p.agent(s.Agent)
+	case s.Kind == recipe.SignOff:
+		return "Your sign-off"
+	}
+	return "Cabinet"
+}
+
+func workflowInputs(def recipe.Recipe, sample bool) (inputs []ui.Input) {
+	for _, in := range def.Inputs {
+		field := ui.Input{Name: in.Name, Label: in.Label, Hint: in.Help, Required: in.Required, Wide: in.Type == "text"}
+		switch in.Type {
+		case "text":
+			field.Type = "area"
+		case "date":
+			field.Type = "date"
+		case "choice":
+			field.Options = append(ui.Options("", "Choose…"), ui.Named(in.Choices...)...)
+		}
+		if !in.Required {
+			field.Label += " (optional)"
+		}
+		if sample {
+			field.Value = in.Sample
+		}
+		inputs = append(inputs, field)
+	}
+	return inputs
+}
+
+func runState(s workflow.Status) (ui.Tone, string) {
+	switch s {
+	case workflow.Running:
+		return ui.Info, "Running"
+	case workflow.Awaiting:
+		return ui.Warn, "Waiting for approval"
+	case workflow.Paused:
+		return ui.Warn, "Paused at its budget"
+	case workflow.Done:
+		return ui.Good, "Done"
+	case workflow.Failed:
+		return ui.Bad, "Failed"
+	}
+	return ui.Plain, ui.Words(string(s))
+}
+
+func stepState(s graph.Status) (ui.Tone, string) {
+	tone := map[graph.Status]ui.Tone{
+		graph.Running: ui.Info, graph.Delegating: ui.Info, graph.Held: ui.Warn, graph.Paused: ui.Warn, graph.Completed: ui.Good, graph.Failed: ui.Bad,
+	}[s]
+	name := map[graph.Status]string{graph.Blocked: "Not started", graph.Running: "Working", graph.Held: "Needs approval", graph.Completed: "Done"}[s]
+	return cmp.Or(tone, ui.Plain), cmp.Or(name, ui.Words(string(s)))
+}
