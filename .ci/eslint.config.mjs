@@ -1,7 +1,10 @@
 import js from "@eslint/js";
 
 // Text from a model or a document must never be parsed as markup in the browser.
-const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property, message: "Set textContent, or let the server render it." }));
+const markup = {
+  selector: "AssignmentExpression[left.property.name=/^(inner|outer)HTML$/], Property[key.name='innerHTML'], CallExpression[callee.property.name='insertAdjacentHTML']",
+  message: "Set textContent, or let the server render it.",
+};
 
 export default [
   js.configs.recommended,
@@ -13,7 +16,7 @@ export default [
       "no-implied-eval": "error",
       "no-var": "error",
       "prefer-const": "error",
-      "no-restricted-properties": ["error", ...markup],
+      "no-restricted-syntax": ["error", markup],
     },
   },
 ];

@@ -188,7 +188,7 @@ func TestSlackGoesOnWhenItsConnectionIsRecycled(t *testing.T) {
 }
 
 func TestTheSlackManifestAsksForWhatTheBotUses(t *testing.T) {
-	manifest, err := os.ReadFile("../../docs/channels/slack-manifest.yaml")
+	manifest, err := os.ReadFile("slack/manifest.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}

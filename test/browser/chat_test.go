@@ -48,7 +48,7 @@ func TestNothingIsDoneUntilItIsApproved(t *testing.T) {
 		t.Fatal("the file was written before the approval")
 	}
 	b.click("Approve")
-	b.see("That is settled.", "Done")
+	b.see("The Halden renewal is the largest risk", "Done")
 	if text, err := os.ReadFile(file); string(text) != "Three years, with a cap on liability." {
 		t.Errorf("the file holds %q (%v)", text, err)
 	}

@@ -11,6 +11,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/store/memory"
 )
 
 // The questions that the scripted Executive can answer.
@@ -18,6 +20,7 @@ const (
 	askRunway = "How long is our runway if Halden Foods leaves?"
 	askDraft  = "Chart our customers, and draft a note to Halden."
 	askToSave = "Save our terms for Halden in a file."
+	decide    = "We will offer Halden 8% off for a three-year term."
 )
 
 var sourceTag = regexp.MustCompile(`<source id="(S\d+)"`)
@@ -36,8 +39,9 @@ func ref(r llmtest.Request, words string) string {
 func executive(r llmtest.Request) llmtest.Reply {
 	first := len(r.Results()) == 0
 	switch asked := r.UserText(); {
-	case !r.HasTool("consult_specialist"):
-		return llmtest.Text("The Halden renewal is the largest risk of the coming quarter.")
+	case strings.Contains(strings.ToLower(asked), "morning brief"):
+		return llmtest.Text("**Halden’s notice period ends this month.** Their reply to our terms is overdue from Priya, so call Ruth Ellery today.\n\n" +
+			"- The terms for Halden wait for your approval.\n- Hiring stays on hold until the renewal is signed.\n- The board pack is due on Thursday.")
 	case strings.HasSuffix(asked, askRunway) && first:
 		return llmtest.Call("consult_specialist", llmtest.Args{"specialist": "cfo", "query": "What does losing Halden Foods do to our cash?"}).
 			And("search_knowledge", llmtest.Args{"query": "Halden Foods renewal notice, cash and burn"}).
@@ -62,16 +66,38 @@ Settle the renewal before you hire: either side can give notice up to 60 days be
 	case strings.HasSuffix(asked, askToSave):
 		return llmtest.Text("The terms are ready to save once you approve.")
 	}
-	return llmtest.Text("That is settled.")
+	return llmtest.Text("The Halden renewal is the largest risk of the coming quarter.")
 }
 
-// background plays the fast model.
-func background(llmtest.Request) llmtest.Reply { return llmtest.Text("A conversation") }
+// background plays the fast model, which finds one decision and one alert.
+func background(r llmtest.Request) llmtest.Reply {
+	switch _, said, _ := strings.Cut(r.UserText(), "<user>"); {
+	case strings.Contains(said, decide):
+		return llmtest.Call("store_memories", llmtest.Args{"decisions": []any{llmtest.Args{
+			"domain": "finance", "summary": "Offer Halden 8% off for a three-year term", "rationale": "A longer term is worth more than the discount.", "user_commitment_quote": decide,
+		}}})
+	case strings.Contains(r.Prompt(), rivalsMail):
+		return llmtest.Text(`{"alert": true, "severity": "high", "headline": "Halden is talking to Polarmetric",
+			"body": "Ruth Ellery writes that a rival has offered a trial before the notice date.", "suggested_action": "Call Ruth this week."}`)
+	case strings.Contains(r.Prompt(), `"severity"`):
+		return llmtest.Text(`{"alert": false}`)
+	}
+	return llmtest.Text("A conversation")
+}
+
+const rivalsMail = "Polarmetric has offered us a trial in December."
+
+func postMail(c *apptest.Cabinet) {
+	c.Do(http.MethodPost, "/alerts", apptest.Object{"source": "email", "external_id": "1", "from": "ruth@halden.example", "body": rivalsMail}).Want(http.StatusAccepted)
+}
 
 // demo runs the demo company on a Monday morning.
 func demo(t testing.TB) *apptest.Cabinet {
 	t.Helper()
-	c := apptest.Start(t, apptest.Options{Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC)})
+	c := apptest.Start(t, apptest.Options{
+		Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC),
+		Settings: map[string]any{"memory.extract": true, "alerts.enabled": true, "briefs.enabled": true},
+	})
 	if err := c.App.LoadDemo(context.Background()); err != nil {
 		t.Fatal(err)
 	}
@@ -87,6 +113,31 @@ func busyDemo(t testing.TB) *apptest.Cabinet {
 		c.Clock.Advance(time.Minute)
 	}
 	c.Do(http.MethodPost, fmt.Sprintf("/people/%d/tokens", c.Owner.ID), apptest.Object{"name": "Reporting script"})
+	remember(c)
+	postMail(c)
+	c.Do(http.MethodPost, "/api/schedules", apptest.Object{"name": "Cash check", "prompt": "Compare our cash with the plan.", "schedule": apptest.Object{"cron": "30 8 * * 1"}}).Want(http.StatusCreated)
+	c.Stream(http.MethodPost, "/workflows/board_prep/runs", c.Get("/workflows/board_prep/sample").Object()["inputs"]).Finish()
+	c.Settle()
+	c.Get("/api/schedules")
+	c.Do(http.MethodPost, "/api/schedules/brief-morning/run", nil).Want(http.StatusOK)
 	c.Settle()
 	return c
+}
+
+func remember(c *apptest.Cabinet) {
+	now, save := c.Clock.Now(), func(m memory.Memory) int64 {
+		m.Label, m.PersonID = access.Label{Visibility: access.Leadership, OwnerID: c.Owner.ID}, c.Owner.ID
+		saved, err := c.App.Memory.Save(context.Background(), c.Owner.Clearance(), m)
+		if err != nil {
+			c.T.Fatal(err)
+		}
+		return saved.ID
+	}
+	day := func(offset int) time.Time { return memory.Day(now).AddDate(0, 0, offset) }
+	save(memory.Memory{Kind: memory.Decision, Domain: "marketing", Summary: "Take a stand at the September trade show", Outcome: "Four leads and no contract. Not again next year.", CreatedAt: day(-120)})
+	hire := save(memory.Memory{Kind: memory.Decision, Domain: "hr", Summary: "Hire two engineers in January", Rationale: "Predictive alerts are late.", CreatedAt: day(-40)})
+	save(memory.Memory{Kind: memory.Decision, Domain: "hr", Summary: "Hold both hires until Halden has renewed", Rationale: "Without Halden we would raise in April.", Supersedes: hire, Due: day(30), CreatedAt: day(-3)})
+	save(memory.Memory{Kind: memory.Commitment, Summary: "Get Halden’s reply to our terms", Assignee: "Priya Raman", Due: day(-3)})
+	save(memory.Memory{Kind: memory.Commitment, Summary: "Send the board pack", Assignee: "Maren Okafor", Due: day(3)})
+	save(memory.Memory{Kind: memory.Initiative, Title: "Predictive compressor alerts", Summary: "A pilot runs at two dairies."})
 }

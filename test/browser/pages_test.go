@@ -108,7 +108,10 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		}
 		b.look(wide, "light")
 	}
-	for _, page := range []string{"/app/chat/", "/app/sources/", "/app/documents/review", "/app/company/people/", "/app/agents/skills/", "/app/audit/answers/", "/app/settings/tokens"} {
+	for _, page := range []string{
+		"/app/alerts", "/app/decisions/decisions/", "/app/schedules/", "/app/workflows/start/", "/steps/", "/edit", "/app/settings/channels/",
+		"/app/chat/", "/app/sources/", "/app/documents/review", "/app/company/people/", "/app/agents/skills/", "/app/audit/answers/", "/app/settings/tokens",
+	} {
 		if !strings.Contains(found, page) {
 			t.Errorf("no link leads to %s", page)
 		}
@@ -133,7 +136,10 @@ func TestTheFirstRunAndEmptyPagesAreAccessible(t *testing.T) {
 func TestATeamMemberSeesNothingOfLeaderships(t *testing.T) {
 	c := busyDemo(t)
 	c.Upload("handbook.md", "Everyone gets a ride along with a driver.", "visibility", "team").Want(http.StatusOK)
-	secrets := []string{"board-memo", "financial-model.xlsx", "2,160,000", "2160000", "134,040", "Monthly burn", "Runway without Halden", "halden-terms", "Reporting script"}
+	secrets := []string{
+		"board-memo", "financial-model.xlsx", "2,160,000", "2160000", "134,040", "Monthly burn", "Runway without Halden", "halden-terms", "Reporting script",
+		"Hold both hires", "a rival has offered", "Cash check", "call Ruth Ellery",
+	}
 	b := signedIn(t, c.Client)
 	owners := append(b.crawl(), b.fetch("/app/documents?q=cash+burn+Halden"), b.fetch("/app/chat?q=runway"))
 	for _, secret := range secrets {

@@ -122,7 +122,7 @@ func classify(err error) error {
 	case slices.Contains([]string{"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type"}, answer.Err):
 		return channel.Refuse("Slack refuses a token (%s). Check SLACK_BOT_TOKEN (xoxb-) and SLACK_APP_TOKEN (xapp-).", answer.Err)
 	}
-	return channel.Refuse("Slack says %s. Check that the app is in the conversation, and has the scopes of docs/channels/slack-manifest.yaml.", answer.Err)
+	return channel.Refuse("Slack says %s. Check that the app is in the conversation, and has the scopes of the manifest under Settings, Channels.", answer.Err)
 }
 
 // Typing puts an hourglass on a message whose answer takes a while, since Slack lets no bot type.

@@ -100,7 +100,9 @@ func (p memoryPage) details(m memory.Memory) string {
 	return ui.Join(p.Day(m.CreatedAt), ui.Words(m.Domain), m.Assignee, due, Audience(m.Label.Visibility))
 }
 
-func memoryURL(m memory.Memory) string { return "/app/decisions/" + tabOf(m.Kind).route + "/" + id(m.ID) }
+func memoryURL(m memory.Memory) string {
+	return "/app/decisions/" + tabOf(m.Kind).route + "/" + id(m.ID)
+}
 
 func memoryRoute(m memory.Memory) string { return "/memories/" + tabOf(m.Kind).route + "/" + id(m.ID) }
 

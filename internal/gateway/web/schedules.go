@@ -157,5 +157,7 @@ func (p schedulePage) inputs(j schedule.Job) []ui.Input {
 		{Name: "channel", Label: "Send the result to", Value: j.Channel, Options: places, Wide: true},
 		{Name: "reminder", Label: "Just remind me of these words, at no cost", Type: "checkbox", Checked: j.Kind == schedule.Reminder, Wide: true},
 	}
-	return slices.DeleteFunc(inputs, func(in ui.Input) bool { return j.Kind == schedule.Workflow && (in.Name == "prompt" || in.Name == "reminder") })
+	return slices.DeleteFunc(inputs, func(in ui.Input) bool {
+		return j.Kind == schedule.Workflow && (in.Name == "prompt" || in.Name == "reminder")
+	})
 }

@@ -60,7 +60,7 @@ type View struct {
 	Body     templ.Component
 	Layout   Layout
 	Watch    []string // the topics of the events at which the page redraws itself
-	Redirect string // if set, the rest is ignored
+	Redirect string   // if set, the rest is ignored
 }
 
 // A Layout says how much room a page takes.

@@ -126,7 +126,7 @@ type Link struct {
 type Paging struct {
 	URL                 *url.URL
 	Offset, Size, Total int
-	Open bool // there is more, and nobody has counted it
+	Open                bool // there is more, and nobody has counted it
 }
 
 // PagingOf reads the page's number from its address. Set Total once it is known.

@@ -1,4 +1,3 @@
-# Paste this at https://api.slack.com/apps: Create New App, From a manifest. See slack.md.
 display_information:
   name: Cabinet
   description: Your company's executive team
