@@ -76,6 +76,7 @@ func (h *Hub) pair(ctx context.Context, a arrival, code string) error {
 	} else if err != nil {
 		return err
 	}
+	h.Bus.Publish(Topic, access.PrivateTo(person.ID), nil)
 	return h.conclude(ctx, a, func(tx *db.Tx) error {
 		h.record(ctx, tx, a, "paired", Heard{Person: person, Label: access.Label{Visibility: access.Leadership}})
 		return h.say(ctx, tx, a, "", "Paired: I now know you here as "+person.Name+". Ask me anything, or send /help.")

@@ -6,8 +6,13 @@ import (
 	"errors"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
+
 	"github.com/cabinet/cabinet/internal/store/people"
 )
+
+// Topic is the event published, without content, when a bot's problem changes or someone pairs with it.
+const Topic = "channels"
 
 // A Status says how one bot is doing.
 type Status struct {
@@ -60,6 +65,7 @@ func (p *presence) report(ctx context.Context, problem string) {
 	_, err := p.hub.DB.Exec(ctx, `INSERT INTO channel_problems (channel, agent, problem) VALUES ($1, $2, $3)
 		ON CONFLICT (channel, agent) DO UPDATE SET problem = $3`, p.channel, p.Agent, problem)
 	p.hub.warn(ctx, "a channel's status was not stored", err)
+	p.hub.Bus.Publish(Topic, access.Label{Visibility: access.Team}, nil)
 }
 
 // Ready implements Inbox.

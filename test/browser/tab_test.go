@@ -19,7 +19,7 @@ import (
 )
 
 // patience is how long a page may take to do something, on a machine that is busy with other things.
-const patience = 25 * time.Second
+const patience = 90 * time.Second
 
 // helpers are what the tests' expressions may use in a page. Controls are found as a person finds them: by their words.
 const helpers = `

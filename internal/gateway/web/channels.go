@@ -94,7 +94,7 @@ func Channels(s *Site, hub *channel.Hub) {
 	for _, g := range channelGuides {
 		s.Page("/app/settings/channels/"+g.name, access.LevelTeam, func(v *Visit) (View, error) {
 			p, err := load(v)
-			return View{Title: g.title, Body: p.guide(g), Layout: Narrow, Watch: []string{outbox.Topic}}, err
+			return View{Title: g.title, Body: p.guide(g), Layout: Narrow, Watch: []string{channel.Topic}}, err
 		})
 	}
 }
