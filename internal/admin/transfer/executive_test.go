@@ -46,7 +46,7 @@ func TestOpenExecutiveMovesIn(t *testing.T) {
 	t.Parallel()
 	dir := write(t, t.TempDir(), files{
 		"company/profile.yaml": "company:\n  name: Lind Boats\n", "company/docs/terms.md": "Hulls carry a warranty.",
-		"company/docs/scan.pdf": "not a PDF", "chroma_db/chroma.sqlite3": "vectors",
+		"company/docs/plan.xlsx": "PK\x03\x04 cut short", "chroma_db/chroma.sqlite3": "vectors",
 	})
 	sqlite(t, dir, "episodic_memory.db", episodic)
 	apptest.Each(t, apptest.Options{Settings: map[string]any{"alerts.enabled": true, "briefs.enabled": false}}, func(t *testing.T, c *apptest.Cabinet) {
@@ -54,7 +54,7 @@ func TestOpenExecutiveMovesIn(t *testing.T) {
 		equal(t, "the profile after a dry run", read(t, c.Home)["company/profile.yaml"], "")
 		report := moveIn(t, c, dir, false)
 		equal(t, "the dry run", moved(rehearsed), moved(report))
-		equal(t, "left out", leftOut(report), "chroma_db, company/docs/scan.pdf, conversation s-3, episodic_memory.db: audit_log, person 3 (Typo), "+
+		equal(t, "left out", leftOut(report), "chroma_db, company/docs/plan.xlsx, conversation s-3, episodic_memory.db: audit_log, person 3 (Typo), "+
 			"scheduled briefs, cadences, scans and workflow timers (1)")
 		equal(t, "a repeat", moved(moveIn(t, c, dir, false)), "")
 

@@ -1,6 +1,6 @@
 // Package transfer moves data in from Open Wren and Open Executive, and out as
-// plain files. An import only reads its source, stores each thing in a transaction
-// of its own, and keeps whatever the workspace already has.
+// plain files. An import only reads its source, can be interrupted
+// and repeated, and keeps whatever the workspace already has.
 package transfer
 
 import (
@@ -141,6 +141,9 @@ func rehearsal(ctx context.Context, a *app.App, home string) (*app.App, error) {
 	}
 	if store.Current().Database.URL != "" {
 		return nil, fault.Conflict("The settings name a database that the server is not using yet. Restart it first.")
+	}
+	if compiled := a.Config.Path("cache", "pdf"); os.MkdirAll(compiled, 0o700) == nil {
+		_ = os.Symlink(compiled, store.Path("cache", "pdf")) // without it, the PDF reader is only slower to start
 	}
 	return app.Open(ctx, app.Options{Config: store, Clock: a.Clock, Temporary: true})
 }
