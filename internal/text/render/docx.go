@@ -161,7 +161,7 @@ func (w *docx) chart(d Document, ref string) error {
 	}
 	id := w.relate("image", name, "Internal")
 	size := fmt.Sprintf(`cx="%d" cy="%d"`, twips(textWidth)*emu/20, twips(chartHeight)*emu/20)
-	w.put(`<w:p><w:r><w:drawing><wp:inline><wp:extent %[1]s/><wp:docPr id="%[2]d" name="%[3]s" descr="%[4]s"/>`+
+	w.put(`<w:p><w:r><w:drawing><wp:inline distT="0" distB="0" distL="0" distR="0"><wp:extent %[1]s/><wp:docPr id="%[2]d" name="%[3]s" descr="%[4]s"/>`+
 		`<a:graphic xmlns:a="%[5]s/main"><a:graphicData uri="%[5]s/picture"><pic:pic xmlns:pic="%[5]s/picture">`+
 		`<pic:nvPicPr><pic:cNvPr id="%[2]d" name="%[3]s"/><pic:cNvPicPr/></pic:nvPicPr>`+
 		`<pic:blipFill><a:blip r:embed="%[6]s"/><a:stretch><a:fillRect/></a:stretch></pic:blipFill>`+

@@ -97,6 +97,8 @@ func (p *pdf) paragraph(b, next block) {
 		follows := 70.0 // a heading never ends a page
 		if next.chart != "" {
 			follows = chartHeight
+		} else if next.heading > 0 {
+			follows *= 2
 		}
 		if p.need(3*l.size + follows); p.y > margin {
 			p.y += l.size * 0.7

@@ -71,7 +71,7 @@ func TestPDFBreaksALongTableOverPages(t *testing.T) {
 	for i := range 60 {
 		d.Markdown += fmt.Sprintf("| Account %d | Renews |\n", i)
 	}
-	d.Markdown += "| " + strings.Repeat("x", 300) + " | " + strings.Repeat("A row that is taller than a page. ", 200) + "|\n\nDone ✅\n"
+	d.Markdown += "| " + strings.Repeat("x", 300) + " | " + strings.Repeat("A row that is taller than a page. ", 200) + "|\n\nDone ✅ 🚀\n"
 	data, err := PDF(d)
 	keep(t, "pack.pdf", data, err)
 	if pages := bytes.Count(data, []byte("/Type /Page\n")); pages < 5 || pages > 8 || !bytes.Contains(data, []byte("/Subtype /Image")) {

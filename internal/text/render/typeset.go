@@ -31,6 +31,7 @@ type typesetter struct {
 	*fpdf.Fpdf
 	font             *sfnt.Font
 	glyphs           sfnt.Buffer
+	spelt            *strings.Replacer // signs that the font lacks and whose meaning matters
 	loaded           map[string]bool
 	printed, missing int // characters
 }
@@ -41,6 +42,8 @@ func newTypesetter() (*typesetter, error) {
 		return nil, fmt.Errorf("load the PDF's font: %w", err)
 	}
 	t := &typesetter{Fpdf: fpdf.New("P", "pt", "A4", ""), font: font, loaded: map[string]bool{}}
+	t.spelt = strings.NewReplacer("₹", "INR ", "₽", "RUB ", "₺", "TRY ", "✓", "(yes)", "✅", "(yes)", "✗", "(no)", "❌", "(no)", "⚠", "(!)",
+		"🟢", "(green)", "🟡", "(amber)", "🔴", "(red)")
 	t.SetAutoPageBreak(false, 0)
 	return t, nil
 }
@@ -63,7 +66,7 @@ func (t *typesetter) printable(text string) string {
 			return '□'
 		}
 		return r
-	}, text)
+	}, t.spelt.Replace(text))
 }
 
 func (t *typesetter) use(s style, l look) {
@@ -82,9 +85,7 @@ func (t *typesetter) use(s style, l look) {
 		t.loaded[name] = true
 		t.AddUTF8FontFromBytes(name, "", append([]byte{}, face...)) // fpdf writes to what it is given
 	}
-	if s.strike {
-		marks = "S"
-	} else if s.url != "" {
+	if s.url != "" {
 		marks = "U"
 	}
 	t.SetFont(name, marks, l.size)
@@ -139,6 +140,10 @@ func (t *typesetter) draw(ln line, l look, x, y float64) {
 		width := t.GetStringWidth(s.text)
 		if t.Text(x, y+l.size*1.05, s.text); s.url != "" {
 			t.LinkString(x, y, width, l.size*leading, s.url)
+		}
+		if s.strike {
+			t.SetDrawColor(rgb(l.colour))
+			t.Line(x, y+l.size*0.75, x+width, y+l.size*0.75)
 		}
 		x += width
 	}
