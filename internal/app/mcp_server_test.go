@@ -43,3 +43,15 @@ func TestTheMCPServerActsWithTheTokenHoldersClearance(t *testing.T) {
 	}
 	apptest.Client{T: t, URL: c.URL}.Do(http.MethodPost, "/mcp", "{}").Want(http.StatusUnauthorized)
 }
+
+func TestAWorkflowRunsOverMCP(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Script: func(llmtest.Request) llmtest.Reply { return llmtest.Text("# Update\n\nAll is well.") }})
+	if list := callOverMCP(t, c.Client, "workflows", apptest.Object{}); !strings.Contains(list, "month_label") {
+		t.Errorf("the list names no inputs: %s", list)
+	}
+	inputs := c.Get("/workflows/investor_update/sample").Object()["inputs"]
+	document, id, _ := strings.Cut(callOverMCP(t, c.Client, "run_workflow", apptest.Object{"name": "investor_update", "inputs": inputs}), "run_id: ")
+	if !strings.Contains(document, "All is well.") || !strings.Contains(callOverMCP(t, c.Client, "workflows", apptest.Object{"run_id": id}), `"status":"done"`) {
+		t.Errorf("run %s gave %q", id, document)
+	}
+}

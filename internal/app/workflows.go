@@ -19,12 +19,8 @@ type workflowParts struct {
 }
 
 func (a *App) wireWorkflows(context.Context) error {
-	knows := func(id string) bool {
-		_, err := a.Agents.Get(id)
-		return err == nil
-	}
 	a.Workflows = workflow.New(workflow.Deps{
-		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, knows), Models: a.Models.Lookup,
+		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, a.Agents.Knows), Models: a.Models.Lookup,
 		Schedules: a.Schedules, Records: records.Reader{Company: a.Company, Memory: a.Memory},
 		Link: func(runID string) string { return a.API.URL() + "/app/workflows/runs/" + runID },
 	})

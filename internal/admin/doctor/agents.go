@@ -9,10 +9,11 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 	"github.com/cabinet/cabinet/library"
 )
 
-// agents checks the workspace's own agents and every one that a setting names.
+// agents checks the workspace's own agents, every one that a setting names, and the workflows that use them.
 func (e exam) agents(context.Context) (found []Finding) {
 	named := map[string]string{e.settings.DefaultAgent: "defaultAgent"}
 	for name, team := range e.settings.Teams {
@@ -36,6 +37,10 @@ func (e exam) agents(context.Context) (found []Finding) {
 		if _, err := catalog.Get(id); err != nil {
 			found = append(found, Finding{"agents", Fail, err.Error(), "Correct " + named[id] + "."})
 		}
+	}
+	_, mistakes := recipe.NewCatalog(e.Store.Home(), library.FS, catalog.Knows).All()
+	for _, mistake := range mistakes {
+		found = append(found, Finding{"workflows", Warn, mistake, "Correct that file. The other workflows still run."})
 	}
 	return found
 }

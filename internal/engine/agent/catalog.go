@@ -123,3 +123,9 @@ func (c *Catalog) Specialists() []Agent {
 	agents, _ := c.All()
 	return slices.DeleteFunc(agents, func(a Agent) bool { return !a.Specialist || a.ID == Executive })
 }
+
+// Knows reports whether there is a usable agent with the id.
+func (c *Catalog) Knows(id string) bool {
+	_, err := c.Get(id)
+	return err == nil
+}

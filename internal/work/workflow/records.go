@@ -69,7 +69,7 @@ func (s *Service) grade(ctx context.Context, tx *db.Tx, r *Run, parent *Step, ar
 			Name: fmt.Sprintf("%s.%d", parent.Name, i+1), Kind: recipe.Work, Title: area.Title, Tier: "default",
 			Prompt: paragraphs(area.Goals, gradeRules), Search: area.Goals, Given: parent.Evidence,
 		}}
-		if _, err := s.e.Agents.Get(child.Agent); err != nil {
+		if !s.e.Agents.Knows(child.Agent) {
 			child.Agent = agent.Executive // the department names an agent that has been removed
 		}
 		if err := s.insertStep(ctx, tx, r, child); err != nil {

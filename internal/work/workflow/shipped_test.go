@@ -2,6 +2,7 @@ package workflow_test
 
 import (
 	"net/http"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,5 +66,17 @@ func TestEveryShippedWorkflowRunsFromItsSample(t *testing.T) {
 		if !builds {
 			t.Errorf("%s: no specialist builds on another", w.Name)
 		}
+	}
+}
+
+func TestTheManualsExampleRunsToItsSignOff(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/workflows.md")
+	must(t, err)
+	_, example, _ := strings.Cut(string(manual), "```yaml")
+	example, _, _ = strings.Cut(example, "```")
+	c := apptest.Start(t, with(example, writer))
+	stream := c.Stream(http.MethodPost, "/workflows/job/runs", c.Get("/workflows/job/sample").Object()["inputs"]).Finish()
+	if last := stream.Frames[len(stream.Frames)-1]; last["question"] != "Vendor review: Acme Hosting: Write this up for the board?" {
+		t.Errorf("the stream ended with %v", last)
 	}
 }
