@@ -83,7 +83,9 @@ func (c *console) runWorkflow(ctx context.Context, server *client.Client, name s
 		return err
 	}
 	var run api.RunSummary
-	if err := server.Post(ctx, fmt.Sprintf("%s/runs?stream=false&budget_usd=%f", path, o.budget), inputs, &run); err != nil {
+	if err := server.Post(ctx, fmt.Sprintf("%s/runs?stream=false&budget_usd=%f", path, o.budget), inputs, &run); client.Status(err) == http.StatusUnprocessableEntity {
+		return fmt.Errorf("%w\nSee `cabinet workflow show %s`, or add --draft or --sample", err, w.Name)
+	} else if err != nil {
 		return err
 	}
 	return c.attach(ctx, server, run.RunID, o.saving)

@@ -42,7 +42,7 @@ func ended(t *testing.T, c *apptest.Cabinet, slug string, n int) schedule.Run {
 }
 
 func TestTheWeeklyReviewRunsOnFridayInSoloMode(t *testing.T) {
-	c := apptest.Start(t, apptest.Options{Script: func(r llmtest.Request) llmtest.Reply {
+	c := apptest.Start(t, apptest.Options{Settings: map[string]any{"briefs.enabled": true}, Script: func(r llmtest.Request) llmtest.Reply {
 		switch {
 		case stepOf(r) == "assemble" && apptest.Fast(r):
 			return llmtest.Text("1. Send the deck.")
@@ -71,7 +71,9 @@ func TestTheWeeklyReviewRunsOnFridayInSoloMode(t *testing.T) {
 	must(t, c.App.Company.UpdateDepartment(ctx, slug, func(d *company.Department) error { d.Config.Specialist = new("cfo"); return nil }))
 	c.Do(http.MethodPost, "/departments/"+slug+"/goals", apptest.Object{"key_result": "Collect the arrears", "target": "$40,000"})
 	_, err = c.App.Company.UpdateWorkspace(ctx, func(w *company.Workspace) error { w.Mode = "solo"; return nil })
-	must(t, errors.Join(err, c.App.Schedules.Review(ctx)))
+	must(t, err)
+	c.Restart() // a review that is under way has read the old mode
+	must(t, c.App.Schedules.Review(ctx))
 
 	job, err := c.App.Schedules.Get(ctx, own, "brief-weekly")
 	if must(t, err); job.Next().UTC().Format("Mon 15:04") != "Fri 16:00" {

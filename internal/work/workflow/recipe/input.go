@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -82,7 +81,7 @@ func (in Input) accept(value string) (string, error) {
 	value = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\x00", "").Replace(value))
 	switch length := utf8.RuneCountInString(value); {
 	case length == 0 && in.Required:
-		return "", fmt.Errorf("this is required (%s)", strings.TrimSuffix(cmp.Or(in.Help, in.Label), "."))
+		return "", errors.New("this is required")
 	case length == 0:
 		return "", nil
 	case length < in.MinLength:
