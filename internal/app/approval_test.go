@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -222,4 +223,35 @@ func TestAClaimThatTheLedgerDoesNotBackIsCorrected(t *testing.T) {
 			t.Errorf("answer = %q, want corrected = %v", got, corrected)
 		}
 	}
+}
+
+func TestACallApprovedBeforeItsTurnEndsIsNotCalledInterrupted(t *testing.T) {
+	started, release := make(chan struct{}), make(chan struct{})
+	m := &crm{during: func(context.Context) { close(started); <-release }}
+	c := apptest.Start(t, m.options())
+	c.SetScript(llmtest.Sequence(llmtest.Call("post_note", llmtest.Args{"text": "ask"}), llmtest.Reply{Text: "It awaits you.", Wait: started}))
+	s := c.Stream(http.MethodPost, "/chat", apptest.Object{"message": "Post it."})
+	s.Next("approval")
+	c.Do(http.MethodPost, heldPath(t, s), apptest.Object{"decision": "approve"}).Want(http.StatusOK)
+	s.Finish()
+	close(release)
+	if s.Text != "It awaits you." {
+		t.Errorf("answer = %q", s.Text)
+	}
+}
+
+func TestAnApprovedCallThatFailsIsNotReportedAsDone(t *testing.T) {
+	broken := tool.Planned("post_note", "Post a note.", func(context.Context, tool.Caller, crmNote) (tool.Plan, error) {
+		return tool.Plan{Effect: tool.Send, Summary: "Post the note", Ask: "It leaves the company."}, nil
+	}, func(context.Context, tool.Caller, crmNote) (tool.Result, error) {
+		return tool.Result{}, fault.Unavailable("The CRM is down.")
+	})
+	c := apptest.Start(t, apptest.Options{
+		Background: backgroundOK, Prepare: func(a *app.App) { a.Engine.AddTools(broken) },
+		Script: llmtest.Sequence(llmtest.Call("post_note", llmtest.Args{"text": "Hi"}), llmtest.Text("It awaits you."), llmtest.Text("I have posted the note.")),
+	})
+	c.Do(http.MethodPost, heldPath(t, c.Ask("s", "Post it.")), apptest.Object{"decision": "approve"}).Want(http.StatusOK)
+	c.Settle()
+	mustHold(t, "the prompt", lastRequest(c).UserText(), true, "did not succeed", "The CRM is down.")
+	mustHold(t, "the conversation", c.Get("/sessions/s/messages").Body, true, "I have posted the note.", "nothing was sent")
 }

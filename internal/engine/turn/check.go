@@ -77,7 +77,8 @@ func correction(t conversation.Turn, effects []effect.Effect) string {
 	done := false
 	for _, eff := range effects {
 		done = done || eff.Status == effect.Done
-		if eff.TurnID == t.ID && (eff.Status == effect.Unknown || eff.Status == effect.Running) {
+		// A held call that was approved at once runs beside this turn, and reports in a turn of its own.
+		if eff.TurnID == t.ID && eff.Reason == "" && (eff.Status == effect.Unknown || eff.Status == effect.Running) {
 			notes = append(notes, "Note from Cabinet: this was interrupted and not repeated, so its outcome is unknown. Please check it: "+eff.Summary)
 		}
 	}
