@@ -93,3 +93,17 @@ func TestASkillAddedByRouteIsLoadedInTwoStages(t *testing.T) {
 	}
 	c.Do("GET", "/skills/update", nil).Want(404)
 }
+
+func TestWorkflowFileFollowsTheSoulAndIsKeptFromOutsiders(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Background: backgroundOK, Files: map[string]string{"agents/executive/workflow.md": "\uFEFFAsk Wagtail first.\r\n"}})
+	c.Ask("", "Hello")
+	if system := lastRequest(c).System; !strings.Contains(strings.Join(system, "\n"), "\nAsk Wagtail first.\n") {
+		t.Errorf("system text = %q", system)
+	}
+	c.Write("agents/executive/workflow.md", "Ask Kestrel first.")
+	c.Ask("", "Hello")
+	mustHold(t, "the system text", lastRequest(c).SystemText(), true, "Ask Kestrel first.")
+	_, contact := c.Join("Cy", access.RoleContact, people.Details{})
+	contact.Ask("", "Hello")
+	mustHold(t, "a contact's prompt", lastRequest(c).Prompt(), false, "Kestrel")
+}

@@ -33,6 +33,7 @@ func (a *App) wireTools(context.Context) error {
 	a.MCP = mcp.New(a.Settings, a.DB, a.onRoster, a.Clock, a.Log)
 	a.onClose(func() error { a.MCP.Close(); return nil })
 
+	a.Engine.AddSystem(a.procedure)
 	a.Engine.AddSystem(func(s *turn.Situation) string { return a.Skills.Prompt(skillSituation(s.Caller, s.ToolNames())) })
 	a.Engine.AddTools(a.Skills.Tool(func(c tool.Caller) skill.Situation { return skillSituation(c, a.Engine.Offered(c)) }))
 	a.Engine.AddTools(slices.Concat(
@@ -44,6 +45,14 @@ func (a *App) wireTools(context.Context) error {
 	api.Skills(a.API, a.Skills, a.skillSituations, a.editFiles)
 	api.Connections(a.API, a.MCP)
 	return nil
+}
+
+// procedure gives an agent its workflow.md. That is the company's own text, so outsiders' prompts go without.
+func (a *App) procedure(s *turn.Situation) string {
+	if !tool.Staff(s.Caller) {
+		return ""
+	}
+	return a.Agents.Procedure(s.Agent.ID)
 }
 
 func skillSituation(c tool.Caller, tools []string) skill.Situation {

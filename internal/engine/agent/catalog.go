@@ -10,7 +10,11 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -54,6 +58,13 @@ func (c *Catalog) Shipped(id string) (Agent, bool) {
 
 // Path returns where the workspace keeps one of an agent's files, such as "soul.md".
 func (c *Catalog) Path(id, file string) string { return filepath.Join(c.home, "agents", id, file) }
+
+// Procedure returns an agent's workflow.md, which follows its soul in the prompt. Most agents have none.
+func (c *Catalog) Procedure(id string) string {
+	data, _ := os.ReadFile(c.Path(id, "workflow.md"))
+	text, _, _ := transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data) // it replaces what it cannot decode
+	return strings.TrimSpace(strings.ReplaceAll(string(text), "\r\n", "\n"))
+}
 
 // Get returns one agent.
 func (c *Catalog) Get(id string) (Agent, error) {
