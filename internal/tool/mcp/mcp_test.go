@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bufio"
 	"context"
 	"errors"
 	"fmt"
@@ -29,6 +30,12 @@ type args = tooltest.Args
 func TestMain(m *testing.M) {
 	if os.Getenv("SERVE_MCP") != "" {
 		_ = newServer(nil).Run(context.Background(), &sdk.StdioTransport{})
+		return
+	}
+	if style := os.Getenv("SERVE_PAGES"); style != "" {
+		for lines := bufio.NewScanner(os.Stdin); lines.Scan(); {
+			fmt.Print(paged(style, lines.Bytes()))
+		}
 		return
 	}
 	os.Exit(m.Run())

@@ -32,6 +32,8 @@ type server struct {
 	link    atomic.Pointer[link]
 	closed  atomic.Bool
 	refused atomic.Bool // the last HTTP request lacked a valid sign-in
+
+	emptyCursors atomic.Int64 // how many it has sent
 }
 
 type link struct {
@@ -72,7 +74,7 @@ func (s *server) connect(ctx context.Context) (*link, error) {
 		return nil, err
 	}
 	client := sdk.NewClient(&sdk.Implementation{Name: "cabinet", Version: "1"}, &sdk.ClientOptions{Capabilities: &sdk.ClientCapabilities{}})
-	client.AddSendingMiddleware(s.limitProbe)
+	client.AddSendingMiddleware(s.limitProbe, s.keepEmptyCursor)
 	session, err := client.Connect(life, transport, nil)
 	if err != nil {
 		end()
@@ -124,7 +126,7 @@ func (s *server) transport(life context.Context) (sdk.Transport, error) {
 	}
 	cmd.Cancel = func() error { child.Kill(cmd); return nil }
 	child.Detach(cmd)
-	return &sdk.CommandTransport{Command: cmd, TerminateDuration: time.Second}, nil
+	return watchedProgram{Transport: &sdk.CommandTransport{Command: cmd, TerminateDuration: time.Second}, server: s}, nil
 }
 
 // do runs fn on a connection, and gives the connection up unless the server
@@ -186,7 +188,8 @@ func (s *server) tools(ctx context.Context) (tools []*sdk.Tool, err error) {
 	err = s.do(ctx, true, func(ctx context.Context, session *sdk.ClientSession) error {
 		tools = nil
 		for t, err := range session.Tools(ctx, nil) {
-			if err != nil || len(tools) == maxTools {
+			// Some servers end the list with an empty cursor, and answer it with the first page again.
+			if err != nil || len(tools) == maxTools || len(tools) > 0 && t.Name == tools[0].Name {
 				return err
 			}
 			tools = append(tools, t)

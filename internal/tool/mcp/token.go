@@ -54,6 +54,9 @@ func (a *authorizer) RoundTrip(req *http.Request) (*http.Response, error) {
 		token.SetAuthHeader(req)
 	}
 	resp, err := http.DefaultTransport.RoundTrip(req)
+	if err == nil {
+		resp.Body = &watchedBody{ReadCloser: resp.Body, server: s}
+	}
 	s.refused.Store(err == nil && resp.StatusCode == http.StatusUnauthorized)
 	return resp, err
 }
