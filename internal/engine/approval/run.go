@@ -15,6 +15,9 @@ import (
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
+// ResultHeading comes before an approved call's own result, in the input that reports it.
+const ResultHeading = "\nIts result:\n"
+
 type job struct {
 	ID int64 `json:"effect"`
 }
@@ -86,7 +89,7 @@ func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Resu
 	in := turn.Input{Options: conversation.Options{Tainted: result.Tainted}}
 	if failure == nil {
 		eff.Status, in.Attachments = effect.Done, result.Sources
-		in.Text = fmt.Sprintf("The held %s call was approved and has run: %s\nIts result:\n%s", eff.Tool, eff.Summary, cmp.Or(result.Text, "(see the sources above, if any)"))
+		in.Text = fmt.Sprintf("The held %s call was approved and has run: %s", eff.Tool, eff.Summary) + ResultHeading + cmp.Or(result.Text, "(see the sources above, if any)")
 		if result.EndTurn {
 			in.Options.Canned = result.Text
 		}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -33,7 +34,7 @@ func (v *view) requestApproval(ctx context.Context, eff effect.Effect) *request 
 	v.mu.Lock()
 	v.requests[eff.ID] = r
 	v.mu.Unlock()
-	v.tell(ctx, "confirm_request", object{"nonce": r.nonce, "command": command(eff), "reason": eff.Reason})
+	v.tell(ctx, "confirm_request", object{"nonce": r.nonce, "command": command(eff), "reason": reason(eff)})
 	return r
 }
 
@@ -48,6 +49,29 @@ func command(eff effect.Effect) string {
 		return "write_file: " + input.Path
 	}
 	return eff.Summary
+}
+
+// reason says why a call asks, after the model's own reason for a command.
+func reason(eff effect.Effect) string {
+	var input struct{ Reason string }
+	if json.Unmarshal(eff.Input, &input) != nil || eff.Tool != "shell_exec" || input.Reason == "" {
+		return eff.Reason
+	}
+	return input.Reason + " (" + eff.Reason + ")"
+}
+
+// outcome returns what came of the call on which the turn reports. A command's output is among the turn's sources.
+func (v *view) outcome(ctx context.Context) string {
+	text := v.turn.Input
+	if _, result, ran := strings.Cut(text, approval.ResultHeading); ran {
+		text = result
+	}
+	sources, err := v.Engine.Sources.List(ctx, v.by.Clearance(), v.turn.Options.Sources)
+	v.fail(ctx, err)
+	for _, src := range sources {
+		text += "\n\n" + src.Text
+	}
+	return text
 }
 
 func (r *request) answeredSoon(ctx context.Context, clock clockwork.Clock) bool {

@@ -75,7 +75,7 @@ func (s *socket) pass(ctx context.Context, by people.Person, n turn.Notice, foll
 		return err
 	}
 	c, err := s.Engine.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
-	if err != nil || c.Kind != conversation.Chat {
+	if err != nil || c.Kind != conversation.Chat && !schedule.Started(t) {
 		return err
 	}
 	if n.Status == conversation.Running || n.Status == conversation.Queued {

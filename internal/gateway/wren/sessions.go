@@ -3,10 +3,8 @@ package wren
 import (
 	"cmp"
 	"errors"
-	"math"
 	"net/http"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -136,88 +134,17 @@ func (g *gateway) deleteSession(r *http.Request, by people.Person) (object, erro
 
 func (g *gateway) clearSession(r *http.Request, by people.Person) (object, error) {
 	c, err := g.session(r, by)
-	if err != nil || c.ID == "" {
+	if err != nil {
+		return nil, err
+	}
+	if jobs, err := g.exchanges(r.Context(), by, c); err != nil || c.ID == "" && len(jobs) == 0 {
 		return object{"ok": true, "message": "There is nothing to clear."}, err
 	}
 	return object{"ok": true}, g.Engine.DB.Write(r.Context(), func(tx *db.Tx) error {
-		c, err := g.Engine.Conversations.Lock(r.Context(), tx, c.ID)
+		c, err := g.Engine.Conversations.Open(r.Context(), tx, c)
 		if err != nil {
 			return err
 		}
 		return g.Engine.Conversations.Reset(r.Context(), tx, c)
 	})
-}
-
-func number(r *http.Request, name string, otherwise int64) (int64, error) {
-	text := r.URL.Query().Get(name)
-	if text == "" {
-		return otherwise, nil
-	}
-	n, err := strconv.ParseInt(text, 10, 64)
-	if err != nil || n < 1 {
-		return 0, fault.Invalid("The parameter %s must be a whole number above zero.", name)
-	}
-	return n, nil
-}
-
-// messages returns the newest lines of a session, oldest first.
-func (g *gateway) messages(r *http.Request, by people.Person) (object, error) {
-	const usual, most = 50, 200
-	ctx, store := r.Context(), g.Engine.Conversations
-	c, err := g.session(r, by)
-	limit, limitErr := number(r, "limit", usual)
-	before, beforeErr := number(r, "before", math.MaxInt64)
-	if err := cmp.Or(err, limitErr, beforeErr); err != nil {
-		return nil, err
-	}
-	turns, err := store.Turns(ctx, by.Clearance(), c.ID, 0, math.MaxInt32)
-	if err != nil {
-		return nil, err
-	}
-	total, err := store.CountCalls(ctx, by.Clearance(), c.ID)
-	turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.ID <= c.ClearedAfter || wasCommand(t) })
-	for _, t := range turns {
-		total += len(items(t, nil))
-	}
-	turns = slices.DeleteFunc(turns, func(t conversation.Turn) bool { return t.CreatedAt.UnixMilli() >= before })
-	count, lines := int(min(limit, most)), []object{}
-	if turns = turns[max(0, len(turns)-count):]; len(turns) > 0 && err == nil {
-		var calls []conversation.Call
-		calls, err = store.Calls(ctx, by.Clearance(), c.ID, turns[0].ID, turns[len(turns)-1].ID)
-		for _, t := range turns {
-			lines = append(lines, items(t, calls)...)
-		}
-	}
-	lines = slices.DeleteFunc(lines, func(line object) bool { return line["timestamp"].(int64) >= before })
-	return object{"messages": lines[max(0, len(lines)-count):], "total": total}, err
-}
-
-// items returns a turn's question, those of the calls that it made, and its answer.
-func items(t conversation.Turn, calls []conversation.Call) (lines []object) {
-	asked := t.CreatedAt.UnixMilli()
-	if !t.Options.Machine && t.Input != "" {
-		from := channelOf(t)
-		if from == channelName {
-			from = "webui"
-		}
-		lines = append(lines, object{"kind": "text", "role": "user", "text": t.Input, "timestamp": asked, "channel": from})
-	}
-	for _, call := range calls {
-		if call.TurnID != t.ID {
-			continue
-		}
-		line := object{"kind": "tool_call", "toolCallId": call.ID, "toolName": call.Name, "args": arguments(call.Input), "timestamp": asked}
-		if call.Result != nil {
-			line["result"] = shortened(call.Result.Text)
-		}
-		lines = append(lines, line)
-	}
-	if t.Answer != "" {
-		line := object{"kind": "text", "role": "assistant", "text": t.Answer, "timestamp": t.FinishedAt.UnixMilli()}
-		if t.Unattended {
-			line["channel"] = channelOf(t)
-		}
-		lines = append(lines, line)
-	}
-	return lines
 }

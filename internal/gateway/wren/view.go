@@ -177,7 +177,7 @@ func (s *socket) follow(ctx context.Context, v *view, w *turn.Watch, resumed *re
 		var earlier string
 		if resumed != nil {
 			earlier = resumed.heldBack
-			v.tell(ctx, "tool_result", object{"toolCallId": resumed.callID, "toolName": resumed.effect.Tool, "result": shortened(v.turn.Input)})
+			v.tell(ctx, "tool_result", object{"toolCallId": resumed.callID, "toolName": resumed.effect.Tool, "result": shortened(v.outcome(ctx))})
 		}
 		answer, err := w.Wait(ctx, func(e turn.Event) { v.event(ctx, e) })
 		if _, ok := s.listener(); !ok || ctx.Err() != nil {

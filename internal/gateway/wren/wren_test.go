@@ -297,3 +297,21 @@ func TestScheduledRunsAreHeardByThoseWhoMaySeeThem(t *testing.T) {
 	}
 	other.wantOrder("status")
 }
+
+func TestAnApprovedCommandGivesItsReasonAndItsOutput(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{
+		Background: background, Files: map[string]string{"files/plan.md": "Hire in May."},
+		Settings: map[string]any{"security.tiers.safe": []string{"ls"}, "security.tiers.privileged": []string{"cat"}},
+		Script:   llmtest.Sequence(llmtest.Call("shell_exec", llmtest.Args{"command": "cat plan.md", "reason": "To read the plan"}), llmtest.Text("Fine.")),
+	})
+	ws := dial(t, c.Client)
+	ws.say("Read it")
+	request := ws.until("confirm_request")
+	if request["command"] != "cat plan.md" || !strings.HasPrefix(request["reason"].(string), "To read the plan (") {
+		t.Errorf("confirm_request = %v", request)
+	}
+	ws.send(`{"type":"confirm_response","nonce":"` + request["nonce"].(string) + `","answer":"yes"}`)
+	if result := ws.until("tool_result")["result"]; result != "Exit status 0.\n\nHire in May." {
+		t.Errorf("result = %q", result)
+	}
+}

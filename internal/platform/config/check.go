@@ -72,6 +72,9 @@ func checkURL(text string) (string, error) {
 }
 
 func checkClock(text string) (string, error) {
+	if text == "24:00" {
+		return "00:00", nil
+	}
 	for _, layout := range []string{"15:04", "3:04pm", "3pm"} {
 		if t, err := time.Parse(layout, strings.ToLower(strings.ReplaceAll(text, " ", ""))); err == nil {
 			return t.Format("15:04"), nil

@@ -82,6 +82,7 @@ func TestValues(t *testing.T) {
 		"brief variable":     {"", "PRINCIPAL_BRIEF_EOD_TIME=7:00", "briefs.endOfDay", "07:00 UTC"},
 		"bad brief variable": {"", "PRINCIPAL_BRIEF_EOD_TIME=soon", "briefs.endOfDay", "18:00"},
 		"lifted list":        {`{"security.agents.a.paths.protectedWrite": []}`, "", "security.agents.a.paths.protectedWrite", []string{}},
+		"the day's end":      {`{"heartbeat.activeHours.end": "24:00"}`, "", "heartbeat.activeHours.end", "00:00"},
 		"unknown key":        {`{"mine.flag": true}`, "", "mine.flag", true},
 	}
 	for name, tt := range tests {

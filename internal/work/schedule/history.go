@@ -195,3 +195,37 @@ func (s *Scheduler) dropConversation(ctx context.Context, tx *db.Tx, r Run) erro
 	})
 	return nil
 }
+
+// Started reports whether a turn is a job's.
+func Started(t conversation.Turn) bool {
+	return t.Cause == cause && strings.HasPrefix(t.Ref, refPrefix)
+}
+
+// An Exchange is a job's turn.
+type Exchange struct {
+	Name     string // the job's
+	Isolated bool
+	Turn     conversation.Turn
+}
+
+// Exchanges returns the latest turns that an agent has taken since a time for the reader's own jobs, newest first.
+func (s *Scheduler) Exchanges(ctx context.Context, c access.Clearance, agent string, since time.Time, limit int) ([]Exchange, error) {
+	found, err := db.All(ctx, s.DB, func(row db.Row) (e Exchange, err error) {
+		err = row.Scan(&e.Name, &e.Isolated, &e.Turn.ID)
+		return e, err
+	}, `SELECT name, conversation_id <> '', turn_id FROM schedule_runs JOIN schedules ON schedules.id = job_id
+		WHERE person_id = $1 AND agent = $2 AND turn_id <> 0 AND started_at > $3 AND `+c.SQL("schedules")+`
+		ORDER BY schedule_runs.id DESC LIMIT $4`, c.PersonID, agent, since, limit)
+	if err != nil {
+		return nil, err
+	}
+	var kept []Exchange
+	for _, e := range found {
+		if e.Turn, err = s.Conversations.GetTurn(ctx, c, e.Turn.ID); err == nil {
+			kept = append(kept, e)
+		} else if !errors.Is(err, fault.ErrNotFound) {
+			return nil, err
+		}
+	}
+	return kept, nil
+}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -169,7 +170,12 @@ func (s *Scheduler) runCall(ctx context.Context, c tool.Caller, args toolArgs) (
 	if err != nil {
 		return tool.Result{}, err
 	}
-	return tool.Result{Text: fmt.Sprintf("Done: %s, with the jobId %s. %s", args.Action, j.Slug, s.Describe(ctx, j))}, nil
+	done, about := fmt.Sprintf("Done: %s, with the jobId %s.", args.Action, j.Slug), s.Describe(ctx, j)
+	if j.Kind != Prompt || j.once() {
+		return tool.Result{Text: done + " " + about}, nil
+	}
+	// As a source, so that the estimate of its cost is traced when the model passes it on.
+	return tool.Result{Text: done, Sources: []source.Source{{Kind: source.External, Title: "The schedule " + j.Slug, Text: about}}}, nil
 }
 
 func (s *Scheduler) listFor(ctx context.Context, c tool.Caller, by people.Person) (result tool.Result, err error) {

@@ -2,6 +2,7 @@ package schedule_test
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -127,5 +128,17 @@ func TestAChannelThatIsNotSetUpIsReportedOnce(t *testing.T) {
 	c.Pass(2 * time.Hour)
 	if wantTold(c, "[lost] Noted.", "discord, is not set up", "[lost] Noted."); history(c.Client, "lost")[0].Delivered {
 		t.Error("the run counts as delivered")
+	}
+}
+
+func TestTheEstimateOfARoutineIsTraced(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Script: func(r llmtest.Request) llmtest.Reply {
+		if results := r.Results(); len(results) > 0 {
+			return llmtest.Text(regexp.MustCompile(`about \$[\d.]+ a month`).FindString(results[0].Text))
+		}
+		return llmtest.Call("manage_schedule", routine("Runway"))
+	}})
+	if figures := fmt.Sprint(c.Ask("", "Go").Of("sources")[0]["figures"]); !strings.Contains(figures, "traced:true") || strings.Contains(figures, "traced:false") {
+		t.Errorf("figures = %s", figures)
 	}
 }

@@ -33,6 +33,8 @@ func TestInstants(t *testing.T) {
 		"another zone":                  {When{Cron: "@daily", Zone: "Asia/Tokyo"}, "2026-03-02 10:00", "03-02 15:00"},
 		"thirty days":                   {When{Every: "30d"}, "2026-03-02 10:00", "04-01 09:00, 05-01 09:00"},
 		"hours across midnight":         {When{Every: "3h", ActiveHours: night}, "2026-03-02 20:00", "03-02 22:00, 03-03 01:00, 03-03 04:00, 03-03 21:00"},
+		"hours up to midnight":          {When{Every: "2h", ActiveHours: &Hours{"08:00", "00:00"}}, "2026-03-02 21:00", "03-02 22:00, 03-03 07:00"},
+		"hours all day":                 {When{Every: "2h", ActiveHours: &Hours{"00:00", "00:00"}}, "2026-03-02 21:00", "03-02 22:00, 03-03 00:00"},
 		"cron within hours":             {When{Cron: "0 */5 * * *", ActiveHours: night}, "2026-03-02 10:00", "03-02 23:00, 03-03 04:00, 03-03 23:00"},
 		"an offset":                     {When{At: "2026-03-03T09:00:00+09:00"}, "2026-03-02 10:00", "03-03 00:00"},
 		"UTC with milliseconds":         {When{At: "2026-03-03T09:00:00.000Z"}, "2026-03-02 10:00", "03-03 09:00"},
