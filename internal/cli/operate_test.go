@@ -4,9 +4,11 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
+	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/platform/config"
 )
 
@@ -15,6 +17,7 @@ func TestTheServerStartsStopsAndKeepsSecretsOutOfItsLogs(t *testing.T) {
 	u.start()
 	u.run("start").want(t, 0, "already running")
 	u.run("serve").want(t, 1, "already running")
+	u.run("status").want(t, 0, "executive, atlas", "websocket")
 	u.run("open").want(t, 0, "/auth/link?code=")
 
 	var status struct{ PID int }
@@ -40,6 +43,11 @@ func TestTheServerStartsStopsAndKeepsSecretsOutOfItsLogs(t *testing.T) {
 	token := strings.TrimSpace(u.run("config", "get", "gateway.token", "--reveal").stdout)
 	if logs := u.read("logs/cabinet.log") + u.read("logs/console.log"); strings.Contains(logs, token) || strings.Contains(logs, "code=") {
 		t.Errorf("a secret is in the logs:\n%s", logs)
+	}
+	for _, name := range []string{"", ".env", "cabinet.db", "logs/cabinet.log", "logs/console.log"} {
+		if info, err := os.Stat(filepath.Join(u.home, name)); err != nil || runtime.GOOS != "windows" && info.Mode()&0o077 != 0 {
+			t.Errorf("%q is open to other users: %v, %v", name, info, err)
+		}
 	}
 }
 
@@ -82,5 +90,30 @@ func TestMistakesAreNamed(t *testing.T) {
 	u.run("read", u.home).want(t, 1, "is a folder")
 	if got := u.run("read", u.write("a.txt", "one\r\ntwo")).want(t, 0); got.stdout != "one\ntwo\n" {
 		t.Errorf("read printed %q", got.stdout)
+	}
+}
+
+func TestDoctorAndAMaskedFormLeaveSecretsAsTheyAre(t *testing.T) {
+	const literal, referred = "dummy-literal-key-0123", "dummy-referred-key-4567"
+	const settings = "{\n  \"providers.groq.apiKey\": \"" + literal + "\",\n  \"providers.xai.apiKey\": \"${env:MY_KEY}\",\n}\n"
+	u := newUser(t, nil)
+	u.write(config.FileName, settings)
+	u.write(".env", "MY_KEY="+referred+"\n")
+	doctor := u.run("doctor", "--offline")
+	u.start()
+	variables, shown := u.read(".env"), doctor.stdout+doctor.stderr
+	var status struct{ URL string }
+	if err := json.Unmarshal([]byte(u.run("status", "--json").want(t, 0).stdout), &status); err != nil {
+		t.Fatal(err)
+	}
+	owner := apptest.Client{T: t, URL: status.URL, Token: strings.TrimSpace(u.run("config", "get", "gateway.token", "--reveal").stdout)}
+	form := apptest.Object{}
+	for _, key := range []string{"providers.groq.apiKey", "providers.xai.apiKey"} {
+		field := owner.Get("/settings/" + key)
+		form[key], shown = field.Object()["value"], shown+field.Body
+	}
+	owner.Do("PATCH", "/settings", form).Want(200)
+	if u.read(config.FileName) != settings || u.read(".env") != variables || strings.Contains(shown, literal) || strings.Contains(shown, referred) {
+		t.Errorf("settings:\n%s\n.env:\n%s\nshown:\n%s", u.read(config.FileName), u.read(".env"), shown)
 	}
 }

@@ -42,11 +42,12 @@ func statusCommand(c *console) *cobra.Command {
 			if err != nil {
 				return fmt.Errorf("the server does not answer: %w", err)
 			}
-			if report["health"] = health; c.json {
+			agents, channels := c.lineUp(cmd.Context())
+			if report["health"], report["agents"], report["channels"] = health, agents, channels; c.json {
 				return c.printJSON(report)
 			}
 			c.say("%s", headline)
-			c.table(describe("", health))
+			c.table(append([][]string{{"  agents", strings.Join(agents, ", ")}, {"  channels", strings.Join(channels, ", ")}}, describe("", health)...))
 			return nil
 		},
 	})
@@ -72,6 +73,29 @@ func (c *console) health(ctx context.Context) (health map[string]any, err error)
 		c.note("The server gave no details. Set CABINET_TOKEN to the token that it was started with.")
 	}
 	return health, err
+}
+
+// lineUp returns the server's agents and the channels that are set up.
+func (c *console) lineUp(ctx context.Context) (agents, channels []string) {
+	var status struct {
+		Agents   []struct{ ID string }
+		Channels []struct {
+			Name       string
+			Configured bool
+		}
+	}
+	if server, err := c.api(); err != nil || server.Get(ctx, "/api/status", &status) != nil {
+		return nil, nil // health has said what is wrong with the token
+	}
+	for _, a := range status.Agents {
+		agents = append(agents, a.ID)
+	}
+	for _, channel := range status.Channels {
+		if channel.Configured {
+			channels = append(channels, channel.Name)
+		}
+	}
+	return agents, channels
 }
 
 // describe lays out what the server reports, whichever features added to it.
