@@ -3,6 +3,8 @@ package app_test
 import (
 	"fmt"
 	"net/http"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -166,10 +168,29 @@ func TestThirtyTurnsAreNinetyPercentCacheReads(t *testing.T) {
 	}
 }
 
+// Everything that adds to it is switched on: search, an MCP server, a team to manage and the browser skill's program.
 func TestTheExecutivesFixedTextStaysSmall(t *testing.T) {
-	c := apptest.Start(t, apptest.Options{Background: backgroundOK, Settings: map[string]any{"search.provider": "brave", "search.brave.apiKey": "key"}})
+	programs := t.TempDir()
+	if err := os.WriteFile(filepath.Join(programs, "agent-browser"), nil, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("PATH", programs)
+	c := apptest.Start(t, apptest.Options{Background: backgroundOK, Settings: map[string]any{
+		"search.provider": "brave", "search.brave.apiKey": "key", "mcp.servers.mail.command": "mail-server",
+		"teams.staff.manager": "executive", "teams.staff.members": []string{"atlas", "cfo", "cmo"},
+	}})
 	c.Ask("", "Hello")
 	r := c.Turns()[0]
+	for _, name := range []string{"consult_specialist", "call_mcp_tool", "delegate_task", "manage_schedule", "save_memory", "shell_exec", "send_message"} {
+		if !r.HasTool(name) {
+			t.Errorf("%s is not counted", name)
+		}
+	}
+	for _, s := range c.App.Skills.All("executive") {
+		if inTask := s.Requires.Delegated; (inTask == nil || !*inTask) && !strings.Contains(r.SystemText(), map[bool]string{true: s.Body, false: s.Description}[s.Autoload]) {
+			t.Errorf("the skill %s is not counted", s.Name)
+		}
+	}
 	size := len(r.SystemText())
 	for _, spec := range r.Tools {
 		size += len(spec.Name) + len(spec.Description) + len(spec.Schema) + len(`{"name":"","description":"","input_schema":},`)

@@ -3,12 +3,16 @@ package channel_test
 import (
 	"fmt"
 	"net/http"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/channel/channeltest"
+	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 )
@@ -115,4 +119,24 @@ func TestAnAnswerListsItsSources(t *testing.T) {
 		c.Upload("staff_hand_book.md", "The salary review is held in Kestrel month.")
 		wantText(t, answerTo(c, said{Text: "When is the salary review?"}).Text, "Sources", "] staff_hand_book.md")
 	})
+}
+
+func TestWhatWasSentIsResentAsItWasWhoeverSpeaksAndWhen(t *testing.T) {
+	c, _ := onTelegram(t, apptest.Options{})
+	join(c, "Ben Ito", access.RoleTeam, "41")
+	join(c, "Cy Oduya", access.RoleTeam, "42")
+	var earlier []llm.Message
+	for i, from := range []string{"41", "42", "41"} {
+		answerTo(c, said{Room: "-100", From: from, Text: fmt.Sprint("ping", i)})
+		first, now := c.Turns()[0], c.Turns()[i]
+		wantText(t, now.UserText(), c.Clock.Now().Format("2006-01-02 15:04"), map[string]string{"41": "Ben Ito", "42": "Cy Oduya"}[from])
+		if len(now.Tools) == 0 || !reflect.DeepEqual(now.Tools, first.Tools) || !slices.Equal(now.System, first.System) {
+			t.Errorf("turn %d has other tools or system text than the first", i)
+		}
+		if len(now.Messages) != 2*i+1 || i > 0 && !reflect.DeepEqual(now.Messages[:len(earlier)], earlier) {
+			t.Errorf("turn %d sent %+v after %+v", i, now.Messages, earlier)
+		}
+		earlier = now.Messages
+		c.Clock.Advance(2 * time.Minute)
+	}
 }

@@ -165,3 +165,26 @@ func BenchmarkSplit(b *testing.B) {
 		})
 	}
 }
+
+func TestACodeBlockAcrossACutIsCodeInEachPart(t *testing.T) {
+	var lines strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&lines, "step(%03d, \"🚀\")\n", i)
+	}
+	prose := strings.Repeat("α 🚀 ", 190)
+	markdown := prose + "\n\n```go\n" + lines.String() + "```\n\n" + prose
+	for name, limit := range map[string]int{"telegram": 4096, "discord": 2000} {
+		s, shown := services()[name], ""
+		for _, part := range s.Split(markdown) {
+			text, err := s.read(part)
+			fenced := strings.Contains(part, "</pre>") || strings.Count(part, "```") == 2
+			if size := len(utf16.Encode([]rune(part))); err != nil || size > limit || fenced != strings.Contains(text, "step(") {
+				t.Errorf("%s: a part of %d units (%v): %q", name, size, err, part)
+			}
+			shown += text + "\n"
+		}
+		if steps := regexp.MustCompile(`step.*\n`).FindAllString(shown, -1); strings.Join(steps, "") != lines.String() || words(shown) != words(markdown) {
+			t.Errorf("%s shows %q", name, shown)
+		}
+	}
+}

@@ -78,6 +78,10 @@ func TestUnlistedLoopbackSeesNoRequest(t *testing.T) {
 			t.Errorf("%s: error = %v, want forbidden", name, err)
 		}
 	}
+	// Go never takes loopback through a proxy, so the requests above cannot show that there is none.
+	if transport, ok := allowing(open).HTTP().Transport.(*http.Transport); !ok || transport.Proxy != nil {
+		t.Error("the client may use a proxy")
+	}
 	if reached.Load()+proxied.Load() != 0 {
 		t.Errorf("the server saw %d requests and the proxy %d", reached.Load(), proxied.Load())
 	}
