@@ -32,6 +32,9 @@ func (a *App) architecture() []api.Section {
 		},
 		{ID: "caching", Title: "Models and caching", Sub: "Who thinks, and at what price", Write: a.describeModels, Flow: []string{"Reserve the worst case", "Model", "Fallback if it fails", "Record the cost"}},
 		{ID: "tools", Title: "Tools and approvals", Sub: "What it can do, and when it asks", Write: a.describeTools, Flow: []string{"Call", "Held if it needs leave", "Run once", "Ledger"}},
+		{ID: "scheduler", Title: "Schedules and alerts", Sub: "What happens between conversations", Write: a.describeUnattended, Flow: []string{"Time comes or news arrives", "Stored", "Worked on once", "Today, or your channel"}},
+		{ID: "workflows", Title: "Workflows", Sub: "How a document is written", Write: a.describeWorkflows, Flow: []string{"Inputs", "Steps, side by side", "One document", "Figure check", "Download"}},
+		{ID: "integrations", Title: "Channels", Sub: "Where it can be reached", Write: a.describeChannels, Flow: []string{"Message", "Who sent it", "Who can read the answer", "Answer", "Delivered, or reported"}},
 		{ID: "api", Title: "API", Sub: "What other programs can call", Write: a.describeAPI},
 	}
 }
@@ -106,6 +109,35 @@ func (a *App) describeTools(_ context.Context, by people.Person) (string, error)
 		[]string{"Commands it may run", map[string]string{"allowlist": "Those on the list", "deny": "None", "full": "Any"}[s.Security.Mode]},
 		[]string{"Connected services", cmp.Or(strings.Join(slices.Sorted(maps.Keys(s.MCP.Servers)), ", "), "None")},
 	), nil
+}
+
+func (a *App) describeUnattended(ctx context.Context, by people.Person) (string, error) {
+	jobs, err := a.Schedules.Summary(ctx, by.Clearance())
+	backlog, backlogErr := a.Alerts.Backlog(ctx, by.Clearance())
+	state := map[bool]string{true: "On", false: "Off"}
+	return "Each run is stored before it starts, so a restart neither loses nor repeats it. Between runs, nothing is spent." + markdownTable(
+		[]string{"Part", "Now"}, []string{"Schedules that are on", ui.Number(jobs.Enabled)}, []string{"Schedules that are failing", ui.Number(jobs.Failing)},
+		[]string{"Briefs", state[a.Settings().Briefs.Enabled]}, []string{"Judging what arrives", state[a.Settings().Alerts.Enabled]},
+		[]string{"Waiting to be judged", ui.Number(backlog)},
+	), errors.Join(err, backlogErr)
+}
+
+func (a *App) describeWorkflows(context.Context, people.Person) (string, error) {
+	recipes, _ := a.Workflows.Recipes.All() // one that cannot be read cannot run
+	rows := [][]string{{"Workflow", "Steps"}}
+	for _, def := range recipes {
+		rows = append(rows, []string{def.Title, ui.Number(len(def.Steps))})
+	}
+	return "A step starts when those that it needs are done. A run pauses and asks at " + ui.Dollars(a.Settings().Budget.RunUSD) + "." + markdownTable(rows...), nil
+}
+
+func (a *App) describeChannels(ctx context.Context, _ people.Person) (string, error) {
+	statuses, err := a.Channels.Statuses(ctx)
+	rows := [][]string{{"Channel", "Speaks for", "Now"}, {"This app", "Every agent", "Working"}}
+	for _, s := range statuses {
+		rows = append(rows, []string{ui.Words(s.Name), ui.Words(s.Agent), cmp.Or(s.Problem, "Working")})
+	}
+	return "An answer draws only on what everyone who can read it may see." + markdownTable(rows...), err
 }
 
 func (a *App) describeAPI(context.Context, people.Person) (string, error) {

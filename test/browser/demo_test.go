@@ -92,10 +92,12 @@ func postMail(c *apptest.Cabinet) {
 }
 
 // demo runs the demo company on a Monday morning.
-func demo(t testing.TB) *apptest.Cabinet {
+func demo(t testing.TB) *apptest.Cabinet { return demoOn(t, false) }
+
+func demoOn(t testing.TB, postgres bool) *apptest.Cabinet {
 	t.Helper()
 	c := apptest.Start(t, apptest.Options{
-		Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC),
+		Postgres: postgres, Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC),
 		Settings: map[string]any{"memory.extract": true, "alerts.enabled": true, "briefs.enabled": true},
 	})
 	if err := c.App.LoadDemo(context.Background()); err != nil {
@@ -105,9 +107,9 @@ func demo(t testing.TB) *apptest.Cabinet {
 }
 
 // busyDemo is the demo company with something on every page.
-func busyDemo(t testing.TB) *apptest.Cabinet {
-	t.Helper()
-	c := demo(t)
+func busyDemo(t testing.TB) *apptest.Cabinet { return fill(demo(t)) }
+
+func fill(c *apptest.Cabinet) *apptest.Cabinet {
 	for _, talk := range [][2]string{{askToSave, "Terms for Halden"}, {askDraft, "A note to Halden"}, {askRunway, "Runway without Halden"}} {
 		c.Do(http.MethodPatch, "/sessions/"+c.Ask("", talk[0]).SessionID, apptest.Object{"title": talk[1]}).Want(http.StatusOK)
 		c.Clock.Advance(time.Minute)

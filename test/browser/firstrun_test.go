@@ -60,7 +60,7 @@ func TestTheFirstRunEndsInACitedAnswer(t *testing.T) {
 	b.click("Source 1")
 	b.until(`all("#source[open] .passage")[0].innerText.includes("The rent for the barn is $4,250")`)
 	b.click("$4,250")
-	b.until(`all("#source .passage mark").map(words).join() === "4,250"`)
+	b.until(`all("#source .passage mark").map(words).join() === "$4,250"`)
 	b.click("Open the document")
 	b.see("Download")
 	if heading := read[string](b, `words(all("h1")[0])`); !strings.Contains(heading, "lease.md") {

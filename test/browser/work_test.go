@@ -120,6 +120,26 @@ func TestAScheduleIsMadeInPlainWordsAndRun(t *testing.T) {
 	b.lose("Messages for you")
 }
 
+func TestABriefsTimeCanBeChanged(t *testing.T) {
+	b := signedIn(t, demo(t).Client)
+	b.click("Schedules")
+	b.click("Morning brief")
+	b.click("Change the time")
+	b.fill("Every day at", "06:45")
+	b.click("Save")
+	b.see("Every day at 06:45", "Tomorrow, 06:45")
+}
+
+func TestAWorkflowsFormIsFilledInFromWhatIsKnown(t *testing.T) {
+	c := demo(t)
+	c.SetScript(llmtest.Sequence(llmtest.Text(`<input name="year_label">FY2030</input><input name="strategic_thesis">Win the dairies.</input>`)))
+	b := signedIn(t, c.Client)
+	b.visit("/app/workflows/start/annual_plan")
+	b.fill("Year", "FY2027")
+	b.click("Fill in from what Cabinet knows")
+	b.until(`named("textarea", "Strategic thesis").value === "Win the dairies." && named("input", "Year").value === "FY2027"`)
+}
+
 func TestAChannelsSetUpEndsInATestMessage(t *testing.T) {
 	telegram := channeltest.NewTelegram(t, "")
 	c := apptest.Start(t, apptest.Options{Settings: telegram.Facts().Settings})

@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 const tracedEvents = 100
@@ -23,6 +24,7 @@ type auditPage struct {
 	events []audit.Event
 	paging ui.Paging
 	actor  func(string) string
+	people *people.Store
 	// For a trace: the answer if the viewer may read it, and each consultation by its event.
 	answer    *turn.Answer
 	consulted map[int64]turn.Answer
@@ -31,7 +33,7 @@ type auditPage struct {
 // Audit adds the audit log and the trace of one answer.
 func Audit(s *Site) {
 	s.Page("/app/audit", access.LevelLeadership, func(v *Visit) (view View, err error) {
-		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), actor: s.actorNames()}
+		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), actor: s.actorNames(), people: s.e.People}
 		f := audit.Filter{Type: v.Query("type"), Contains: v.Query("q"), Limit: p.paging.Size, Offset: p.paging.Offset}
 		f.Since, _ = time.ParseInLocation(time.DateOnly, v.Query("since"), v.Now.Location()) // a date field is a date, or empty
 		if until, err := time.ParseInLocation(time.DateOnly, v.Query("until"), v.Now.Location()); err == nil {
@@ -41,7 +43,7 @@ func Audit(s *Site) {
 		return View{Title: "Audit", Body: p.log()}, err
 	})
 	s.Page("/app/audit/answers/{id}", access.LevelLeadership, func(v *Visit) (View, error) {
-		p := auditPage{Visit: v, actor: s.actorNames(), consulted: map[int64]turn.Answer{}}
+		p := auditPage{Visit: v, actor: s.actorNames(), people: s.e.People, consulted: map[int64]turn.Answer{}}
 		err := p.loadTrace(s.e)
 		return View{Title: "Trace of an answer", Body: p.trace(), Layout: Narrow}, err
 	})
@@ -96,6 +98,15 @@ func (p auditPage) summary(e audit.Event) string {
 	}
 	if tool, ok := strings.CutPrefix(e.Summary, e.Actor+" called "); ok && e.Type == audit.ToolInvocation {
 		return ui.Words(tool)
+	}
+	if cause, ok := strings.CutPrefix(e.Summary, "A turn for "); ok && e.Type == audit.ChatTurn {
+		return ui.Words(cause) + " work"
+	}
+	if did, number, ok := strings.Cut(e.Summary, " person "); ok {
+		personID, _ := strconv.ParseInt(number, 10, 64)
+		if who, err := p.people.Get(p.Ctx, personID); err == nil && who.VisibleTo(p.Clearance) {
+			return did + " " + who.Name
+		}
 	}
 	return e.Summary
 }

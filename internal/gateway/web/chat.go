@@ -118,6 +118,13 @@ func ChatURL(id string) string { return "/app/chat/" + url.PathEscape(id) }
 
 func (p chatPage) route() string { return "/sessions/" + url.PathEscape(p.open.ID) }
 
+func (p chatPage) invitation() string {
+	if p.agent == "Executive" {
+		return "Ask the Executive…"
+	}
+	return "Ask " + p.agent + "…"
+}
+
 // mayWrite is false for a room's or a job's conversation, which is only read here.
 func (p chatPage) mayWrite() bool {
 	return p.open.ID == "" || p.open.Kind == conversation.Chat && p.open.PersonID == p.By.ID

@@ -123,6 +123,6 @@ func audienceInput(value access.Visibility) ui.Input {
 // uploadAudience leaves the choice to the store by default, so that a new version keeps its document's readers.
 func uploadAudience() ui.Input {
 	in := audienceInput("")
-	in.Options = append(ui.Options("", "As before, or else leadership"), in.Options...)
+	in.Options = append(ui.Options("", "Leadership, unless set before"), in.Options...)
 	return in
 }

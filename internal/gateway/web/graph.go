@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
+	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 )
 
 const (
-	drawnSteps          = 40 // a larger run is only listed
-	boxWidth, boxHeight = 160, 54
-	columnStep, rowStep = boxWidth + 36, boxHeight + 14
+	fitWidth            = 1300 // a wider drawing scrolls, and a narrower one shrinks to fit
+	drawnSteps          = 40   // a larger run is only listed
+	boxWidth, boxHeight = 134, 68
+	columnStep, rowStep = boxWidth + 28, boxHeight + 14
 )
 
 // A drawing is a run's graph, from left to right.
@@ -26,6 +29,16 @@ type box struct {
 	column, x, y int
 	after        []*box
 	upstream     map[*box]bool // all that it comes after, however indirectly
+}
+
+// titleLines breaks the title over the two lines that the box has for it.
+func (b *box) titleLines() []string {
+	const width = 17
+	first, words := "", strings.Fields(b.Title)
+	for len(words) > 0 && (first == "" || len(first)+len(words[0]) <= width) {
+		first, words = first+words[0]+" ", words[1:]
+	}
+	return []string{turn.Excerpt(strings.TrimSpace(first), width), turn.Excerpt(strings.Join(words, " "), width-1)}
 }
 
 // layOut puts each step one column after the last of those that it needs, or that handed it out.

@@ -19,6 +19,9 @@ import (
 
 const shownRuns = 15
 
+// briefSettings names the setting that holds each daily brief's time.
+var briefSettings = map[string]string{"brief-morning": "briefs.morning", "brief-end-of-day": "briefs.endOfDay", "brief-reflection": "briefs.reflection"}
+
 type schedulePage struct {
 	*Visit
 	hub *channel.Hub
@@ -36,7 +39,11 @@ func Schedules(s *Site, jobs *schedule.Scheduler, hub *channel.Hub) {
 		return View{Title: "Schedules", Body: schedulePage{v, hub}.list(page, paging), Watch: watch}, err
 	})
 	s.Page("/app/schedules/{slug}", access.LevelTeam, func(v *Visit) (View, error) {
-		j, err := jobs.Get(v.Ctx, v.Clearance, v.Request.PathValue("slug"))
+		slug := v.Request.PathValue("slug")
+		if briefSettings[slug] != "" {
+			_ = jobs.Review(v.Ctx) // its time may just have been changed; the scheduler tries again within a minute
+		}
+		j, err := jobs.Get(v.Ctx, v.Clearance, slug)
 		if err != nil {
 			return View{}, err
 		}

@@ -298,7 +298,7 @@ func modelSettings(v *Visit, c connecting, models *provider.Models) templ.Compon
 								return templ_7745c5c3_Err
 							}
 						} else {
-							templ_7745c5c3_Err = ui.Badge(ui.Good, "Answered "+v.When(m.At)).Render(ctx, templ_7745c5c3_Buffer)
+							templ_7745c5c3_Err = ui.Badge(ui.Good, "Worked: "+v.When(m.At)).Render(ctx, templ_7745c5c3_Buffer)
 							if templ_7745c5c3_Err != nil {
 								return templ_7745c5c3_Err
 							}

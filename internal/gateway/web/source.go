@@ -63,6 +63,8 @@ func (p sourcePage) kind() string {
 		return "Company profile"
 	case source.Query:
 		return "Figures from a spreadsheet"
+	case source.Calculation:
+		return "Worked out by Cabinet"
 	case source.Web:
 		return "Web page"
 	case source.External:

@@ -92,6 +92,7 @@ func (w *writer) image(node ast.Node, src []byte) string {
 	id, _ := source.ParseRef(ref)
 	if found, ok := w.source(id); ok && isChart && found.Kind == source.Chart {
 		if c, err := chart.Decode(found.Data); err == nil {
+			w.refer(id)
 			return `<span class="plot" role="group" aria-label="Chart" tabindex="0">` + c.SVG() + "</span>"
 		}
 	}

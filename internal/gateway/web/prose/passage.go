@@ -59,7 +59,8 @@ func (h Highlighter) html(text string) string {
 	done := 0
 	for _, at := range numeral().FindAllStringIndex(text, -1) {
 		if digits := text[at[0]:at[1]]; h.matches(digits) {
-			b.WriteString(html.EscapeString(text[done:at[0]]) + "<mark>" + digits + "</mark>")
+			before := strings.TrimRight(text[done:at[0]], "$€£¥")
+			b.WriteString(html.EscapeString(before) + "<mark>" + text[done+len(before):at[1]] + "</mark>")
 			done = at[1]
 		}
 	}
