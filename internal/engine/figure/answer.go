@@ -75,7 +75,8 @@ type claim struct {
 	cites  []int64 // of the sentence, or failing that of the paragraph
 	placed bool    // a citation comes before the next figure or sentence, so it is meant for this one
 	hedged bool    // "about", "~"
-	clause string  // the part of the sentence between the figures on either side
+	sign   sign
+	clause string // the part of the sentence between the figures on either side
 }
 
 // reach bounds, in bytes, how far from a figure its sentence and citations are sought.
@@ -91,7 +92,7 @@ func claimAt(answer string, numbers []number, i int, cites []citation) claim {
 	if i+1 < len(numbers) {
 		right = min(to, numbers[i+1].start)
 	}
-	c := claim{number: n, clause: answer[left:n.start] + " " + answer[n.end:right]}
+	c := claim{number: n, sign: signOf(answer, n), clause: answer[left:n.start] + " " + answer[n.end:right]}
 	before := strings.TrimRight(answer[:n.start], " *")
 	c.hedged = strings.HasSuffix(before, "~") || strings.HasSuffix(before, "≈") ||
 		among(wordBefore(answer, n.start), " about around roughly approximately nearly almost some over under than circa ")

@@ -26,6 +26,7 @@ type fact struct {
 	number
 	from    *witness
 	scales  []float64 // that a heading allows it, such as 1000 for "in thousands"
+	minus   bool      // of a computed result, which has no text to say so
 	assumed bool      // only typed into a calculation
 	rests   []Assumption
 	feeds   []int64 // the calculations that it was copied into

@@ -21,7 +21,7 @@ func (e *evidence) trace(c claim) *fact {
 	for i := range e.facts {
 		f := &e.facts[i]
 		how := c.fit(f)
-		if how == none {
+		if how == none || c.contradicts(f) {
 			continue
 		}
 		cited := slices.Contains(c.cites, f.from.id)

@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// A number is an amount as a text wrote it. Its sign is dropped, because prose
-// carries that in words ("fell by") as often as in a minus.
+// A number is an amount as a text wrote it. Its value has no sign, because prose
+// carries that in words ("fell by") as often as in a minus: see sign.
 type number struct {
 	start, end int     // with its currency, scale and percent sign
 	digits     string  // as written, with separators

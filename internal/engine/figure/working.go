@@ -63,7 +63,7 @@ func (e *evidence) addWorking(s source.Source) {
 					continue
 				}
 				repeats := slices.ContainsFunc(unsourced, func(in number) bool { return restates(n, in) })
-				added = append(added, fact{number: n, from: w, scales: scales, assumed: repeats, rests: rests})
+				added = append(added, fact{number: n, from: w, scales: scales, minus: hasMinus(value, n), assumed: repeats, rests: rests})
 			}
 		}
 	}
