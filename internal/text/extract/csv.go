@@ -3,6 +3,7 @@ package extract
 import (
 	"encoding/csv"
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 	"strings"
@@ -28,6 +29,10 @@ func readCSV(f file) (Document, error) {
 	}
 	if sheet.Rows, err = records(f, text, sheet.Separator); err != nil {
 		return Document{}, err
+	}
+	if columns := sheet.standardiseDates(); len(columns) > 0 {
+		notices = append(notices, fmt.Sprintf("The dates in column %s stay as typed, since the day or the month could come first. Write them as YYYY-MM-DD, or save the file as XLSX.",
+			strings.Join(columns[:min(len(columns), 10)], ", ")))
 	}
 	return Document{Format: "csv", Sheets: []Sheet{sheet}, Parts: sheet.parts(), Notices: notices}, nil
 }

@@ -3,11 +3,9 @@ package grid
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -18,7 +16,7 @@ func (b *block) readColumn(lines []line, i int) Column {
 	c := Column{Index: b.used[i], Type: Text}
 	var filled, numbers, codes, dates int
 	var mark decimalMark
-	var order dateOrder
+	var order extract.DateOrder
 	for _, l := range lines {
 		cell := b.cell(l.Index, c.Index)
 		if isBlank(cell.Text) && !isExactNumber(cell) || isPending(cell.Text) && !isExactNumber(cell) || isTotalLabel(cell.Text) {
@@ -32,8 +30,8 @@ func (b *block) readColumn(lines []line, i int) Column {
 			if a.isCode() {
 				codes++
 			}
-		} else if d, ok := parseDate(cell.Text); ok {
-			dates, order = dates+1, order|d.shows
+		} else if d, ok := extract.ParseDate(cell.Text); ok {
+			dates, order = dates+1, order|d.Shows
 		}
 	}
 	switch {
@@ -130,76 +128,15 @@ func mixed(currencies []string) bool {
 	return slices.ContainsFunc(currencies, func(c string) bool { return same.Replace(c) != same.Replace(currencies[0]) })
 }
 
-// A dateOrder is a set of the orders that dates have been seen to use.
-type dateOrder uint8
-
-const (
-	dayFirst dateOrder = 1 << iota
-	monthFirst
-)
-
-// A typedDate is a date whose day and month may still be the other way round.
-type typedDate struct {
-	year, month, day int
-	clock            string
-	shows            dateOrder
-	doubtful         bool
-}
-
-var datePattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\pL{3,9},? )??(\d{1,4}|\pL{3,9})([-/. ])\.? ?(\d{1,2}|\pL{3,9})(?:st|nd|rd|th)?[-/., ]+(\d{1,4})(?:[ T,]+(\d\d?:\d\d.*))?$`)
-})
-
-func parseDate(text string) (d typedDate, ok bool) {
-	if len(text) < 6 || len(text) > 40 || !strings.ContainsAny(text, "0123456789") {
-		return d, false
-	}
-	if len(text) == len(time.DateOnly) && text[4] == '-' {
-		t, err := time.Parse(time.DateOnly, text)
-		return typedDate{year: t.Year(), month: int(t.Month()), day: t.Day()}, err == nil
-	}
-	m := datePattern().FindStringSubmatch(text)
-	if m == nil {
-		return d, false
-	}
-	first, second := strings.ToLower(m[1]), strings.ToLower(m[3])
-	d = typedDate{year: atoi(m[4]), month: cmp.Or(monthOf(second), atoi(second)), day: atoi(first), clock: m[5]}
-	switch {
-	case yearOf(first) > 0:
-		d.year, d.day = d.day, d.year
-	case len(m[4]) != 2 && yearOf(m[4]) == 0:
-		return d, false
-	case monthOf(first) > 0:
-		d.month, d.day = monthOf(first), d.month
-	case monthOf(second) > 0, d.day == d.month:
-	case d.month > 12:
-		d.month, d.day, d.shows = d.day, d.month, monthFirst
-	case d.day > 12 || m[2] == ".":
-		d.shows = dayFirst
-	default:
-		d.doubtful = true
-	}
-	if d.year < 69 {
-		d.year += 2000
-	} else if d.year < 100 {
-		d.year += 1900
-	}
-	t := time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC)
-	return d, int(t.Month()) == d.month && t.Day() == d.day
-}
-
-func (b *block) readDates(c *Column, lines []line, i int, order dateOrder) {
+func (b *block) readDates(c *Column, lines []line, i int, order extract.DateOrder) {
 	var words, doubtful unread
 	for _, l := range lines {
 		text := b.cell(l.Index, c.Index).Text
-		switch d, ok := parseDate(text); {
-		case ok && d.doubtful && order != dayFirst && order != monthFirst:
+		switch d, ok := extract.ParseDate(text); {
+		case ok && d.Ambiguous(order):
 			doubtful.add(b, l.Index, c.Index)
 		case ok:
-			if d.doubtful && order == monthFirst {
-				d.day, d.month = d.month, d.day
-			}
-			l.Values[i] = fmt.Sprintf("%04d-%02d-%02d%s", d.year, d.month, d.day, clockOf(d.clock))
+			l.Values[i] = d.ISO(order) + clockOf(d.Clock)
 		case isTotalLabel(text):
 			l.Values[i] = text
 		case !isBlank(text):

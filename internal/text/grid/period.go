@@ -54,17 +54,6 @@ func yearOf(text string) int {
 	return 0
 }
 
-var monthNames = [...]string{
-	" jan january januar janv janvier ene enero ", " feb february februar févr février febrero ", " mar march mär märz mrz mars marzo ",
-	" apr april avr avril abr abril ", " may mai mayo ", " jun june juni juin junio ", " jul july juli juil juillet julio ",
-	" aug august août ago agosto ", " sep sept september septembre septiembre ", " oct october okt oktober octobre octubre ",
-	" nov november novembre noviembre ", " dec december dez dezember déc décembre dic diciembre ",
-}
-
-func monthOf(word string) int {
-	return 1 + slices.IndexFunc(monthNames[:], func(names string) bool { return strings.Contains(names, " "+word+" ") })
-}
-
 func scenarioOf(word string, dated bool) string {
 	if len(word) == 1 && !dated {
 		return ""
@@ -113,8 +102,8 @@ func parsePeriod(text string) period {
 			next = atoi(words[i+1])
 		}
 		switch {
-		case monthOf(word) > 0:
-			p.grain, p.nth = monthly, monthOf(word)
+		case extract.MonthOf(word) > 0:
+			p.grain, p.nth = monthly, extract.MonthOf(word)
 		case word == "q" && next >= 1 && next <= 4:
 			if i++; p.grain < quarterly {
 				p.grain, p.nth = quarterly, next
