@@ -2,7 +2,6 @@ package alert_test
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"maps"
 	"net/http"
@@ -31,13 +30,13 @@ func judge(r llmtest.Request) llmtest.Reply {
 	case strings.Contains(event, "garble"):
 		return llmtest.Text("I would rather not say.")
 	case found == nil:
-		return llmtest.Text(`{"alert": false, "reason_if_suppressed": "Routine."}`)
+		return llmtest.Reply{Thinking: "Weighing it.", Text: "```json\n" + `{"alert": false, "reason_if_suppressed": "Routine."}` + "\n```"}
 	}
-	verdict, _ := json.Marshal(object{
-		"alert": true, "severity": strings.ToUpper(found[1]), "headline": "About " + found[2], "body": "See [this](https://example.com).",
+	return llmtest.Call("emit_alert_decision", object{
+		"channels": []string{"web", "persisted"},
+		"alert":    true, "severity": strings.ToUpper(found[1]), "headline": "About " + found[2], "body": "See [this](https://example.com).",
 		"suggested_action": "Call them.", "topic_tags": []string{found[2]}, "dedup_key": found[2],
 	})
-	return llmtest.Reply{Thinking: "Weighing it.", Text: "```json\n" + string(verdict) + "\n```"}
 }
 
 type desk struct {
@@ -134,7 +133,7 @@ func TestAnEventBecomesAnAlertOnce(t *testing.T) {
 		want(t, "delivered", fmt.Sprint(d.get(path).Delivered), "[telegram web]")
 		want(t, "on Today", strings.Contains(d.Get("/today").Body, "About churn"), true)
 		asked := d.triages()[0]
-		want(t, "fast, without tools", apptest.Fast(asked) && len(asked.Tools) == 0, true)
+		want(t, "fast, with one tool", apptest.Fast(asked) && len(asked.Tools) == 1 && asked.HasTool("emit_alert_decision"), true)
 
 		d.Restart()
 		want(t, "duplicate", d.Do("POST", "/alerts", object{"source": "CRM", "external_id": "1", "body": "high:churn"}).Object()["duplicate"], true)

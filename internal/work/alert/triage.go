@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/tool"
 )
 
 // budgetShare is the part of budget.dailyUsd that triage may spend, so that a flood of mail cannot silence the Executive.
@@ -91,6 +92,7 @@ func (s *Service) judge(ctx context.Context, a Alert, readers access.Clearance) 
 	reply, err := s.Model.Complete(ctx, llm.Request{
 		Models: s.with.FastModels(), System: []string{instructions, s.Company.Prompt(readers)}, Messages: []llm.Message{llm.UserText(question)},
 		MaxTokens: 4096, Effort: "low", OneOff: true,
+		Tools: []llm.ToolSpec{{Name: verdictTool, Description: "Say whether the event deserves an alert, and word it.", Schema: tool.SchemaOf[verdict]()}},
 		Account: llm.Account{
 			Agent: "triage", Cause: "triage", PersonID: readers.PersonID,
 			Scope: "triage on " + s.Clock.Now().UTC().Format(time.DateOnly), ScopeUSD: budgetShare * settings.Budget.DailyUSD,
@@ -101,7 +103,7 @@ func (s *Service) judge(ctx context.Context, a Alert, readers access.Clearance) 
 	} else if err != nil {
 		return verdict{}, err
 	}
-	return parseVerdict(reply.Message.Text())
+	return parseVerdict(reply.Message)
 }
 
 // keep shows an event as it came. Nobody's phone rings for it; the owner hears once a day that triage fails.
