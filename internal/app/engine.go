@@ -32,7 +32,7 @@ type engineParts struct {
 
 func (a *App) wireEngine(context.Context) error {
 	a.People = people.NewStore(a.DB, a.Clock)
-	a.Company = company.NewStore(a.DB, a.Clock, a.People, a.Config.Path("company", "profile.yaml"))
+	a.Company = company.NewStore(a.DB, a.Clock, a.People, a.Config.ProfilePath())
 	a.Conversations = conversation.NewStore(a.DB, a.Clock, a.Sources)
 	a.Ledger, a.Outbox = effect.NewLedger(a.DB, a.Clock), outbox.NewStore(a.DB, a.Clock, a.Bus)
 	a.Agents = agent.NewCatalog(a.Config.Home(), library.FS, a.Settings)

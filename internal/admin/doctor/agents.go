@@ -46,7 +46,7 @@ func (e exam) agents(context.Context) (found []Finding) {
 }
 
 func (e exam) profile(context.Context) []Finding {
-	path := e.Store.Path("company", "profile.yaml")
+	path := e.Store.ProfilePath()
 	// Reading the profile needs no database.
 	if _, err := company.NewStore(nil, nil, nil, path).Profile(access.Clearance{}); err != nil {
 		return []Finding{{"profile", Fail, err.Error(), "Correct " + path + "."}}

@@ -81,7 +81,7 @@ func (m *importer) profile() {
 		return
 	}
 	m.onceOutside("profile", profilePath, digest("profile", text), func() error {
-		target := m.Config.Path(profilePath)
+		target := m.Config.ProfilePath()
 		if own, _ := os.ReadFile(target); bytes.Equal(own, text) {
 			return errKnown
 		} else if len(bytes.TrimSpace(own)) > 0 {

@@ -122,8 +122,10 @@ func rehearsal(ctx context.Context, a *app.App, home string) (*app.App, error) {
 		return nil, err
 	}
 	if !a.DB.Postgres() {
-		for _, name := range []string{config.FileName, config.EnvName, profilePath} {
-			data, err := os.ReadFile(a.Config.Path(name))
+		for name, from := range map[string]string{
+			config.FileName: a.Config.Path(config.FileName), config.EnvName: a.Config.Path(config.EnvName), profilePath: a.Config.ProfilePath(),
+		} {
+			data, err := os.ReadFile(from)
 			if err == nil {
 				err = config.WriteFile(filepath.Join(home, name), data)
 			}
@@ -136,6 +138,9 @@ func rehearsal(ctx context.Context, a *app.App, home string) (*app.App, error) {
 		}
 	}
 	store, err := config.Open(home, nil)
+	if err == nil && store.ProfilePath() != store.Path(profilePath) {
+		err = store.Set("profilePath", profilePath) // or the trial would write the real profile
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -182,7 +182,7 @@ type alertBulkAck struct {
 type alertSnooze struct {
 	IDPath
 	Body struct {
-		Until *time.Time `json:"until" nullable:"true" doc:"Within 30 days; null ends the snooze."`
+		Until *string `json:"until" nullable:"true" doc:"A time within 30 days, in UTC unless it has an offset; null ends the snooze."`
 	}
 }
 
@@ -215,7 +215,11 @@ func alertResponses(s *Server, alerts *alert.Service) {
 		return view(alerts.Reopen(ctx, by, in.ID))
 	})
 	Route(s, "POST /alerts/{id}/snooze", "Put an alert off", func(ctx context.Context, by people.Person, in *alertSnooze) (Alert, error) {
-		return view(alerts.Snooze(ctx, by, in.ID, *cmp.Or(in.Body.Until, new(time.Time))))
+		until, err := ParseBound("until", zeroIfNil(in.Body.Until), false)
+		if err != nil {
+			return Alert{}, err
+		}
+		return view(alerts.Snooze(ctx, by, in.ID, until))
 	})
 	Route(s, "POST /alerts/{id}/feedback", "Tell triage whether an alert was useful", func(ctx context.Context, by people.Person, in *alertFeedback) (Alert, error) {
 		return view(alerts.Rate(ctx, by, in.ID, in.Body.Feedback, in.Body.Note))

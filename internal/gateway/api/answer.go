@@ -106,6 +106,11 @@ func (s *Server) TurnFeed(w *turn.Watch) Feed {
 				Evidence
 			}{"sources", w.ConversationID, EvidenceOf(answer)})
 		}
+		if err != nil || t.Status == conversation.Failed {
+			debug("turn_error", Frame{})
+		} else {
+			debug("turn_complete", Frame{})
+		}
 		switch {
 		case err != nil:
 			send(Frame{"type": "error", "message": s.Problem(err).Error()})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -157,11 +158,14 @@ func (h auditRoutes) add(ctx context.Context, by people.Person, in *struct{ Body
 
 func (h auditRoutes) trace(ctx context.Context, by people.Person, in *SessionPath) (auditTrace, error) {
 	events, _, err := h.e.Audit.List(ctx, by.Clearance(), audit.Filter{ConversationID: in.ID, Limit: 1000})
-	if err == nil && len(events) == 0 {
-		err = fault.NotFound("The audit log has nothing on that conversation.")
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return auditTrace{}, err
+	case len(events) > 0:
+	case !sessionID.MatchString(strings.ReplaceAll(in.ID, "~", "-")): // ids that Cabinet makes may hold a tilde
+		return auditTrace{}, fault.Invalid("That is not a session id. GET /sessions lists them.")
+	default:
+		return auditTrace{}, fault.NotFound("The audit log has nothing on that conversation.")
 	}
 	slices.Reverse(events)
 	trace := auditTrace{SessionID: in.ID, Events: List(events, auditEventOf), Degradations: []string{}}

@@ -29,6 +29,10 @@ func (s *Server) Identify(r *http.Request) (people.Person, error) {
 	}
 	by, err := s.ByToken(r, token)
 	email := strings.TrimSpace(r.Header.Get("X-Caller-Email"))
+	if err == nil && email == "" && r.Header.Get("X-Caller-Assertion") != "" {
+		// Passed over, it would let whoever it names act as the owner.
+		return people.Person{}, unauthorized("caller_assertion_invalid: Cabinet does not read x-caller-assertion. Send x-caller-email, or the person's own token.")
+	}
 	if err != nil || email == "" || by.Role != access.RoleOwner {
 		return by, err
 	}
@@ -40,6 +44,19 @@ func (s *Server) Identify(r *http.Request) (people.Person, error) {
 
 // ByToken returns whose token it is. Wrong guesses are limited for each address.
 func (s *Server) ByToken(r *http.Request, token string) (people.Person, error) {
+	return s.byToken(r, token, s.Settings().Gateway.OwnerTokens())
+}
+
+// identifyFor is Identify, except that a route may take X-Admin-Token from a caller who has no other token.
+func (s *Server) identifyFor(to *route, r *http.Request) (people.Person, error) {
+	token := r.Header.Get("X-Admin-Token")
+	if !to.adminToken || token == "" || r.Header.Get("X-Api-Key")+r.Header.Get("Authorization") != "" {
+		return s.Identify(r)
+	}
+	return s.byToken(r, token, []string{s.Settings().Gateway.AdminToken})
+}
+
+func (s *Server) byToken(r *http.Request, token string, owners []string) (people.Person, error) {
 	if token == "" {
 		return people.Person{}, unauthorized("Sign in first: send a token as 'Authorization: Bearer', or run `cabinet open`.")
 	}
@@ -47,7 +64,7 @@ func (s *Server) ByToken(r *http.Request, token string) (people.Person, error) {
 	address, _, _ := net.SplitHostPort(r.RemoteAddr)
 	digest := sha256.Sum256([]byte(token))
 	owner := false
-	for _, known := range gateway.OwnerTokens() {
+	for _, known := range owners {
 		want := sha256.Sum256([]byte(known))
 		owner = owner || subtle.ConstantTimeCompare(digest[:], want[:]) == 1
 	}

@@ -6,10 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"sync"
 
 	"github.com/danielgtaylor/huma/v2"
+	"github.com/danielgtaylor/huma/v2/validation"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -32,18 +34,35 @@ type Violation struct {
 	Type string   `json:"type"`
 }
 
+// violationOf follows FastAPI, whose loc begins with the part of the request and ends with the field, also a missing one.
+func violationOf(detail *huma.ErrorDetail) Violation {
+	v := Violation{strings.Split(detail.Location, "."), detail.Message, "value_error"}
+	if part, _, _ := strings.Cut(v.Loc[0], "["); part == "form" {
+		v.Loc[0] = "body"
+	} else if !slices.Contains([]string{"body", "query", "path", "header"}, part) {
+		v.Loc = slices.Insert(v.Loc, 0, "body") // a form's file
+	}
+	var field string
+	if _, err := fmt.Sscanf(detail.Message, validation.MsgExpectedRequiredProperty, &field); err == nil {
+		v.Loc, v.Msg, v.Type = append(v.Loc, field), "this is required", "missing"
+	}
+	return v
+}
+
 // useProblems replaces huma's error type, which it keeps in a package variable.
 var useProblems = sync.OnceFunc(func() {
 	huma.NewError = func(status int, message string, causes ...error) huma.StatusError {
 		var violations []Violation
 		for _, cause := range causes {
 			if detail, ok := errors.AsType[*huma.ErrorDetail](cause); ok {
-				violations = append(violations, Violation{strings.Split(detail.Location, "."), detail.Message, "value_error"})
+				violations = append(violations, violationOf(detail))
 			}
 		}
 		switch {
 		case status == http.StatusRequestEntityTooLarge:
 			return &Problem{status, "A JSON body may have at most 2 MiB. Send large content as a file."}
+		case message == "request body is required":
+			return &Problem{http.StatusUnprocessableEntity, []Violation{{[]string{"body"}, message, "missing"}}}
 		case len(violations) > 0 && status != http.StatusUnsupportedMediaType:
 			return &Problem{http.StatusUnprocessableEntity, violations}
 		}

@@ -23,7 +23,7 @@ type workspaceView struct {
 
 // Company adds the routes of the company's profile and of the workspace.
 func Company(s *Server, store *company.Store) {
-	none := fault.NotFound("There is no company profile yet. Run `cabinet onboard`, or write company/profile.yaml.")
+	none := fault.NotFound("There is no company profile yet. Run `cabinet onboard`, or write company/profile.yaml with at least a name.")
 	Route(s, "GET /company-profile", "Show the company profile", func(_ context.Context, by people.Person, _ *None) (company.Profile, error) {
 		p, err := store.Profile(by.Clearance())
 		if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge) {

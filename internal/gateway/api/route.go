@@ -32,11 +32,12 @@ type None struct{}
 type Option func(*route)
 
 type route struct {
-	op     huma.Operation
-	level  access.Level
-	owner  bool
-	public bool
-	limit  int64
+	op         huma.Operation
+	level      access.Level
+	owner      bool
+	public     bool
+	limit      int64
+	adminToken bool
 }
 
 // ForAnyone opens a route to contacts too.
@@ -50,6 +51,9 @@ func ForOwner(r *route) { r.owner = true }
 
 // Public lets a request without a token through, as the zero Person.
 func Public(r *route) { r.public = true }
+
+// orAdminToken lets gateway.adminToken stand for the owner.
+func orAdminToken(r *route) { r.adminToken = true }
 
 // Status sets the status of success.
 func Status(code int) Option { return func(r *route) { r.op.DefaultStatus = code } }
@@ -126,7 +130,7 @@ func Raw[I, O any](s *Server, pattern, summary string, handle func(context.Conte
 
 // admit decides, before the body is read, whether the caller may use the route.
 func (s *Server) admit(r *route, w http.ResponseWriter, req *http.Request) (people.Person, error) {
-	by, err := s.Identify(req)
+	by, err := s.identifyFor(r, req)
 	query, _ := url.QueryUnescape(req.URL.RawQuery)
 	switch {
 	case err != nil && r.public:

@@ -113,7 +113,7 @@ func Scheduled(s *Server, jobs *schedule.Scheduler) {
 			j, err = jobs.Cancel(ctx, by, j.Slug)
 		}
 		return actionOf(j), err
-	})
+	}, orAdminToken)
 }
 
 // TodayReport is the facts of the day, and the briefs that were last written from them.

@@ -89,12 +89,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case !knownHost(gateway, r.Host) && !strings.HasPrefix(r.URL.Path, "/webhook/"):
 		s.Fail(w, fault.Forbidden("Cabinet does not answer to this host name. If it should, set gateway.publicUrl."))
 		return
-	case origin != "" && slices.Contains(gateway.AllowedOrigins, origin):
+	case origin != "" && slices.ContainsFunc(gateway.AllowedOrigins, func(o string) bool { return strings.TrimSuffix(o, "/") == origin }):
 		h.Set("Access-Control-Allow-Origin", origin)
 		h.Add("Vary", "Origin")
 		if r.Method == http.MethodOptions {
 			h.Set("Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE")
-			h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, X-Api-Key, X-Caller-Email")
+			h.Set("Access-Control-Allow-Headers", "Authorization, Content-Type, X-Api-Key, X-Caller-Email, X-Admin-Token")
 			w.WriteHeader(http.StatusNoContent)
 			return
 		}
@@ -102,7 +102,7 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.Fail(w, fault.Forbidden("Requests from other sites are refused. To allow one, add it to gateway.allowedOrigins."))
 		return
 	}
-	if _, pattern := s.mux.Handler(r); pattern == "" {
+	if _, pattern := s.mux.Handler(r); pattern == "" || strings.HasPrefix(r.URL.Path, "/webhook/") {
 		w = &plainErrors{ResponseWriter: w}
 	}
 	s.mux.ServeHTTP(w, r)
@@ -135,11 +135,28 @@ func crossSite(g *config.Gateway, r *http.Request) bool {
 	return !strings.EqualFold(from.Host, r.Host) && (err != nil || !strings.EqualFold(from.Host, public.Host))
 }
 
-// plainErrors gives the router's own refusals the shape of every other error.
-type plainErrors struct{ http.ResponseWriter }
-
-func (w *plainErrors) WriteHeader(status int) {
-	WriteJSON(w.ResponseWriter, status, &Problem{Detail: http.StatusText(status)})
+// plainErrors gives the refusals of the router and of webhooks, which http.Error writes, the shape of every other error.
+type plainErrors struct {
+	http.ResponseWriter
+	refused int // the status, while its text is awaited
 }
 
-func (w *plainErrors) Write(p []byte) (int, error) { return len(p), nil }
+func (w *plainErrors) WriteHeader(status int) {
+	if status >= http.StatusBadRequest && strings.HasPrefix(w.Header().Get("Content-Type"), "text/plain") {
+		w.refused = status
+		return
+	}
+	w.ResponseWriter.WriteHeader(status)
+}
+
+func (w *plainErrors) Write(p []byte) (int, error) {
+	if w.refused == 0 {
+		return w.ResponseWriter.Write(p)
+	}
+	text := strings.Replace(strings.TrimSpace(string(p)), "404 page not found", "Not Found", 1)
+	WriteJSON(w.ResponseWriter, w.refused, &Problem{Detail: text})
+	return len(p), nil
+}
+
+// Unwrap lets http.ResponseController reach the connection.
+func (w *plainErrors) Unwrap() http.ResponseWriter { return w.ResponseWriter }

@@ -93,6 +93,12 @@ func Skills(s *Server, catalog *skill.Catalog, situations func(people.Person) []
 		return show(by, d.Name)
 	}
 
+	s.AddHealth(func(_ context.Context, _ people.Person, fields map[string]any) error {
+		all := catalog.All("")
+		total, own := len(all), len(slices.DeleteFunc(all, func(sk skill.Skill) bool { return sk.Source == skill.Bundled }))
+		fields["builtin_skills"], fields["company_skills"] = total-own, own
+		return nil
+	})
 	Route(s, "GET /skills", "List the skills", func(_ context.Context, by people.Person, _ *None) (skillList, error) {
 		return skillList{views(by, catalog.All("")...)}, nil
 	})

@@ -27,9 +27,9 @@ const (
 // Types returns the known event types.
 func Types() []string {
 	return []string{
-		Alert, Approval, "auth_login", "auth_logout", "cache_event", ChatTurn, "committee_review", "document", IntegrationInbound,
-		"knowledge_retrieval", "memory_extraction", "memory_snapshot", ScheduledAction, "scheduled_action_cancelled",
-		SpecialistConsult, ToolInvocation, "workspace_settings_changed",
+		Alert, Approval, "auth_login", "auth_logout", "cache_event", ChatTurn, "committee_review", "company_profile_changed", "document",
+		"export", "import", IntegrationInbound, "knowledge_retrieval", "memory_extraction", "memory_snapshot", "roster_changed",
+		ScheduledAction, "scheduled_action_cancelled", SpecialistConsult, ToolInvocation, "workflow", "workspace_settings_changed",
 	}
 }
 

@@ -17,6 +17,7 @@ type Gateway struct {
 	Token            string   `key:"token" env:"CABINET_TOKEN" secret:"true" doc:"The owner's token. It is generated into .env if unset."`
 	SharedSecret     string   `key:"sharedSecret" env:"BACKEND_SHARED_SECRET" secret:"true" doc:"Another owner token, for Open Executive's clients."`
 	WSToken          string   `key:"wsToken" env:"WS_TOKEN" secret:"true" doc:"Another owner token, for Open Wren's clients."`
+	AdminToken       string   `key:"adminToken" env:"SCHEDULED_ADMIN_TOKEN" secret:"true" doc:"Sent as X-Admin-Token, it cancels a scheduled action as the owner, and does nothing else."`
 	KeepaliveSeconds float64  `key:"keepaliveSeconds" env:"CHAT_STREAM_KEEPALIVE_S" default:"15" min:"0" doc:"The interval of comments on a quiet event stream. 0 sends none."`
 	RateLimit        struct {
 		FailedSignInsPerMinute int `key:"failedSignInsPerMinute" default:"20" min:"1" doc:"Wrong tokens that one address may try in a minute."`

@@ -87,7 +87,7 @@ func badVariable(name string, err error) error {
 }
 
 func (s *Settings) applyVariables() error {
-	for _, name := range []string{"VECTOR_STORE_PATH", "COMPANY_PROFILE_PATH", "EPISODIC_DB_PATH", "SCHEDULER_POLL_INTERVAL_SECONDS"} {
+	for _, name := range []string{"VECTOR_STORE_PATH", "EPISODIC_DB_PATH", "SCHEDULER_POLL_INTERVAL_SECONDS", "OE_PUBLIC_DEPLOYMENT", "CALLER_ASSERTION_PUBLIC_KEYS"} {
 		if s.env[name] != "" {
 			s.warn("The variable %s has no meaning in Cabinet and is ignored.", name)
 		}

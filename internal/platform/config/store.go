@@ -126,6 +126,15 @@ func (s *Store) Home() string { return s.home }
 // Path returns the path of something in the workspace.
 func (s *Store) Path(elem ...string) string { return filepath.Join(s.home, filepath.Join(elem...)) }
 
+// ProfilePath returns where the company profile is.
+func (s *Store) ProfilePath() string {
+	path := cmp.Or(s.Current(), &Settings{ProfilePath: "company/profile.yaml"}).ProfilePath
+	if filepath.IsAbs(path) {
+		return path
+	}
+	return s.Path(path)
+}
+
 // Current returns the last good settings. It costs two stat calls, and returns
 // the same pointer until a file changes.
 func (s *Store) Current() *Settings {
