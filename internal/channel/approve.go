@@ -11,6 +11,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/engine/approval"
+	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -89,6 +90,16 @@ func (h *Hub) decide(ctx context.Context, a arrival, person people.Person) error
 	return h.reply(ctx, a, strings.Join(slices.Compact(lines), "\n"))
 }
 
+// exactCall shows a held call as it is stored, since a summary leaves out such things as a note's text.
+func exactCall(eff effect.Effect) string {
+	const longest = 1500
+	call := eff.Tool + " " + string(eff.Input)
+	if cut := turn.Excerpt(call, longest); cut != call {
+		return markup.Fence(cut) + "\n\nThat is only the start of the call. Read all of it on the web, or with `cabinet approvals`, before you decide."
+	}
+	return markup.Fence(call)
+}
+
 // card words a message's held calls from the ledger, and returns the buttons that decide them all.
 func (h *Hub) card(ctx context.Context, d outbox.Delivery) (text string, buttons []Button, err error) {
 	var lines []string
@@ -100,7 +111,7 @@ func (h *Hub) card(ctx context.Context, d outbox.Delivery) (text string, buttons
 		} else if err != nil {
 			return "", nil, err
 		}
-		lines = append(lines, fmt.Sprintf("**Approval needed (#%d).** %s", id, markup.Literal(eff.Reason)), markup.Fence(eff.Summary))
+		lines = append(lines, fmt.Sprintf("**Approval needed (#%d).** %s", id, markup.Literal(eff.Reason)), markup.Fence(eff.Summary), exactCall(eff))
 		if eff.Grant != "" {
 			always, lines = true, append(lines, "Always would allow from now on: "+markup.Literal(eff.Grant))
 		}

@@ -227,3 +227,15 @@ func TestABareYesDecidesOnlyWhileTheRequestIsTheLastThingSaid(t *testing.T) {
 		t.Errorf("%d notes were posted, want 1", posted.Load())
 	}
 }
+
+func TestOneCardShowsEachHeldCallExactly(t *testing.T) {
+	write := func(path, content string) llmtest.Args { return llmtest.Args{"path": path, "content": content} }
+	c, fake := onTelegram(t, apptest.Options{Script: llmtest.Sequence(
+		llmtest.Call("write_file", write("a.md", "Pay Wagtail.")).And("write_file", write("b.md", strings.Repeat("long ", 2000))), llmtest.Text("They await you."),
+	)})
+	card := answerTo(c, said{Text: "Write both."})
+	wantText(t, card.Text, "(#1)", "(#2)", "write_file", "Pay Wagtail.", "only the start of the call")
+	if len(fake.Sent()) != 1 || card.Buttons["Approve"] == "" {
+		t.Errorf("sent %+v", fake.Sent())
+	}
+}
