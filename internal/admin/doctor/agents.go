@@ -35,7 +35,7 @@ func (e exam) agents(context.Context) (found []Finding) {
 	}
 	for _, id := range slices.Sorted(maps.Keys(named)) {
 		if _, err := catalog.Get(id); err != nil {
-			found = append(found, Finding{"agents", Fail, err.Error(), "Correct " + named[id] + "."})
+			found = append(found, Finding{"agents", Fail, id + ": " + err.Error(), "Correct " + named[id] + "."})
 		}
 	}
 	_, mistakes := recipe.NewCatalog(e.Store.Home(), library.FS, catalog.Knows).All()

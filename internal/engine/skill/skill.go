@@ -96,7 +96,30 @@ func split(text string) (head, body string, err error) {
 		key, value, _ := strings.Cut(line, ":")
 		return key + ": " + strconv.Quote(oneLine(value))
 	})
+	if yaml.Unmarshal([]byte(head), new(frontMatter)) != nil {
+		head = loosened(head)
+	}
 	return head, strings.TrimSpace(parts[2]), nil
+}
+
+// loosened turns into YAML what Open Wren's simpler reader also takes: tabs, quoted
+// truth values, and quotes that are part of a description.
+func loosened(head string) string {
+	var lines []string
+	for line := range strings.SplitSeq(strings.ReplaceAll(head, "\t", "  "), "\n") {
+		key, value, _ := strings.Cut(line, ":")
+		bare := strings.TrimSpace(value)
+		if n := len(bare); n > 1 && bare[0] == bare[n-1] && strings.Contains(`"'`, bare[:1]) {
+			bare = bare[1 : n-1]
+		}
+		if bare == "true" || bare == "false" {
+			line = key + ": " + bare
+		} else if key == "description" && yaml.Unmarshal([]byte(line), new(frontMatter)) != nil {
+			line = key + ": " + strconv.Quote(bare)
+		}
+		lines = append(lines, line)
+	}
+	return strings.Join(lines, "\n")
 }
 
 // parse reads a SKILL.md. The folder's name is the skill's, whatever the file says.
