@@ -13,6 +13,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 // These tests are about what programs and .env files written for Open Executive rely on.
@@ -130,4 +132,29 @@ func TestASnoozeWithoutAnOffsetIsUTC(t *testing.T) {
 	if got := c.Do("POST", path+"/snooze", apptest.Object{"until": until}).Want(200).Object()["snoozed_until"]; got != until+".000000+00:00" {
 		t.Errorf("snoozed until %v, want %s", got, until)
 	}
+}
+
+func TestMemoriesCanBePosted(t *testing.T) {
+	apptest.Each(t, apptest.Options{}, func(t *testing.T, c *apptest.Cabinet) {
+		_, colleague := c.Join("Bo", access.RoleTeam, people.Details{})
+		for kind, body := range map[string]apptest.Object{
+			"decisions": {"domain": "finance", "summary": "Raise prices"}, "initiatives": {"title": "Pricing"},
+			"advice": {"query_summary": "When?", "advice_summary": "In May"}, "commitments": {"summary": "Tell customers", "due_date": "2027-05-01"},
+		} {
+			path := "/memories/" + kind
+			c.Do("POST", path, apptest.Object{}).Want(422)
+			colleague.Do("POST", path, body).Want(403)
+			c.Do("POST", path, body).Want(201)
+			c.Do("POST", path, body).Want(201)
+			stored := c.Get(path).List()
+			if len(stored) != 1 || len(colleague.Get(path).List()) != 0 {
+				t.Fatalf("%s = %v, want one that only leadership sees", kind, stored)
+			}
+			for field, want := range body {
+				if stored[0][field] != want {
+					t.Errorf("%s: %s = %v, want %v", kind, field, stored[0][field], want)
+				}
+			}
+		}
+	})
 }

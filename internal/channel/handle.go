@@ -55,11 +55,11 @@ func (h *Hub) handle(ctx context.Context, a arrival) error {
 	case pairing:
 		return h.pair(ctx, a, code)
 	case a.Mute, person.ID == 0 && a.KeepStranger:
-		label := access.Label{Visibility: access.Leadership}
+		label, outcome := access.Label{Visibility: access.Leadership}, "accepted_non_roster"
 		if person.ID != 0 {
-			label = access.PrivateTo(person.ID)
+			label, outcome = access.PrivateTo(person.ID), "kept"
 		}
-		return h.conclude(ctx, a, func(tx *db.Tx) error { return h.tell(ctx, tx, a, "kept", Heard{Person: person, Label: label}) })
+		return h.conclude(ctx, a, func(tx *db.Tx) error { return h.tell(ctx, tx, a, outcome, Heard{Person: person, Label: label}) })
 	case person.ID == 0 && a.Overheard:
 		return h.conclude(ctx, a, nil)
 	case person.ID == 0:

@@ -171,3 +171,13 @@ func TestWhatIsNotASourceIsRefusedByName(t *testing.T) {
 		holds(t, fmt.Sprint(err), want)
 	}
 }
+
+func TestOnlyARealImportWritesAProfileThatLiesElsewhere(t *testing.T) {
+	elsewhere := t.TempDir()
+	c := apptest.Start(t, apptest.Options{Settings: map[string]any{"profilePath": filepath.Join(elsewhere, "acme.yaml")}})
+	from := write(t, t.TempDir(), files{"company/profile.yaml": "name: Acme\n"})
+	moveIn(t, c, from, true)
+	equal(t, "files after a dry run", len(read(t, elsewhere)), 0)
+	moveIn(t, c, from, false)
+	equal(t, "the company", c.Get("/company-profile").Want(200).Object()["name"], "Acme")
+}

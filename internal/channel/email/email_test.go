@@ -109,6 +109,9 @@ func TestUnansweredMailIsKeptForTriageOrPassedOver(t *testing.T) {
 			t.Error("an automatic reply went to triage, where it could start a loop")
 		}
 	}
+	if log := c.Get("/audit/logs?event_type=integration_inbound").Body; !strings.Contains(log, `"outcome":"accepted_non_roster"`) {
+		t.Errorf("the audit log has no stranger's mail: %s", log)
+	}
 }
 
 func TestFiveAttachmentsAreRead(t *testing.T) {

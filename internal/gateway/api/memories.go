@@ -142,6 +142,16 @@ func Memories(s *Server, store *memory.Store) {
 			found, err := store.List(ctx, by.Clearance(), memory.Filter{Kind: kind, History: true})
 			return List(found, memoryOf), err
 		})
+		if kind != memory.Note { // a note belongs to the agent that wrote it
+			Route(s, http.MethodPost+at, "Add to the "+family.name, func(ctx context.Context, by people.Person, in *struct{ Body memoryEdit }) (memoryObject, error) {
+				m := memory.Memory{Kind: kind, PersonID: by.ID, Label: access.Label{Visibility: access.Leadership, OwnerID: by.ID}}
+				err := in.Body.apply(&m)
+				if err == nil {
+					m, err = store.Save(ctx, by.Clearance(), m)
+				}
+				return memoryOf(m), as422(err)
+			}, ForLeadership, Status(http.StatusCreated))
+		}
 		Route(s, http.MethodGet+at+"/{id}", "Get one of the "+family.name, get)
 		Route(s, http.MethodPatch+at+"/{id}", "Edit or share one of the "+family.name, func(ctx context.Context, by people.Person, in *memoryChanges) (memoryObject, error) {
 			if _, err := get(ctx, by, &in.IDPath); err != nil {
