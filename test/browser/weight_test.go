@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"html"
 	"path"
@@ -20,6 +21,8 @@ import (
 )
 
 const heaviest = 150_000 // bytes
+
+var rows = flag.Int("rows", 10_000, "how many documents, decisions and audit rows BenchmarkPages stores")
 
 // assetBytes adds up the stylesheet, the icon and the scripts, as an empty cache has to fetch them.
 func assetBytes(c *apptest.Cabinet) (total int) {
@@ -92,7 +95,7 @@ func TestNoPageIsHeavyWhenItsListIsFull(t *testing.T) {
 // BenchmarkPages times each page from request to last byte, and weighs it with all its assets, uncompressed.
 func BenchmarkPages(b *testing.B) {
 	c := busyDemo(b)
-	crowd(c, 10_000)
+	crowd(c, *rows)
 	c.Settle()
 	assets := assetBytes(c)
 	for _, path := range listings(c) {
