@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -68,7 +69,7 @@ func (a *App) describeAgents(context.Context, people.Person) (string, error) {
 	rows := [][]string{{"Agent", "Consulted on", "Model"}}
 	for _, who := range agents {
 		models := a.Models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})
-		rows = append(rows, []string{who.Name, cmp.Or(strings.Join(api.List(who.Domains, ui.Words), ", "), "–"), strings.Join(models, ", then ")})
+		rows = append(rows, []string{who.Name, cmp.Or(strings.Join(api.List(who.Domains, ui.Words), ", "), "–"), strings.Join(api.List(models, web.ModelName), ", then ")})
 	}
 	return fmt.Sprintf("The Executive may consult %s. Each gets the passages of its own subject, and the audit log keeps what it said.",
 		ui.Count(len(a.Agents.Specialists()), "specialist")) + markdownTable(rows...), nil
@@ -94,7 +95,7 @@ func (a *App) describeModels(ctx context.Context, by people.Person) (string, err
 	usage, err := a.Models.Spend.Usage(ctx, by.Clearance(), a.Clock.Now().AddDate(0, 0, -30), time.Time{})
 	rows := [][]string{{"Model", "Used for", "A million tokens in", "Out"}}
 	for _, m := range a.Models.Statuses() {
-		rows = append(rows, []string{m.Name, strings.Join(api.List(m.UsedFor, ui.Words), ", "), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
+		rows = append(rows, []string{web.ModelName(m.Name), strings.Join(api.List(m.UsedFor, ui.Words), ", "), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
 	}
 	return "Text that has been sent is never rewritten, so a provider can serve it from its cache at a fraction of the price. In the last 30 days " +
 		ui.Percent(usage.Totals.CacheRate()) + " of the input came from the cache, over " + ui.Count(usage.Totals.Calls, "call") + "." + markdownTable(rows...), err

@@ -2,6 +2,7 @@ package browser
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -100,7 +101,11 @@ func demoOn(t testing.TB, postgres bool) *apptest.Cabinet {
 		Postgres: postgres, Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC),
 		Settings: map[string]any{"memory.extract": true, "alerts.enabled": true, "briefs.enabled": true},
 	})
-	if err := c.App.LoadDemo(context.Background()); err != nil {
+	err := c.App.LoadDemo(context.Background())
+	for _, name := range []string{"ollama", "llamacpp"} { // the model's settings look for these, and must find only the fake
+		err = errors.Join(err, c.App.Config.Set("providers."+name+".baseUrl", c.Model.BaseURL(name)))
+	}
+	if err != nil {
 		t.Fatal(err)
 	}
 	return c

@@ -86,8 +86,8 @@ func (b *tab) audit(axe, place string) {
 	}
 }
 
-// rawData matches JSON and Go's printing of a value that has no words.
-var rawData = regexp.MustCompile(`\{"\w+":|map\[|<nil>|%!`)
+// rawData matches JSON, the tags of a prompt, and Go's printing of a value that has no words.
+var rawData = regexp.MustCompile(`\{"\w+":|map\[|<nil>|%!|<\w+_\w+>|<\w+ name=`)
 
 func TestEveryPageIsAccessible(t *testing.T) {
 	axe := axeSource(t)

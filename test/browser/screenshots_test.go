@@ -25,6 +25,11 @@ func TestScreenshots(t *testing.T) {
 	b := signedIn(t, busyDemo(t).Client)
 	b.must(os.MkdirAll(*folder, 0o755))
 	wanted, unsafe := regexp.MustCompile(*only), regexp.MustCompile(`\W+`)
+	save := func(name string) {
+		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
+		b.must(err)
+		b.must(os.WriteFile(filepath.Join(*folder, name+".png"), picture, 0o644))
+	}
 	take := func(path string) {
 		if !wanted.MatchString(path) {
 			return
@@ -32,10 +37,7 @@ func TestScreenshots(t *testing.T) {
 		for size, s := range map[string]screen{"wide": wide, "narrow": narrow} {
 			for _, scheme := range []string{"light", "dark"} {
 				b.look(s, scheme)
-				picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
-				b.must(err)
-				name := strings.Join([]string{size, scheme, unsafe.ReplaceAllString(path[1:], "-")}, "-")
-				b.must(os.WriteFile(filepath.Join(*folder, name+".png"), picture, 0o644))
+				save(strings.Join([]string{size, scheme, unsafe.ReplaceAllString(path[1:], "-")}, "-"))
 			}
 		}
 		b.look(wide, "light")
@@ -55,7 +57,12 @@ func TestScreenshots(t *testing.T) {
 	b.click("$134,040")
 	b.see("burn + lost_margin")
 	take("/app/chat/calculation")
+	b.look(screen{1280, 620}, "light")
+	save("chat") // this and the last are the manual's
 	b.click("$2,160,000")
 	b.see("Open the document")
 	take("/app/chat/passage")
+	b.visit("/app")
+	b.look(screen{1280, 940}, "light")
+	save("today")
 }

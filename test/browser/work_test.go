@@ -69,7 +69,7 @@ func TestWhatIsRememberedCanBeSharedEditedAndDeleted(t *testing.T) {
 	b.click("Edit")
 	b.fill("How it turned out", "Signed in January.")
 	b.click("Save")
-	b.see("Saved")
+	apptest.Until(t, "the edit", func() bool { return strings.Contains(c.Get("/memories/decisions").Body, "Signed in January.") })
 	b.visit("/app/decisions")
 	b.see("Outcome: Signed in January.")
 	b.click("Offer Halden")

@@ -42,13 +42,13 @@ func Agents(s *Site, models *provider.Models, skills *skill.Catalog) {
 }
 
 func (p agentPages) model(who agent.Agent) string {
-	return modelName(p.models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})[0])
+	return ModelName(p.models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})[0])
 }
 
 var claudeID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^anthropic/claude-([a-z]+)-(\d+)-(\d\d?)$`) })
 
-// modelName writes a model as its maker does, where its id says how.
-func modelName(name string) string {
+// ModelName writes a model as its maker does, where its id says how.
+func ModelName(name string) string {
 	if m := claudeID().FindStringSubmatch(name); m != nil {
 		return "Claude " + ui.Words(m[1]) + " " + m[2] + "." + m[3]
 	}
@@ -63,7 +63,7 @@ func modelOptions(models *provider.Models, chosen string) (options []ui.Option) 
 		names = append(names, chosen)
 	}
 	for _, name := range names {
-		options = append(options, ui.Option{Value: name, Label: modelName(name)})
+		options = append(options, ui.Option{Value: name, Label: ModelName(name)})
 	}
 	return options
 }

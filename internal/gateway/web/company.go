@@ -34,7 +34,8 @@ func Company(s *Site) {
 		if err == nil && !p.VisibleTo(v.Clearance) {
 			err = fault.NotFound("There is no such person.")
 		}
-		return View{Title: p.Name, Body: personPage(v, p), Layout: Narrow}, err
+		departments, listErr := s.e.Company.Departments(v.Ctx, v.Clearance)
+		return View{Title: p.Name, Body: personPage(v, p, departments), Layout: Narrow}, cmp.Or(err, listErr)
 	})
 	s.Page("/app/company/departments", access.LevelTeam, func(v *Visit) (View, error) {
 		all, err := s.e.Company.Departments(v.Ctx, v.Clearance)
@@ -133,6 +134,18 @@ func personInputs(p people.Person) []ui.Input {
 		Name: "leadership", Label: "Belongs to leadership", Type: "checkbox", Checked: p.Role == access.RoleLeadership, Wide: true,
 		Hint: "Leadership sees the financials, confidential files, spend and the audit log.",
 	})
+}
+
+// membership chooses a person's one department. Someone in several keeps them.
+func membership(p people.Person, departments []company.Department) []ui.Input {
+	if len(p.Departments) > 1 || len(departments) == 0 || p.Role == access.RoleContact {
+		return nil
+	}
+	in := ui.Input{Name: "department_slugs", Label: "Department", Type: "lines", Value: strings.Join(p.Departments, ""), Options: ui.Options("", "None"), Wide: true}
+	for _, d := range departments {
+		in.Options = append(in.Options, ui.Option{Value: d.Config.Slug, Label: d.Config.Title})
+	}
+	return []ui.Input{in}
 }
 
 func departmentInputs(d company.Department, staff []people.Person) []ui.Input {

@@ -30,6 +30,9 @@ func (s *Site) source(v *Visit) (View, error) {
 		return View{}, err
 	}
 	p := sourcePage{Source: src, visit: v, figure: v.Query("figure"), working: src.Working()}
+	if src.Kind == source.Company {
+		p.Text = strings.NewReplacer("<company_profile>", "", "</company_profile>", "").Replace(src.Text)
+	}
 	p.marks = prose.Highlight(p.figure, src.Text)
 	if c, err := chart.Decode(src.Data); src.Kind == source.Chart && err == nil {
 		p.chart = c.SVG()
@@ -60,7 +63,7 @@ func (p sourcePage) kind() string {
 	case source.Knowledge:
 		return "Guide from the library"
 	case source.Company:
-		return "Company profile"
+		return "From the company’s own records"
 	case source.Query:
 		return "Figures from a spreadsheet"
 	case source.Calculation:

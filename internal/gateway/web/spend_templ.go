@@ -281,7 +281,7 @@ func (p spendPage) render() templ.Component {
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = p.breakdown("By model", "Model", p.usage.ByModel, modelName).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = p.breakdown("By model", "Model", p.usage.ByModel, ModelName).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
@@ -131,6 +134,13 @@ func workflowInputs(def recipe.Recipe, sample bool) (inputs []ui.Input) {
 		inputs = append(inputs, field)
 	}
 	return inputs
+}
+
+func inputFacts(r *workflow.Run) (facts []ui.Fact) {
+	for _, name := range slices.Sorted(maps.Keys(r.Inputs)) {
+		facts = append(facts, ui.Fact{Name: ui.Words(strings.TrimSuffix(name, "_label")), Value: r.Inputs[name]})
+	}
+	return facts
 }
 
 func runState(s workflow.Status) (ui.Tone, string) {

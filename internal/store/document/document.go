@@ -115,6 +115,11 @@ func (s *Store) List(ctx context.Context, c access.Clearance) ([]Document, error
 	return all, err
 }
 
+// PartlyRead returns the documents that the clearance may see and of which some pages were not read.
+func (s *Store) PartlyRead(ctx context.Context, c access.Clearance) ([]Document, error) {
+	return db.All(ctx, s.db, scan, selectCurrent+c.SQL("v")+` AND v.notices LIKE '%Not read%' ORDER BY v.id`)
+}
+
 // Get returns the document of that name, in any letter case. Of several, it is the reader's own, or else the first stored.
 func (s *Store) Get(ctx context.Context, c access.Clearance, name string) (Document, error) {
 	return named(ctx, s.db, c, name)

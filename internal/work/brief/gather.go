@@ -118,7 +118,7 @@ func (d *Desk) schedules(ctx context.Context, p people.Person, f *Facts) error {
 }
 
 func (d *Desk) unreadPages(ctx context.Context, p people.Person, f *Facts) error {
-	documents, err := d.Documents.List(ctx, p.Clearance())
+	documents, err := d.Documents.PartlyRead(ctx, p.Clearance())
 	for _, doc := range documents {
 		unread := slices.DeleteFunc(doc.Notices, func(notice string) bool { return !strings.HasPrefix(notice, "Not read") })
 		if len(unread) > 0 {
