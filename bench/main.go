@@ -3,13 +3,14 @@
 // Command bench measures the built binary against an instant model on loopback,
 // and prints the table in docs/performance.md.
 //
-//	go run ./bench [-rest 10m] [-only default,foreground,large]
+//	go run ./bench [-rest 10m] [-only default,foreground,large] [-rows turn]
 package main
 
 import (
 	"flag"
 	"fmt"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -33,15 +34,20 @@ type row struct {
 func main() {
 	rest := flag.Duration("rest", 10*time.Minute, "how long after reading a PDF the idle memory is measured; 0 leaves that out")
 	only := flag.String("only", "default,foreground,large", "the columns to measure")
+	rows := flag.String("rows", "", "measure only the rows whose titles match this expression")
 	binary := flag.String("binary", "", "the program to measure, instead of building it")
 	flag.Parse()
-	if err := run(*binary, strings.Split(*only, ","), *rest); err != nil {
+	if err := run(*binary, strings.Split(*only, ","), *rows, *rest); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(binary string, only []string, rest time.Duration) error {
+func run(binary string, only []string, pattern string, rest time.Duration) error {
+	wanted, err := regexp.Compile(pattern)
+	if err != nil {
+		return err
+	}
 	dir, err := os.MkdirTemp("", "cabinet-bench")
 	if err != nil {
 		return err
@@ -58,14 +64,14 @@ func run(binary string, only []string, rest time.Duration) error {
 		{"foreground", "no extraction or embedding", foreground, nil},
 		{"large", "the same, with much data", foreground, seedLarge},
 	}, func(c column) bool { return !slices.Contains(only, c.name) })
-	rows := []row{
+	rows := slices.DeleteFunc([]row{
 		{"start to ready", "30 ms", startToReady},
 		{"idle memory", "50 MiB, 20 of them heap", idleMemory},
 		{"added by one turn, median", "8 ms", oneTurn},
 		{"the same with 2,000 messages", "25 ms", longConversation},
 		{"turns a second, 50 conversations", "250", throughput},
 		{"1,000 open streams", "no error, 250 MiB", openStreams},
-	}
+	}, func(r row) bool { return !wanted.MatchString(r.title) })
 	table := [][]string{{"", "target"}, {"---", "---"}}
 	for _, r := range rows {
 		table = append(table, []string{r.title, r.target})

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/engine/approval"
@@ -24,7 +25,9 @@ type verdict struct {
 	Calls    []int64
 }
 
-var verdictLine = regexp.MustCompile(`(?i)^\s*(yes|y|approve|no|n|reject|always)(?:\s*#(\d{1,18}))?[.!]?\s*$`)
+var verdictLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)^\s*(yes|y|approve|no|n|reject|always)(?:\s*#(\d{1,18}))?[.!]?\s*$`)
+})
 
 func decisionOf(word string) approval.Decision {
 	switch strings.ToLower(word) {
@@ -39,7 +42,7 @@ func decisionOf(word string) approval.Decision {
 // verdictOf returns what a message decides, if anything. A bare yes or no counts only while the request is
 // the last thing that the bot said there, since otherwise it may be the answer to a later question.
 func (h *Hub) verdictOf(ctx context.Context, m Message, from Destination) (*verdict, error) {
-	words := verdictLine.FindStringSubmatch(m.Press + m.Text)
+	words := verdictLine().FindStringSubmatch(m.Press + m.Text)
 	if words == nil || len(m.Files) > 0 {
 		return nil, nil
 	}

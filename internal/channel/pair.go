@@ -9,6 +9,7 @@ import (
 	"errors"
 	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -43,10 +44,12 @@ func digest(code string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-var pairingLine = regexp.MustCompile("(?i)^\\s*(?:/?(?:start|pair)\\s+)?[`*]*(PAIR-\\w{5}-\\w{5})[`*]*\\s*$")
+var pairingLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(?i)^\\s*(?:/?(?:start|pair)\\s+)?[`*]*(PAIR-\\w{5}-\\w{5})[`*]*\\s*$")
+})
 
 func pairingCode(a arrival) (string, bool) {
-	m := pairingLine.FindStringSubmatch(a.Text)
+	m := pairingLine().FindStringSubmatch(a.Text)
 	if m == nil || a.Unverified || a.Mute {
 		return "", false
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -66,7 +67,7 @@ func (r *reader) add(b block) {
 	r.blocks = append(r.blocks, b)
 }
 
-var languageName = regexp.MustCompile(`^[\w+#.-]{1,20}$`)
+var languageName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w+#.-]{1,20}$`) })
 
 func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
@@ -103,7 +104,7 @@ func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 func (r *reader) fenced(n *ast.FencedCodeBlock) {
 	language, code := "", string(n.Lines().Value(r.source))
 	if n.Info != nil {
-		if language = string(n.Info.Value(r.source)); !languageName.MatchString(language) {
+		if language = string(n.Info.Value(r.source)); !languageName().MatchString(language) {
 			language, code = "", language+"\n"+code
 		}
 	}
@@ -146,7 +147,9 @@ func unescape(raw []byte) string {
 }
 
 // followable keeps other schemes, which services use for mentions, from becoming links.
-var followable = regexp.MustCompile(`^(?i:https?://|mailto:)[^\s\pC<>|"` + "`" + `]{1,500}$`)
+var followable = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i:https?://|mailto:)[^\s\pC<>|"` + "`" + `]{1,500}$`)
+})
 
 func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 	write := func(s Span, text string) {
@@ -159,7 +162,7 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 	}
 	link := func(n ast.Node, destination, title []byte) {
 		s, address, before := style, unescape(destination), len(spans)
-		if followable.MatchString(address) {
+		if followable().MatchString(address) {
 			s.URL = address
 		}
 		if spans = r.inline(spans, n, s); s.URL != "" && len(spans) == before {
@@ -190,7 +193,7 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 				write(s, raw)
 			}
 		case *ast.AutoLink:
-			s.URL = followable.FindString(string(n.URL(r.source)))
+			s.URL = followable().FindString(string(n.URL(r.source)))
 			write(s, string(n.Label(r.source)))
 		case *ast.Link:
 			link(n, n.Destination, n.Title)

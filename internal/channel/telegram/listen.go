@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"sync"
 	"time"
 
 	tg "github.com/go-telegram/bot"
@@ -17,7 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/channel"
 )
 
-var sendableSecret = regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`)
+var sendableSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`) })
 
 func (b *bot) identity(ctx context.Context) (*models.User, error) {
 	if self := b.self.Load(); self != nil {
@@ -32,7 +33,7 @@ func (b *bot) identity(ctx context.Context) (*models.User, error) {
 
 // Listen polls. The library's own poller confirms updates before they are handled, so it would lose them in a crash.
 func (b *bot) Listen(ctx context.Context) error {
-	if b.WebhookSecret != "" && !sendableSecret.MatchString(b.WebhookSecret) {
+	if b.WebhookSecret != "" && !sendableSecret().MatchString(b.WebhookSecret) {
 		return channel.Refuse("TELEGRAM_WEBHOOK_SECRET must be 1 to 256 of A-Z, a-z, 0-9, _ and -. Until it is, every update is refused.")
 	}
 	if _, err := b.identity(ctx); err != nil {
@@ -120,7 +121,7 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	given := r.Header.Get("X-Telegram-Bot-Api-Secret-Token")
 	var update models.Update
 	switch {
-	case !sendableSecret.MatchString(b.WebhookSecret) || subtle.ConstantTimeCompare([]byte(given), []byte(b.WebhookSecret)) != 1:
+	case !sendableSecret().MatchString(b.WebhookSecret) || subtle.ConstantTimeCompare([]byte(given), []byte(b.WebhookSecret)) != 1:
 		http.Error(w, "The secret token is wrong.", http.StatusUnauthorized)
 	case json.NewDecoder(r.Body).Decode(&update) != nil:
 		http.Error(w, "The update is not valid JSON.", http.StatusBadRequest)

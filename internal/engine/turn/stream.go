@@ -160,10 +160,20 @@ func (e *Engine) attend(ctx context.Context, cancel context.CancelCauseFunc, lea
 			}
 		case <-look.C:
 		}
-		if now, err := e.Conversations.Check(ctx, e.DB, lease); errors.Is(err, conversation.ErrFenced) {
-			cancel(err)
-		} else if now.StopRequested {
-			cancel(errStopped)
-		}
+		apart(func() {
+			if now, err := e.Conversations.Check(ctx, e.DB, lease); errors.Is(err, conversation.ErrFenced) {
+				cancel(err)
+			} else if now.StopRequested {
+				cancel(errStopped)
+			}
+		})
 	}
+}
+
+// apart runs fn on a goroutine of its own and waits for it. A query grows its caller's
+// stack to tens of kilobytes, which a goroutine that mostly waits would then keep.
+func apart(fn func()) {
+	var done sync.WaitGroup
+	done.Go(fn)
+	done.Wait()
 }

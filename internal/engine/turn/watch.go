@@ -97,7 +97,10 @@ func (w *Watch) Wait(ctx context.Context, emit func(Event)) (Answer, error) {
 	defer look.Stop()
 	for {
 		if w.look {
-			if answer, over, err := w.conclude(ctx); over || err != nil {
+			var answer Answer
+			var over bool
+			var err error
+			if apart(func() { answer, over, err = w.conclude(ctx) }); over || err != nil {
 				return answer, err
 			}
 		}

@@ -69,7 +69,9 @@ func Chat(s *Server, e *turn.Engine, files *document.Store) {
 	Route(s, "POST /chat/stop", "Stop an answer", c.stop, ForAnyone)
 }
 
-var sessionID = regexp.MustCompile(`^[A-Za-z0-9_:@\-.+/=]{1,256}$`)
+var sessionID = regexp.MustCompile(`^[A-Za-z0-9_:@\-.+/=]+$`)
+
+func validSession(id string) bool { return len(id) <= 256 && sessionID.MatchString(id) }
 
 func turnKey(by people.Person, clientTurnID string) string {
 	if clientTurnID == "" {
@@ -82,7 +84,7 @@ func turnKey(by people.Person, clientTurnID string) string {
 func (c chat) input(ctx context.Context, by people.Person, body chatBody) (turn.Input, error) {
 	in := turn.Input{Text: body.Message, PersonID: by.ID, Key: turnKey(by, body.ClientTurnID), Options: conversation.Options{Channel: "web"}}
 	in.To = conversation.Conversation{Kind: conversation.Chat, Agent: cmp.Or(body.Agent, c.s.Settings().DefaultAgent), PersonID: by.ID}
-	if sessionID.MatchString(body.SessionID) {
+	if validSession(body.SessionID) {
 		switch found, err := c.e.Conversations.Load(ctx, c.e.DB, body.SessionID); {
 		case err == nil && found.Kind == conversation.Chat && found.PersonID == by.ID:
 			in.To = found
@@ -154,7 +156,7 @@ func (c chat) stop(ctx context.Context, by people.Person, req *struct{ Body stop
 	switch {
 	case req.Body.ClientTurnID != "":
 		t, err = c.e.Conversations.TurnByKey(ctx, c.e.DB, turnKey(by, req.Body.ClientTurnID))
-	case sessionID.MatchString(t.ConversationID):
+	case validSession(t.ConversationID):
 		_, err = c.e.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
 	default:
 		err = WithStatus(422, fault.Invalid("Give client_turn_id or session_id."))

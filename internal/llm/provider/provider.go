@@ -43,9 +43,9 @@ type Models struct {
 // New returns the process's Models.
 func New(opts Options) *Models {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
-	transport.MaxIdleConnsPerHost = 16 // the Executive and its specialists at once
+	transport.MaxIdleConnsPerHost = 64
 	m := &Models{settings: opts.Settings, http: &http.Client{
-		Transport: transport,
+		Transport: wire.Forgetful{Transport: transport},
 		// A redirect would carry the key to another address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}

@@ -8,6 +8,7 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
+	"database/sql/driver"
 	"errors"
 	"fmt"
 	"net/url"
@@ -18,14 +19,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
-	_ "modernc.org/sqlite" // registers the "sqlite" driver
 )
 
 // A DB is an open, migrated database. Its own Query methods read committed
 // data; every change goes through Write.
 type DB struct {
-	reader *pool
-	writer *pool
+	reader *sql.DB
+	writer *sql.DB
 	path   string // of the SQLite file; empty on PostgreSQL
 	url    string // of the PostgreSQL server; empty on SQLite
 	name   string
@@ -52,15 +52,9 @@ func sqlite(path string) (*DB, error) {
 	}
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 	// One connection writes, so writers queue in Go and never meet SQLITE_BUSY.
-	writer, err := sqlitePool(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)", 1)
-	if err != nil {
-		return nil, err
-	}
-	reader, err := sqlitePool(dsn+"&_pragma=query_only(1)", 8)
-	if err != nil {
-		return nil, errors.Join(err, writer.Close())
-	}
+	writer := pool(sqliteFile(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
+		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"), 1)
+	reader := pool(sqliteFile(dsn+"&_pragma=query_only(1)"), 8)
 	return &DB{reader: reader, writer: writer, path: path, name: newName(), log: walSyncer{path: path + "-wal"}}, nil
 }
 
@@ -85,8 +79,18 @@ func postgres(databaseURL string) (*DB, error) {
 	config.RuntimeParams["application_name"], config.ConnectTimeout = d.name, cmp.Or(config.ConnectTimeout, 10*time.Second)
 	// Two pools, so that a read made while a transaction is open cannot wait
 	// for a connection that only the end of a transaction would free.
-	d.writer, d.reader = newPool(stdlib.OpenDB(*config), 12), newPool(stdlib.OpenDB(*config), 8)
+	d.writer, d.reader = pool(stdlib.GetConnector(*config), 12), pool(stdlib.GetConnector(*config), 8)
 	return d, nil
+}
+
+func pool(connector driver.Connector, size int) *sql.DB {
+	conns := sql.OpenDB(connector)
+	conns.SetMaxOpenConns(size)
+	conns.SetMaxIdleConns(size)
+	if size > 1 {
+		conns.SetConnMaxIdleTime(time.Minute)
+	}
+	return conns
 }
 
 func (d *DB) ready(ctx context.Context) (*DB, error) {
@@ -106,23 +110,17 @@ func (d *DB) URL() string { return d.url }
 func (d *DB) Name() string { return d.name }
 
 // Writer returns the pool that transactions use, for libraries that open their own.
-func (d *DB) Writer() *sql.DB { return d.writer.DB }
+func (d *DB) Writer() *sql.DB { return d.writer }
 
 // Close closes every connection.
 func (d *DB) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
 
 // Query runs a statement that returns rows.
 func (d *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if stmt := d.reader.prepared(ctx, query); stmt != nil {
-		return stmt.QueryContext(ctx, bind(args)...)
-	}
 	return d.reader.QueryContext(ctx, query, bind(args)...)
 }
 
 // QueryRow runs a statement that returns at most one row.
 func (d *DB) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
-	if stmt := d.reader.prepared(ctx, query); stmt != nil {
-		return stmt.QueryRowContext(ctx, bind(args)...)
-	}
 	return d.reader.QueryRowContext(ctx, query, bind(args)...)
 }

@@ -34,5 +34,5 @@ func Inspect(ctx context.Context, path, databaseURL string) (int64, error) {
 			return 0, fmt.Errorf("the database is damaged: %s", verdict)
 		}
 	}
-	return (&DB{writer: &pool{DB: conns}, url: databaseURL}).version(ctx, math.MaxInt64)
+	return (&DB{writer: conns, url: databaseURL}).version(ctx, math.MaxInt64)
 }

@@ -35,9 +35,9 @@ const migrationLock = 0x636162696e6574
 // JobDriver returns River's driver for this database.
 func (d *DB) JobDriver() riverdriver.Driver[*sql.Tx] {
 	if d.Postgres() {
-		return riverdatabasesql.New(d.writer.DB)
+		return riverdatabasesql.New(d.writer)
 	}
-	return riversqlite.New(d.writer.DB)
+	return riversqlite.New(d.writer)
 }
 
 func (d *DB) migrate(ctx context.Context, files fs.FS) error {
@@ -80,7 +80,7 @@ func (d *DB) migrate(ctx context.Context, files fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("migrate the job tables: %w", err)
 	}
-	provider, err := goose.NewProvider(dialect, d.writer.DB, nil, goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))
+	provider, err := goose.NewProvider(dialect, d.writer, nil, goose.WithGoMigrations(migrations...), goose.WithDisableGlobalRegistry(true))
 	if err == nil {
 		_, err = provider.Up(ctx)
 	}

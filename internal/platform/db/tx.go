@@ -9,11 +9,10 @@ import (
 // A Tx is an open write transaction. On SQLite it is the only one, so it must
 // not wait for the network or call Write again.
 type Tx struct {
-	tx         *sql.Tx
-	db         *DB
-	closing    []func() error
-	committed  []func()
-	unprepared []string
+	tx        *sql.Tx
+	db        *DB
+	closing   []func() error
+	committed []func()
 }
 
 // Write runs fn in a transaction, and returns once the commit is on disk.
@@ -53,9 +52,6 @@ func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	for _, fn := range tx.committed {
 		fn()
 	}
-	for _, query := range tx.unprepared {
-		d.writer.prepared(ctx, query)
-	}
 	return nil
 }
 
@@ -93,13 +89,7 @@ func (t *Tx) SQL() *sql.Tx { return t.tx }
 
 // Exec runs a statement and returns the number of rows changed.
 func (t *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error) {
-	var result sql.Result
-	var err error
-	if stmt := t.prepared(ctx, query); stmt != nil {
-		result, err = stmt.ExecContext(context.WithoutCancel(ctx), bind(args)...)
-	} else {
-		result, err = t.tx.ExecContext(ctx, query, bind(args)...)
-	}
+	result, err := t.tx.ExecContext(t.context(ctx), query, bind(args)...)
 	if err != nil {
 		return 0, err
 	}
@@ -108,29 +98,18 @@ func (t *Tx) Exec(ctx context.Context, query string, args ...any) (int64, error)
 
 // Query runs a statement that returns rows. Close them before the next statement.
 func (t *Tx) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
-	if stmt := t.prepared(ctx, query); stmt != nil {
-		return stmt.QueryContext(context.WithoutCancel(ctx), bind(args)...)
-	}
-	return t.tx.QueryContext(ctx, query, bind(args)...)
+	return t.tx.QueryContext(t.context(ctx), query, bind(args)...)
 }
 
 // QueryRow runs a statement that returns at most one row.
 func (t *Tx) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
-	if stmt := t.prepared(ctx, query); stmt != nil {
-		return stmt.QueryRowContext(context.WithoutCancel(ctx), bind(args)...)
-	}
-	return t.tx.QueryRowContext(ctx, query, bind(args)...)
+	return t.tx.QueryRowContext(t.context(ctx), query, bind(args)...)
 }
 
-// prepared returns the cached statement. One that is missing is prepared after
-// the commit, because this transaction holds the pool's only connection.
-func (t *Tx) prepared(ctx context.Context, query string) *sql.Stmt {
-	stmt, room := t.db.writer.cached(query)
-	if stmt != nil {
-		return t.tx.StmtContext(context.WithoutCancel(ctx), stmt)
+// context lets a wait for one of PostgreSQL's locks be cancelled. SQLite has none to wait for.
+func (t *Tx) context(ctx context.Context) context.Context {
+	if t.Postgres() {
+		return ctx
 	}
-	if room && len(t.unprepared) < maxPrepared {
-		t.unprepared = append(t.unprepared, query)
-	}
-	return nil
+	return context.WithoutCancel(ctx)
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -157,10 +158,10 @@ func (m Memory) MayChange(c access.Clearance) bool {
 	return c.Level >= access.LevelLeadership || slices.Contains([]int64{m.PersonID, m.Label.OwnerID, m.AssigneeID}, c.PersonID)
 }
 
-var notInKey = regexp.MustCompile(`[^\pL\pN_-]`)
+var notInKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN_-]`) })
 
 // Key returns a note's key as it is stored.
-func Key(key string) string { return notInKey.ReplaceAllString(strings.TrimSpace(key), "_") }
+func Key(key string) string { return notInKey().ReplaceAllString(strings.TrimSpace(key), "_") }
 
 // tidy fills in defaults, and refuses what cannot be stored.
 func (m *Memory) tidy() error {
