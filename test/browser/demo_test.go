@@ -72,16 +72,17 @@ Settle the renewal before you hire: either side can give notice up to 60 days be
 
 // background plays the fast model, which finds one decision and one alert.
 func background(r llmtest.Request) llmtest.Reply {
+	const verdict = "emit_alert_decision"
 	switch _, said, _ := strings.Cut(r.UserText(), "<user>"); {
 	case strings.Contains(said, decide):
 		return llmtest.Call("store_memories", llmtest.Args{"decisions": []any{llmtest.Args{
 			"domain": "finance", "summary": "Offer Halden 8% off for a three-year term", "rationale": "A longer term is worth more than the discount.", "user_commitment_quote": decide,
 		}}})
-	case strings.Contains(r.Prompt(), rivalsMail):
-		return llmtest.Text(`{"alert": true, "severity": "high", "headline": "Halden is talking to Polarmetric",
+	case r.HasTool(verdict) && strings.Contains(r.UserText(), rivalsMail):
+		return llmtest.Call(verdict, `{"alert": true, "severity": "high", "headline": "Halden is talking to Polarmetric",
 			"body": "Ruth Ellery writes that a rival has offered a trial before the notice date.", "suggested_action": "Call Ruth this week."}`)
-	case strings.Contains(r.Prompt(), `"severity"`):
-		return llmtest.Text(`{"alert": false}`)
+	case r.HasTool(verdict):
+		return llmtest.Call(verdict, llmtest.Args{"alert": false})
 	}
 	return llmtest.Text("A conversation")
 }
