@@ -98,7 +98,8 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		found += path + " "
 		b.visit(path)
 		b.audit(axe, path)
-		if raw := rawData.FindString(read[string](b, `document.body.innerText`)); raw != "" {
+		// A soul is a prompt, and is shown as it is.
+		if raw := rawData.FindString(read[string](b, `document.body.innerText`)); raw != "" && path != "/app/agents/executive" {
 			t.Errorf("%s shows raw data: %s", path, raw)
 		}
 		b.look(narrow, "dark")
