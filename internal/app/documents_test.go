@@ -76,6 +76,15 @@ func TestDocumentRefusals(t *testing.T) {
 	c.Upload("large.html", "<p>Past the limit for JSON.<!--"+strings.Repeat("a", api.MaxJSON)+"-->").Want(http.StatusOK)
 }
 
+func TestAJSONBodyMayHaveTwoMiBExactly(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{})
+	body := func(size int) apptest.Object {
+		return apptest.Object{"more": strings.Repeat("a", size-len(`{"more":""}`+"\n"))}
+	}
+	c.Do(http.MethodPost, "/chat", body(api.MaxJSON)).Want(http.StatusUnprocessableEntity)
+	c.Do(http.MethodPost, "/chat", body(api.MaxJSON+1)).Want(http.StatusRequestEntityTooLarge)
+}
+
 func TestUserAndModelLearnOfUnreadPages(t *testing.T) {
 	var picture, contract bytes.Buffer
 	_ = png.Encode(&picture, image.NewGray(image.Rect(0, 0, 8, 8)))

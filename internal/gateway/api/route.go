@@ -86,7 +86,7 @@ type personKey struct{}
 func Raw[I, O any](s *Server, pattern, summary string, handle func(context.Context, people.Person, *I) (*O, error), opts ...Option) {
 	method, at, _ := strings.Cut(pattern, " ")
 	r := &route{level: access.LevelTeam, op: huma.Operation{
-		Method: method, Path: at, Summary: summary, MaxBodyBytes: MaxJSON + 1,
+		Method: method, Path: at, Summary: summary, MaxBodyBytes: MaxJSON,
 		BodyReadTimeout: -1, // a read deadline would also end the stream that follows
 	}}
 	for _, opt := range opts {
