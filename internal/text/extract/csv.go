@@ -57,7 +57,7 @@ func csvReader(text string, separator rune) *csv.Reader {
 
 // records keeps empty lines as empty rows, so that row numbers are those of a spreadsheet program.
 func records(f file, text string, separator rune) ([][]Cell, error) {
-	var rows [][]Cell
+	rows := make([][]Cell, 0, min(strings.Count(text, "\n"), MaxRows)+1)
 	r := csvReader(text, separator)
 	for start := 0; ; start = int(r.InputOffset()) {
 		fields, err := r.Read()

@@ -30,7 +30,7 @@ type wordLine struct {
 	boxes            []string
 }
 
-func readWord(o *office, main string, root *node, ocr ocr) Document {
+func readWord(o *office, main string, ocr ocr) Document {
 	w := &wordFile{
 		office: o, links: o.links(main), styles: map[string]*node{}, notes: map[string]string{}, counts: map[string]int{},
 		anchors: map[string]*strings.Builder{}, anchored: map[string]bool{}, places: map[string]string{},
@@ -39,10 +39,10 @@ func readWord(o *office, main string, root *node, ocr ocr) Document {
 		w.styles[style.attr("styleId")] = style
 	}
 	w.lists = newNumbering(o.tree(w.links.first("numbering")))
-	body := strings.Join(w.blocks(root.at("body")), "\n\n")
+	body, pictures := w.body(main)
 	doc := Document{Format: "docx", Parts: byHeading(body)}
 	if strings.TrimSpace(body) == "" {
-		doc.Parts, doc.Notices = w.scans(root, ocr)
+		doc.Parts, doc.Notices = w.scans(pictures, ocr)
 	}
 	clear(w.anchored)
 	for _, kind := range []string{"footnote", "endnote"} {
@@ -55,13 +55,12 @@ func readWord(o *office, main string, root *node, ocr ocr) Document {
 }
 
 // scans reads a file that is nothing but pictures of pages.
-func (w *wordFile) scans(root *node, ocr ocr) ([]Part, []string) {
-	pictures := slices.Collect(root.find("blip"))
-	parts := make([]Part, min(len(pictures), MaxPages))
+func (w *wordFile) scans(pictures []string, ocr ocr) ([]Part, []string) {
+	parts := make([]Part, len(pictures))
 	batch := ocr.batch(w.ctx)
 	for i := range parts {
 		parts[i] = Part{Page: i + 1, Location: fmt.Sprint("picture ", i+1)}
-		batch.add(&parts[i], func() ([]byte, error) { return w.picture(w.links.from(pictures[i], "embed").target) })
+		batch.add(&parts[i], func() ([]byte, error) { return w.picture(pictures[i]) })
 	}
 	return parts, batch.wait()
 }
@@ -116,31 +115,6 @@ func byWhom(n *node) (text string) {
 		text += " (" + date + ")"
 	}
 	return text
-}
-
-// blocks returns the paragraphs and tables of a body, cell, note or text box.
-func (w *wordFile) blocks(parent *node) (blocks []string) {
-	line := &wordLine{}
-	children := parent.shown()
-	for i, n := range children {
-		switch n.name {
-		case "p":
-			w.inline(n, line, false)
-			// A paragraph whose mark is deleted runs on into the next.
-			mark := n.at("pPr", "rPr")
-			if (mark.at("del") != nil || mark.at("moveFrom") != nil) && i+1 < len(children) && children[i+1].name == "p" {
-				continue
-			}
-			blocks = append(append(blocks, w.paragraph(n, line)), line.boxes...)
-			line = &wordLine{}
-		case "tbl":
-			blocks = append(blocks, w.table(n))
-		case "del", "moveFrom":
-		default:
-			blocks = append(blocks, w.blocks(n)...)
-		}
-	}
-	return slices.DeleteFunc(blocks, func(block string) bool { return block == "" })
 }
 
 func (w *wordFile) paragraph(p *node, line *wordLine) string {
@@ -235,6 +209,7 @@ func (w *wordFile) inline(parent *node, line *wordLine, deleted bool) {
 }
 
 func (w *wordFile) write(line *wordLine, text string, deleted bool) {
+	w.count(text)
 	line.marked.WriteString(text)
 	if deleted {
 		return
@@ -247,9 +222,8 @@ func (w *wordFile) write(line *wordLine, text string, deleted bool) {
 	}
 }
 
-// table keeps merged cells' columns, so that every figure stays under its heading.
-func (w *wordFile) table(table *node) string {
-	var rows [][]string
+// rows keeps merged cells' columns, so that every figure stays under its heading.
+func (w *wordFile) rows(table *node) (rows [][]string) {
 	for row := range table.find("tr") {
 		cells := blanks(row.at("trPr", "gridBefore").number("val"))
 		for cell := range row.find("tc") {
@@ -262,7 +236,7 @@ func (w *wordFile) table(table *node) string {
 			w.note("[table row deleted" + byWhom(row.at("trPr", "del")) + ": " + tableText([][]string{cells}) + "]")
 		}
 	}
-	return tableText(rows)
+	return rows
 }
 
 func blanks(n int) []string { return make([]string, min(max(n, 0), 64)) }

@@ -122,6 +122,7 @@ func TestRefusalsGiveCauseAndRemedy(t *testing.T) {
 		{"photo.png", string(scan(0)), fault.ErrInvalid, "Install tesseract"},
 		{"huge.txt", strings.Repeat("a", extract.MaxBytes+1), fault.ErrTooLarge, "50 MiB"},
 		{"bomb.docx", bomb.String(), fault.ErrTooLarge, "500 MiB"},
+		{"wordy.docx", string(word(strings.Repeat(p(strings.Repeat("a", 1<<20)), 51))), fault.ErrTooLarge, "3,000 pages"},
 		{"long.csv", strings.Repeat("1,2\n", extract.MaxRows+2), fault.ErrTooLarge, "million rows"},
 		{"long.xlsx", string(workbook(strings.Repeat("<row><c><v>1</v></c></row>", extract.MaxRows+2))), fault.ErrTooLarge, "million rows"},
 	} {

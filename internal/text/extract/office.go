@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	// maxNodes bounds the memory of one file's XML trees: far more than 3,000 pages need.
-	maxNodes = 6_000_000
+	// maxNodes and maxPiece bound the XML that is held at once, in elements and in bytes.
+	// Paragraphs, rows and slides are let go one by one, so a real file stays far below.
+	maxNodes = 1_500_000
+	maxPiece = 64 << 20
 	maxDepth = 400
 )
 
@@ -46,6 +48,7 @@ type office struct {
 	ctx     context.Context
 	entries map[string]*zip.File
 	nodes   int
+	written int // bytes of a document's or a deck's text
 	err     error
 }
 
@@ -71,13 +74,13 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 		return Document{}, f.unsupported()
 	}
 	var doc Document
-	switch root := o.tree(main); root.name {
+	switch o.rootOf(main) {
 	case "document":
-		doc = readWord(o, main, root, r.ocr)
+		doc = readWord(o, main, r.ocr)
 	case "workbook":
-		doc = readWorkbook(o, main, root)
+		doc = readWorkbook(o, main, o.tree(main))
 	case "presentation":
-		doc = readSlides(o, main, root, r.ocr)
+		doc = readSlides(o, main, o.tree(main), r.ocr)
 	default:
 		o.fail(f.damaged())
 	}
@@ -86,6 +89,17 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 
 func (f file) tooLargeUnpacked() error {
 	return fault.TooLarge("%s unpacks to more than the limit of 500 MiB. Split it into smaller files.", f.name)
+}
+
+func (o *office) overfull() {
+	o.fail(fault.TooLarge("%s is too complex to read: it holds more than 3,000 pages would. Split it into smaller files.", o.name))
+}
+
+// count refuses more text than a text file may hold.
+func (o *office) count(text string) {
+	if o.written += len(text); o.written > MaxBytes {
+		o.overfull()
+	}
 }
 
 func (o *office) fail(err error) {
@@ -116,13 +130,39 @@ func (o *office) picture(name string) ([]byte, error) {
 	return data, err
 }
 
-// tree returns a part's root element. No name gives an empty tree, for parts that are optional.
-func (o *office) tree(name string) *node {
-	return o.stream(name, "", nil)
+func decoderOf(r io.Reader) *xml.Decoder {
+	decoder := xml.NewDecoder(r)
+	decoder.CharsetReader = charset.NewReaderLabel
+	return decoder
 }
 
-// stream is tree, except that each element called each is handed over and not kept.
-func (o *office) stream(name, each string, take func(*node)) *node {
+// rootOf returns the name of a part's root element, or nothing if the part is damaged.
+func (o *office) rootOf(name string) string {
+	r, err := o.open(name)
+	if err != nil {
+		return ""
+	}
+	defer r.Close()
+	for decoder := decoderOf(io.LimitReader(r, maxPiece)); ; {
+		token, err := decoder.RawToken()
+		if start, ok := token.(xml.StartElement); ok || err != nil {
+			return start.Name.Local
+		}
+	}
+}
+
+// tree returns a part's root element. No name gives an empty tree, for parts that are optional.
+func (o *office) tree(name string) *node {
+	return o.stream(name, named(""), nil)
+}
+
+func named(name string) func([]*node) bool {
+	return func(path []*node) bool { return path[len(path)-1].name == name }
+}
+
+// stream is tree, except that an element is handed over, and not kept, if wanted says so of its path.
+// A path begins with a nameless node, then the root.
+func (o *office) stream(name string, wanted func(path []*node) bool, take func(parent, n *node)) *node {
 	if name == "" || o.err != nil {
 		return &node{}
 	}
@@ -132,9 +172,9 @@ func (o *office) stream(name, each string, take func(*node)) *node {
 		return &node{}
 	}
 	defer r.Close()
-	decoder := xml.NewDecoder(r)
-	decoder.CharsetReader = charset.NewReaderLabel
-	open, kept := []*node{{}}, 0
+	piece := &io.LimitedReader{R: r, N: maxPiece}
+	decoder := decoderOf(piece)
+	open, counts := []*node{{}}, []int{0} // and how many nodes were held before each
 	for o.err == nil {
 		token, err := decoder.RawToken()
 		top := open[len(open)-1]
@@ -143,25 +183,26 @@ func (o *office) stream(name, each string, take func(*node)) *node {
 		}
 		switch t := token.(type) {
 		case nil:
+			if piece.N == 0 {
+				o.overfull()
+			}
 			o.fail(err)
 		case xml.StartElement:
-			if t.Name.Local == each {
-				kept = o.nodes
-			}
-			open = append(open, &node{name: t.Name.Local, attrs: t.Attr})
+			open, counts = append(open, &node{name: t.Name.Local, attrs: t.Attr}), append(counts[:len(open)], o.nodes)
 			if o.nodes++; o.nodes > maxNodes || len(open) > maxDepth {
-				o.fail(fault.TooLarge("%s is too complex to read: it holds more than 3,000 pages would. Split it into smaller files.", o.name))
+				o.overfull()
 			}
 		case xml.CharData:
 			if len(top.children) == 0 {
 				top.text += string(t)
 			}
 		case xml.EndElement:
+			handed := wanted(open)
 			if open = open[:len(open)-1]; len(open) == 0 || t.Name.Local != top.name {
 				o.fail(o.damaged())
-			} else if top.name == each {
-				take(top)
-				o.nodes = kept
+			} else if handed {
+				take(open[len(open)-1], top)
+				o.nodes, piece.N = counts[len(open)], maxPiece
 				o.fail(o.ctx.Err())
 			} else {
 				parent := open[len(open)-1]

@@ -14,7 +14,9 @@ func readSlides(o *office, main string, root *node, ocr ocr) Document {
 	}
 	doc := Document{Format: "pptx", Paged: true, Pages: len(slides), Parts: make([]Part, len(slides))}
 	scans := ocr.batch(o.ctx)
+	held := o.nodes
 	for i, id := range slides {
+		o.nodes = held
 		name := deck.from(id, "id").target
 		if name == "" {
 			o.fail(o.damaged())
@@ -28,6 +30,7 @@ func readSlides(o *office, main string, root *node, ocr ocr) Document {
 		}
 		part := &doc.Parts[i]
 		*part = Part{Page: i + 1, Location: fmt.Sprint("slide ", i+1), Text: strings.Join(blocks, "\n\n")}
+		o.count(part.Text)
 		if slide.attr("show") == "0" {
 			part.Location += " (hidden)"
 		}

@@ -31,6 +31,10 @@ func readText(f file) (Document, error) {
 
 // decode returns a text file as UTF-8 with plain line ends, and a notice if its encoding was a guess.
 func decode(f file) (text string, notices []string, err error) {
+	// Most files need no decoding, which would copy them three times.
+	if utf8.Valid(f.data) && !bytes.ContainsAny(f.data, "\x00\x1a") {
+		return plainLines(strings.TrimPrefix(string(f.data), "\uFEFF")), nil, nil
+	}
 	from := unicode.UTF8
 	// Exports leave a stray NUL here and there. UTF-16 and binary files are full of them.
 	if nuls := bytes.Count(bytes.TrimRight(f.data, "\x00"), []byte{0}); utf8.Valid(f.data) && nuls*10 < len(f.data) {

@@ -37,7 +37,7 @@ func readWorkbook(o *office, main string, root *node) Document {
 	defer w.formats.close()
 	entries := slices.Collect(root.at("sheets").find("sheet"))
 	w.checkRows(entries, links)
-	o.stream(links.first("sharedStrings"), "si", func(n *node) { w.strings = append(w.strings, richText(n)) })
+	o.stream(links.first("sharedStrings"), named("si"), func(_, n *node) { w.strings = append(w.strings, richText(n)) })
 	doc := Document{Format: "xlsx"}
 	var notes []Part
 	for _, entry := range entries {
@@ -46,9 +46,11 @@ func readWorkbook(o *office, main string, root *node) Document {
 			o.fail(o.damaged())
 		}
 		if link.kind == "worksheet" {
+			held := o.nodes
 			sheet := Sheet{Name: entry.attr("name"), Hidden: cmp.Or(entry.attr("state"), "visible") != "visible"}
 			w.readSheet(link.target, &sheet, len(doc.Sheets))
 			doc.Sheets, notes = append(doc.Sheets, sheet), append(notes, w.notes(link.target, sheet))
+			o.nodes = held
 		}
 	}
 	if o.err != nil {
@@ -88,7 +90,7 @@ func (w *workbook) readSheet(name string, sheet *Sheet, index int) {
 	w.shared = map[string]sharedFormula{}
 	w.rows-- // a row of headings is not counted
 	r := -1
-	rest := w.stream(name, "row", func(row *node) {
+	rest := w.stream(name, named("row"), func(_, row *node) {
 		if r = cmp.Or(row.number("r"), r+2) - 1; r < 0 || r >= excelize.TotalRows {
 			w.fail(w.damaged())
 			return

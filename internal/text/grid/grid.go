@@ -95,9 +95,8 @@ func (b *block) tables() []Table {
 	if b.cut {
 		t.Warning = fmt.Sprintf("Only the first %d columns are read.", MaxColumns)
 	}
-	values := make([]any, len(lines)*len(b.used))
 	for i := range lines {
-		lines[i].Values, values = values[:len(b.used):len(b.used)], values[len(b.used):]
+		lines[i].Values = make([]any, len(b.used))
 	}
 	var originals []Column
 	for i, h := range heads {
@@ -123,6 +122,7 @@ func (b *block) tables() []Table {
 
 	totals := t
 	totals.Suffix, totals.About = "_totals", "The sheet's own total rows."
+	t.Rows = slices.Grow(t.Rows, len(lines))
 	for _, l := range lines {
 		if l.total {
 			totals.Rows = append(totals.Rows, l.Row)
