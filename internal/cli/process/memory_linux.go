@@ -1,0 +1,25 @@
+package process
+
+import (
+	"math"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/KimMachineGun/automemlimit/memlimit"
+)
+
+// FitMemory makes the garbage collector work to the memory limit of the container or the
+// process, unless GOMEMLIMIT is set. By itself it lets the heap grow to twice what is in use.
+func FitMemory() {
+	most, err := memlimit.FromCgroup()
+	if err != nil {
+		most = math.MaxUint64
+	}
+	var data syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_DATA, &data) == nil {
+		most = min(most, data.Cur)
+	}
+	if most < math.MaxInt64 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
+		debug.SetMemoryLimit(int64(most / 5 * 3)) // the rest is for SQLite and for the helper that reads a PDF
+	}
+}
