@@ -188,3 +188,19 @@ func TestACodeBlockAcrossACutIsCodeInEachPart(t *testing.T) {
 		}
 	}
 }
+
+func FuzzSplit(f *testing.F) {
+	f.Add("# α\n\n**β** [γ](https://example.com) `δ`\n\n> - ε\n\n| ζ | η |\n|---|--:|\n| θ | 1 |\n\n```go\nι\n```", uint8(0))
+	f.Add("_α ~~β~~_ <b> & ", uint8(255))
+	all := services()
+	f.Fuzz(func(t *testing.T, markdown string, repeats uint8) {
+		markdown = strings.Repeat(markdown, min(1+int(repeats), 1+10_000/(1+len(markdown))))
+		for name, s := range all {
+			for _, part := range s.Split(markdown) {
+				if _, err := s.read(part); err != nil || len(utf16.Encode([]rune(part))) > s.Limit || !utf8.ValidString(part) {
+					t.Fatalf("%s: a part is too long or refused (%v): %q", name, err, part)
+				}
+			}
+		}
+	})
+}

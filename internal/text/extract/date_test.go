@@ -3,6 +3,9 @@ package extract_test
 import (
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 func TestAColumnOfDatesIsStandardisedWhenItHasOneReading(t *testing.T) {
@@ -32,4 +35,17 @@ func TestAColumnOfDatesIsStandardisedWhenItHasOneReading(t *testing.T) {
 			t.Errorf("%s: notices = %q", tt.typed, doc.Notices)
 		}
 	}
+}
+
+func FuzzParseDate(f *testing.F) {
+	for _, seed := range []string{"2027-01-04 09:30", "Mon, 4 Jan 2027", "Feb 29th, 28", "1.2.10"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		if d, ok := extract.ParseDate(text); ok && !d.Ambiguous(d.Shows) {
+			if _, err := time.Parse(time.DateOnly, d.ISO(d.Shows)); err != nil {
+				t.Fatalf("%q is read as a day that does not exist: %v", text, err)
+			}
+		}
+	})
 }

@@ -58,3 +58,14 @@ func TestTypedInputs(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add("title: T\ninputs:\n  - {name: n, type: number, sample: 3}\nsteps:\n  - &s {id: a, agent: cfo, prompt: 'Go {{n}}.', timeout: 5m}\n  - id: b\n    needs: [a]\n    prompt: Check.\ndocument: |\n  {{n}}\n")
+	f.Add("steps: &a [*a]")
+	f.Fuzz(func(t *testing.T, text string) {
+		r, err := parse(text)
+		if err != nil && !strings.Contains(err.Error(), "workflows/x.yaml") || err == nil && len(r.Steps) == 0 {
+			t.Fatalf("neither a workflow nor a refusal that names the file: %+v, %v", r, err)
+		}
+	})
+}
