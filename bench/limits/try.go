@@ -1,0 +1,196 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"mime/multipart"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/llm/llmtest"
+	"github.com/cabinet/cabinet/test/rig"
+)
+
+const sumQuestion = "What do the sales add up to?"
+
+// script answers at once, or with the result of a query.
+func script(r llmtest.Request) llmtest.Reply {
+	if results := r.Results(); len(results) > 0 {
+		return llmtest.Text(results[0].Text)
+	}
+	if strings.Contains(r.UserText(), sumQuestion) && r.HasTool("query_table") {
+		return llmtest.Call("query_table", map[string]string{"sql": "SELECT sum(amount) FROM sales"})
+	}
+	return llmtest.Text("Noted.")
+}
+
+// try prints a row of the table for an input, and another for a query of it.
+func try(binary, dir string, memory uint64, l limit, size int) (err error) {
+	data, err := l.make(size)
+	if err != nil {
+		return err
+	}
+	home, err := os.MkdirTemp(dir, "home")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(home)
+	// The PDF engine is compiled once, by the first PDF.
+	cache := filepath.Join(dir, "cache")
+	if err := errors.Join(os.MkdirAll(cache, 0o700), os.Symlink(cache, filepath.Join(home, "cache"))); err != nil {
+		return err
+	}
+	capped := filepath.Join(home, "capped")
+	if err := os.WriteFile(capped, fmt.Appendf(nil, "#!/bin/sh\nulimit -d %d\nexec %q \"$@\"\n", memory>>10, binary), 0o700); err != nil {
+		return err
+	}
+	model := llmtest.New(script)
+	defer model.Close()
+	workspace, err := rig.NewWorkspace(capped, home, nil, "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=sk-bench-0123456789")
+	if err != nil {
+		return err
+	}
+	log, err := os.Create(filepath.Join(home, "log"))
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	server, err := workspace.Serve(log)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		server.Kill()
+		if _, crash, found := strings.Cut(contents(log.Name()), "fatal error: "); found {
+			err = fmt.Errorf("the server crashed: %.2000s", crash)
+		}
+	}()
+
+	want := `"indexed"`
+	switch {
+	case size > l.size:
+		want = l.refusal
+	case l.file == "":
+		want = "Noted."
+	}
+	if err = measure(server, l.name, size, size > l.size, want, l.file, data); err != nil || !l.table || size > l.size {
+		return err
+	}
+	return measure(server, l.name+", query", size, false, strconv.Itoa(size/1000*500_500), "", fmt.Appendf(nil, `{"message":%q}`, sumQuestion))
+}
+
+func measure(server *rig.Server, name string, size int, refuse bool, want, file string, data []byte) error {
+	start, before := time.Now(), cpuSeconds(server.Pid)
+	var status int
+	var reply string
+	var err error
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		status, reply, err = send(server.URL, file, data)
+	}()
+	own, helper := peaks(server.Pid, done)
+	result := "accepted"
+	switch {
+	case err != nil:
+	case refuse != (status >= 400) || status >= 500 || !strings.Contains(reply, want):
+		err = fmt.Errorf("got %d without %q: %.300s", status, want, reply)
+	case refuse:
+		result = fmt.Sprint("refused, ", status)
+	}
+	if err != nil {
+		result = "FAILED"
+	}
+	fmt.Printf("| %s | %d | %s | %.2f | %.2f | %d | %d |\n", name, size, result, time.Since(start).Seconds(), cpuSeconds(server.Pid)-before, own, helper)
+	return err
+}
+
+// send uploads a file or, without a name, posts a chat request, whose reply is the answer's text.
+func send(url, file string, data []byte) (status int, reply string, err error) {
+	path, kind, content := "/chat", "application/json", bytes.NewBuffer(data)
+	if file != "" {
+		content = new(bytes.Buffer)
+		form := multipart.NewWriter(content)
+		part, err := form.CreateFormFile("file", file)
+		if err == nil {
+			_, err = part.Write(data)
+		}
+		if err = errors.Join(err, form.Close()); err != nil {
+			return 0, "", err
+		}
+		path, kind = "/documents", form.FormDataContentType()
+	}
+	req, err := http.NewRequest(http.MethodPost, url+path, content)
+	if err != nil {
+		return 0, "", err
+	}
+	req.Header = http.Header{"Content-Type": {kind}, "Authorization": {"Bearer " + rig.Token}}
+	resp, err := (&http.Client{Timeout: 5 * time.Minute}).Do(req)
+	if err != nil {
+		return 0, "", err
+	}
+	defer resp.Body.Close()
+	all, err := io.ReadAll(resp.Body)
+	var answer string
+	for line := range bytes.Lines(all) {
+		var event struct{ Type, Content string }
+		if json.Unmarshal(bytes.TrimPrefix(line, []byte("data:")), &event) == nil && event.Type == "chunk" {
+			answer += event.Content
+		}
+	}
+	return resp.StatusCode, cmp.Or(answer, string(all)), err
+}
+
+// peaks watches a process until done, and returns in MiB the most that it and any child of it had resident.
+func peaks(pid int, done <-chan struct{}) (own, child int) {
+	for ended := false; !ended; {
+		select {
+		case <-done:
+			ended = true
+		case <-time.After(20 * time.Millisecond):
+		}
+		own = max(own, resident(strconv.Itoa(pid)))
+		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // the pattern is valid
+		for _, list := range lists {
+			for id := range strings.FieldsSeq(contents(list)) {
+				child = max(child, resident(id))
+			}
+		}
+	}
+	return own, child
+}
+
+// contents returns a file's text, or nothing if it has gone with its process.
+func contents(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
+func resident(pid string) int {
+	var kib int
+	_, rest, _ := strings.Cut(contents("/proc/"+pid+"/status"), "VmHWM:")
+	_, _ = fmt.Sscan(rest, &kib)
+	return kib >> 10
+}
+
+// cpuSeconds is the time that a process and its ended children have run.
+func cpuSeconds(pid int) (seconds float64) {
+	_, rest, _ := strings.Cut(contents(fmt.Sprintf("/proc/%d/stat", pid)), ") ")
+	if fields := strings.Fields(rest); len(fields) > 14 {
+		for _, field := range fields[11:15] {
+			ticks, _ := strconv.Atoi(field)
+			seconds += float64(ticks) / 100
+		}
+	}
+	return seconds
+}
