@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // report prints what follows an answer's text, and the text itself unless that was shown live.
@@ -67,7 +68,7 @@ func (c *console) listSources(a answer) {
 		}
 	}
 	for _, title := range titles {
-		lines = append(lines, shorten("Also read: "+commas(title, commas(places[title]...)), 120))
+		lines = append(lines, untrusted.Line("Also read: "+commas(title, commas(places[title]...)), 120))
 	}
 	if len(lines) > 0 {
 		c.say("\nSources\n  %s", strings.Join(lines, "\n  "))

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A console is what one run of the program has: its environment, its three
@@ -82,7 +83,7 @@ func (c *console) note(format string, args ...any) {
 // empty text clears it. Nothing is shown unless a person is watching.
 func (c *console) status(text string) {
 	if isTerminal(c.err) {
-		fmt.Fprint(c.err, "\r\x1b[K"+shorten(printable(text), 76))
+		fmt.Fprint(c.err, "\r\x1b[K"+untrusted.Line(printable(text), 76))
 	}
 }
 
@@ -150,15 +151,6 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-// shorten returns the text on one line of at most n characters.
-func shorten(text string, n int) string {
-	runes := []rune(strings.Join(strings.Fields(text), " "))
-	if len(runes) > n {
-		return string(runes[:n-1]) + "…"
-	}
-	return string(runes)
 }
 
 // count writes a number with its noun, as in "1 file" and "3 files".

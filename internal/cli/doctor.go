@@ -9,6 +9,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/admin/doctor"
 	"github.com/cabinet/cabinet/internal/cli/process"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 func doctorCommand(c *console) *cobra.Command {
@@ -40,7 +41,7 @@ It spends nothing. The exit status is 1 if a check fails; a warning leaves it 0.
 			} else {
 				var rows [][]string
 				for _, f := range found {
-					rows = append(rows, []string{strings.ToUpper(string(f.Level)), f.Check, shorten(f.Detail, 400)})
+					rows = append(rows, []string{strings.ToUpper(string(f.Level)), f.Check, untrusted.Line(f.Detail, 400)})
 					if f.Remedy != "" {
 						rows = append(rows, []string{"", "", "→ " + f.Remedy})
 					}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/wren"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -92,7 +93,7 @@ func createScheduleCommand(c *console) *cobra.Command {
 				return misuse{errors.New("--hours is a start and an end, such as 08:00-18:00")}
 			}
 			body := map[string]any{
-				"name": cmp.Or(name, shorten(prompt, 40)), "prompt": prompt, "schedule": when, "reminder": reminder, "agent": agent,
+				"name": cmp.Or(name, untrusted.Line(prompt, 40)), "prompt": prompt, "schedule": when, "reminder": reminder, "agent": agent,
 				"isolated": !inMain, "deleteAfterRun": deleteAfter, "createdBy": "cli",
 			}
 			if channel != "" {
@@ -145,7 +146,7 @@ func (c *console) listSchedules(ctx context.Context, server *client.Client, _ []
 		if j.Running {
 			state = "running"
 		} else if j.LastError != "" {
-			state += ": " + shorten(j.LastError, 60)
+			state += ": " + untrusted.Line(j.LastError, 60)
 		}
 		rows = append(rows, []string{j.JobID, j.Schedule.String(), next, j.Channel, state})
 	}
@@ -173,7 +174,7 @@ func (c *console) scheduleHistory(ctx context.Context, server *client.Client, ar
 		} else if r.Late {
 			status += ", late"
 		}
-		rows = append(rows, []string{inZone(r.DueAt, job.Timezone), status, dollars(r.CostUSD), shorten(cmp.Or(r.Error, r.Note, r.Output), 80)})
+		rows = append(rows, []string{inZone(r.DueAt, job.Timezone), status, dollars(r.CostUSD), untrusted.Line(cmp.Or(r.Error, r.Note, r.Output), 80)})
 	}
 	c.table(rows)
 	return nil

@@ -16,6 +16,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // An upload is one run of the command.
@@ -112,7 +113,7 @@ func (u *upload) expand(arg string) (paths []string) {
 		return nil
 	})
 	if len(skipped) > 0 {
-		u.note("Passed over in %s, as links or kinds that Cabinet does not read: %s", arg, shorten(strings.Join(skipped, ", "), 400))
+		u.note("Passed over in %s, as links or kinds that Cabinet does not read: %s", arg, untrusted.Line(strings.Join(skipped, ", "), 400))
 	}
 	if len(paths) == 0 {
 		u.fail(arg, errors.New("the folder holds no file that Cabinet reads"))

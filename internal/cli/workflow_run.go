@@ -18,6 +18,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // saving says what to do with a run's document.
@@ -96,7 +97,7 @@ func (c *console) gatherInputs(ctx context.Context, server *client.Client, w api
 	for _, pair := range pairs {
 		name, text, found := strings.Cut(pair, "=")
 		if !found || !slices.Contains(w.InputOrder, name) {
-			return nil, misuse{fmt.Errorf("%q is not INPUT=TEXT, in quotes if it has spaces; the inputs are %s", shorten(pair, 40), strings.Join(w.InputOrder, ", "))}
+			return nil, misuse{fmt.Errorf("%q is not INPUT=TEXT, in quotes if it has spaces; the inputs are %s", untrusted.Line(pair, 40), strings.Join(w.InputOrder, ", "))}
 		}
 		given[name] = text
 	}

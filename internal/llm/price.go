@@ -27,11 +27,6 @@ const (
 	toolsTokens = 500  // the instructions that a provider adds to any list of tools
 )
 
-// EstimateTokens guesses a request's prompt size without a tokenizer, erring high.
-func EstimateTokens(req Request) int {
-	return fixedTokens(req) + messageTokens(req.Messages)
-}
-
 // WorstUsage returns the dearest usage that the call can have: nothing read
 // from the cache, everything written to it, and the longest reply.
 func (c Call) WorstUsage() Usage {

@@ -63,11 +63,6 @@ type Period struct {
 	ResetsAt  time.Time `json:"resets_at"`
 }
 
-// LeftUSD returns what may still be spent today.
-func (s Status) LeftUSD() float64 {
-	return max(min(s.Day.LimitUSD-s.Day.SpentUSD, s.Month.LimitUSD-s.Month.SpentUSD), 0)
-}
-
 // Status returns the whole workspace's spend against its ceilings.
 func (m *Meter) Status(ctx context.Context) (Status, error) {
 	limits := m.limits()

@@ -46,9 +46,6 @@ func (s *Store) Edit(set map[string]any, remove []string) error {
 // Text returns the settings file as it is written, secrets included.
 func (s *Store) Text() (string, error) { return s.read(FileName) }
 
-// SetText replaces the whole settings file, if the text is valid.
-func (s *Store) SetText(text string) error { return s.locked(func() error { return s.save(text) }) }
-
 // Written returns the file's own values by dot key, with references left as
 // they are and secrets masked.
 func (s *Store) Written() (map[string]any, error) {

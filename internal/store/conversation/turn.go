@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A Status is where a turn stands.
@@ -148,11 +149,7 @@ func titleOf(input string) string {
 	if strings.HasPrefix(input, "/") {
 		return ""
 	}
-	title := []rune(strings.Join(strings.Fields(input), " "))
-	if len(title) > longest {
-		return strings.TrimSpace(string(title[:longest-1])) + "…"
-	}
-	return string(title)
+	return untrusted.Line(input, longest)
 }
 
 // FinishTurn stores a turn's final status, level, answer and outcome.

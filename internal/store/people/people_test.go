@@ -61,13 +61,14 @@ func TestAnAddressBelongsToOnePersonUntilTheyAreArchived(t *testing.T) {
 		s, ctx := people.NewStore(d, clockwork.NewFakeClock()), t.Context()
 		p, owner := must(s.Create(ctx, ben())), must(s.Owner(ctx))
 		token := must(s.IssueToken(ctx, p.ID, people.APIToken, "", 0))
-		if must(s.ByEmail(ctx, " ben@acme.EXAMPLE")).ID != p.ID || must(s.Contact(ctx, "slack", "U1", "Other")).ID != p.ID {
+		if must(s.ByEmail(ctx, " ben@acme.EXAMPLE")).ID != p.ID || must(s.ByChannel(ctx, "slack", "U1")).ID != p.ID {
 			t.Error("Ben was not found")
 		}
 		expect(t, "his address again", failure(s.Create(ctx, ben())), fault.ErrConflict)
 		expect(t, "linking his id", s.Link(ctx, owner.ID, "slack", "U1"), fault.ErrConflict)
 
-		contact := must(s.Contact(ctx, "telegram", "77", "Guest"))
+		contact := must(s.Create(ctx, people.Person{Name: "Guest", Role: access.RoleContact}))
+		expect(t, "giving a contact an id", s.Link(ctx, contact.ID, "telegram", "77"), nil)
 		if contact.Clearance().Level != access.LevelNone || len(must(s.List(ctx, p.Clearance(), people.Filter{Contacts: true}))) != 2 {
 			t.Error("a contact sees nothing and is hidden from the team")
 		}

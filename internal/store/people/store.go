@@ -174,20 +174,6 @@ func (s *Store) claim(ctx context.Context, tx *db.Tx, p *Person, i identity) err
 	return err
 }
 
-// Contact returns whoever has this id on a channel, and adds them as a contact if nobody does.
-func (s *Store) Contact(ctx context.Context, channel, externalID, name string) (Person, error) {
-	i := newIdentity(channel, externalID)
-	return s.write(ctx, func(tx *db.Tx) (Person, error) {
-		p, err := holder(ctx, tx, i)
-		if !errors.Is(err, fault.ErrNotFound) {
-			return p, err
-		}
-		p = Person{Name: cmp.Or(name, i.id), Role: access.RoleContact}
-		p.link(i)
-		return s.Save(ctx, tx, p)
-	})
-}
-
 // Save adds the person, or replaces the one with their ID, inside a transaction.
 // Nobody becomes or stops being the owner this way.
 func (s *Store) Save(ctx context.Context, tx *db.Tx, p Person) (Person, error) {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A Kind is a way of drawing.
@@ -44,7 +45,7 @@ type Series struct {
 
 // New makes a chart of a query's result, whose first column is the labels. Its errors are faults.
 func New(kind Kind, title string, columns []string, rows [][]string) (Chart, error) {
-	c := Chart{Kind: cmp.Or(kind, Line), Title: cmp.Or(clip(strings.TrimSpace(title), 120), "Chart")}
+	c := Chart{Kind: cmp.Or(kind, Line), Title: cmp.Or(untrusted.Line(title, 120), "Chart")}
 	for _, row := range rows {
 		c.Labels = append(c.Labels, row[0])
 	}
@@ -106,11 +107,4 @@ func (c Chart) Summary() string {
 		names[i] = s.Name
 	}
 	return fmt.Sprintf("A %s chart of %s, from %s to %s.", c.Kind, strings.Join(names, " and "), c.Labels[0], c.Labels[len(c.Labels)-1])
-}
-
-func clip(text string, length int) string {
-	if runes := []rune(text); len(runes) > length {
-		return string(runes[:max(1, length-1)]) + "…"
-	}
-	return text
 }

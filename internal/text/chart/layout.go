@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // Width and Height are a chart's size in CSS pixels.
@@ -44,11 +46,11 @@ type canvas interface {
 
 func (c Chart) draw(on canvas) {
 	plain, soft := ink{opacity: 1}, ink{opacity: 0.75}
-	on.text(point{margin, 26}, clip(c.Title, 72), 17, 0, plain)
-	on.text(point{margin, Height - 10}, clip(c.Note, 110), 11, 0, soft)
+	on.text(point{margin, 26}, untrusted.Line(c.Title, 72), 17, 0, plain)
+	on.text(point{margin, Height - 10}, untrusted.Line(c.Note, 110), 11, 0, soft)
 	x := float64(margin)
 	for i, s := range c.Series {
-		name := clip(strings.ReplaceAll(s.Name, "_", " "), 96/len(c.Series)-5)
+		name := untrusted.Line(strings.ReplaceAll(s.Name, "_", " "), 96/len(c.Series)-5)
 		on.box(point{x, 41}, point{11, 11}, seriesInk(i), "")
 		on.text(point{x + 16, 51}, name, textSize, 0, plain)
 		x += 32 + charWidth*float64(utf8.RuneCountInString(name))
@@ -76,11 +78,11 @@ func (c Chart) draw(on canvas) {
 	if c.Kind == Bar && len(c.Labels) <= 16 && every > 1 {
 		// Bars are often of things with no order, whose names cannot be inferred: alternate two lines.
 		for i, label := range c.Labels {
-			on.text(point{middle(i), bottom + 17 + float64(i%2)*14}, clip(label, int(2*slot/charWidth)), textSize-1, 0.5, soft)
+			on.text(point{middle(i), bottom + 17 + float64(i%2)*14}, untrusted.Line(label, int(2*slot/charWidth)), textSize-1, 0.5, soft)
 		}
 	} else {
 		for i := 0; i < len(c.Labels); i += every {
-			on.text(point{middle(i), bottom + 20}, clip(c.Labels[i], max(longest, int(slot/charWidth))), textSize, 0.5, soft)
+			on.text(point{middle(i), bottom + 20}, untrusted.Line(c.Labels[i], max(longest, int(slot/charWidth))), textSize, 0.5, soft)
 		}
 	}
 

@@ -106,6 +106,14 @@ func Cut(text string, n int) string {
 	return text
 }
 
+// Line returns text on one line of at most n characters, the last of which is an ellipsis if it was cut.
+func Line(text string, n int) string {
+	if text = strings.Join(strings.Fields(text), " "); Cut(text, n) == text {
+		return text
+	}
+	return strings.TrimSpace(Cut(text, max(1, n-1))) + "…"
+}
+
 // visible drops the characters that a model reads and a person cannot see. The
 // joiners stay, since Persian and emoji need them.
 func visible(text string) string {

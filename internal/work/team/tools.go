@@ -13,6 +13,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 )
@@ -44,7 +45,7 @@ func (t teams) create() tool.Tool {
 	})
 }
 
-func short(name string) string { return turn.Excerpt(strings.Join(strings.Fields(name), " "), 100) }
+func short(name string) string { return untrusted.Line(name, 100) }
 
 type delegateArgs struct {
 	WorkflowID int64   `json:"workflowId,omitempty" doc:"From create_workflow. Inside a task, leave it out."`
