@@ -20,6 +20,6 @@ func FitMemory() {
 		most = min(most, data.Cur)
 	}
 	if most < math.MaxInt64 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
-		debug.SetMemoryLimit(int64(most / 5 * 3)) // the rest is for SQLite and for the helper that reads a PDF
+		debug.SetMemoryLimit(int64(most / 3 * 2)) // the rest is for SQLite and for the helper that reads a PDF
 	}
 }

@@ -42,9 +42,10 @@ func (b *block) readColumn(lines []line, i int) Column {
 		c.Type = Date
 		b.readDates(&c, lines, i, order)
 	default:
+		texts := shared{}
 		for _, l := range lines {
 			if text := b.cell(l.Index, c.Index).Text; text != "" {
-				l.Values[i] = text
+				l.Values[i] = texts.value(text)
 			}
 		}
 		if numbers > codes && codes == 0 && numbers*4 >= filled {
@@ -53,6 +54,20 @@ func (b *block) readColumn(lines []line, i int) Column {
 	}
 	b.fillMerged(c, lines, i)
 	return c
+}
+
+// shared keeps one copy of each of a column's texts, since a long column repeats few.
+type shared map[string]any
+
+func (s shared) value(text string) any {
+	const most = 10_000
+	v, known := s[text]
+	if !known {
+		if v = text; len(s) < most {
+			s[text] = v
+		}
+	}
+	return v
 }
 
 // fillMerged gives a label that is merged down several rows to each of them.
@@ -130,13 +145,14 @@ func mixed(currencies []string) bool {
 
 func (b *block) readDates(c *Column, lines []line, i int, order extract.DateOrder) {
 	var words, doubtful unread
+	dates := shared{}
 	for _, l := range lines {
 		text := b.cell(l.Index, c.Index).Text
 		switch d, ok := extract.ParseDate(text); {
 		case ok && d.Ambiguous(order):
 			doubtful.add(b, l.Index, c.Index)
 		case ok:
-			l.Values[i] = d.ISO(order) + clockOf(d.Clock)
+			l.Values[i] = dates.value(d.ISO(order) + clockOf(d.Clock))
 		case isTotalLabel(text):
 			l.Values[i] = text
 		case !isBlank(text):
