@@ -219,7 +219,7 @@ func TestListenersShareTheTransaction(t *testing.T) {
 		var heard []document.ChangeKind
 		refusal := errors.New("no")
 		f.OnChange(func(_ context.Context, _ *db.Tx, c document.Change) error {
-			if c.Kind == document.Stored && c.Content.Sheets[0].Rows[0][0].Text == "bad" {
+			if c.Kind == document.Stored && strings.HasPrefix(c.Content.Text(), "bad") {
 				return refusal
 			}
 			heard = append(heard, c.Kind)

@@ -58,6 +58,7 @@ func (s *Store) Put(ctx context.Context, c access.Clearance, u Upload) (Receipt,
 	if err != nil {
 		return Receipt{}, err
 	}
+	content.Sheets = nil // the grids are most of a workbook's memory, and only its text is stored
 	return s.put(ctx, c, u, &content)
 }
 
