@@ -22,9 +22,7 @@ func releaseProgram() {
 			_, failure := fmt.Sscanf(fields[0], "%x-%x", &start, &end)
 			readOnly = err == nil && failure == nil && strings.HasPrefix(fields[1], "r-") && strings.HasSuffix(line, " "+program+"\n")
 		case readOnly && fields[0] == "Anonymous:" && fields[1] == "0": // a page that the loader changed would lose the change
-			for _, advice := range []uintptr{unix.MADV_NOHUGEPAGE, unix.MADV_DONTNEED} {
-				_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, advice) // at worst the pages stay
-			}
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, end-start, unix.MADV_DONTNEED) // at worst the pages stay
 		}
 	}
 }
