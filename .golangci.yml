@@ -27,7 +27,7 @@ linters:
             - {pkg: github.com/cabinet/cabinet/internal/admin, desc: a higher layer}
             - {pkg: github.com/cabinet/cabinet/internal/app, desc: a higher layer}
         channel:
-          files: ["**/internal/channel/**", "!$test"]
+          files: ["**/internal/channel/**", "!$test", "!**/channeltest/**"]
           deny:
             - {pkg: github.com/cabinet/cabinet/internal/cli, desc: a higher layer}
             - {pkg: github.com/cabinet/cabinet/internal/admin, desc: a higher layer}
