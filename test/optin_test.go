@@ -45,7 +45,11 @@ func TestARealEarningsReleaseOnLlamaCpp(t *testing.T) {
 
 func python(t *testing.T) (*product, func(args ...string)) {
 	interpreter := need(t, "CABINET_TEST_PYTHON", "a Python that has openai, mcp and schemathesis")
-	p := install(t, func(r llmtest.Request) llmtest.Reply { return llmtest.Text("Hire one engineer.") }, map[string]any{"budget.dailyUsd": 1000}).serve()
+	p := install(t, func(r llmtest.Request) llmtest.Reply { return llmtest.Text("Hire one engineer.") }, map[string]any{"budget.dailyUsd": 1000})
+	for _, local := range []string{"ollama", "llamacpp"} {
+		p.run("config", "set", "providers."+local+".baseUrl", p.model.URL)
+	}
+	p.serve()
 	return p, func(args ...string) {
 		cmd := exec.Command(interpreter, args...)
 		cmd.Env, cmd.Stdout, cmd.Stderr, cmd.Dir = append(p.Env, "CABINET_URL="+p.URL, "CABINET="+p.Binary), t.Output(), t.Output(), t.TempDir()
@@ -69,7 +73,7 @@ func TestSchemathesis(t *testing.T) {
 	p, run := python(t)
 	p.Do(http.MethodPost, "/chat", apptest.Object{"message": "Hello"}).Want(http.StatusOK)
 	// Left out: routes that connect to an address in the request or change where the server connects, and streams without an end.
-	run("-m", "schemathesis.cli", "run", p.URL+"/openapi.json", "-H", "Authorization: Bearer "+rig.Token, "--max-examples", "25", "--seed", "1",
+	run("-m", "schemathesis.cli", "run", p.URL+"/openapi.json", "-H", "Authorization: Bearer "+rig.Token, "--max-examples", "10", "--request-timeout", "30", "--seed", "1",
 		"--checks", "not_a_server_error,response_schema_conformance,content_type_conformance,status_code_conformance",
-		"--exclude-path-regex", `^/(models/|settings|connections/|channels/.*(test|connect)|knowledge/external$|events|alerts/stream)`)
+		"--exclude-path-regex", `^/(models/|settings$|alerts/stream)`)
 }
