@@ -98,18 +98,19 @@ func docx(size int) ([]byte, error) {
 	const head, tail = `<w:document><w:body>`, `</w:body></w:document>`
 	const run = `<w:r w:rsidR="00A1B2C3"><w:rPr><w:rFonts w:ascii="Calibri" w:hAnsi="Calibri" w:cs="Calibri"/><w:color w:val="1F2430"/>` +
 		`<w:sz w:val="22"/><w:lang w:val="en-GB"/></w:rPr><w:t xml:space="preserve">%s </w:t></w:r>`
-	paragraph := "<w:p>"
+	var paragraph strings.Builder
+	paragraph.WriteString("<w:p>")
 	for word := range strings.FieldsSeq(string(prose(200))) {
-		paragraph += fmt.Sprintf(run, word)
+		paragraph.WriteString(fmt.Sprintf(run, word))
 	}
-	paragraph += "</w:p>"
+	paragraph.WriteString("</w:p>")
 	room := size - len(head) - len(tail)
 	return office(nil, "word/document.xml", func(w io.Writer) {
 		fmt.Fprint(w, head)
-		for range room / len(paragraph) {
-			fmt.Fprint(w, paragraph)
+		for range room / len(paragraph.String()) {
+			fmt.Fprint(w, paragraph.String())
 		}
-		fmt.Fprint(w, strings.Repeat(" ", room%len(paragraph)), tail)
+		fmt.Fprint(w, strings.Repeat(" ", room%len(paragraph.String())), tail)
 	})
 }
 

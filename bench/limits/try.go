@@ -141,14 +141,14 @@ func send(url, file string, data []byte) (status int, reply string, err error) {
 	}
 	defer resp.Body.Close()
 	all, err := io.ReadAll(resp.Body)
-	var answer string
+	var answer strings.Builder
 	for line := range bytes.Lines(all) {
 		var event struct{ Type, Content string }
 		if json.Unmarshal(bytes.TrimPrefix(line, []byte("data:")), &event) == nil && event.Type == "chunk" {
-			answer += event.Content
+			answer.WriteString(event.Content)
 		}
 	}
-	return resp.StatusCode, cmp.Or(answer, string(all)), err
+	return resp.StatusCode, cmp.Or(answer.String(), string(all)), err
 }
 
 // peaks watches a process until done, and returns in MiB the most that it and any child of it had resident.

@@ -11,6 +11,7 @@ package torture
 import (
 	"flag"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -80,12 +81,10 @@ func start(t *testing.T, replicas int, pg *postgres) *cluster {
 	binary, err := rig.Build(t.TempDir())
 	c.must(err)
 	settings := c.telegram.Facts().Setup()
-	for key, value := range map[string]any{
+	maps.Copy(settings, map[string]any{
 		"budget.dailyUsd": 1e6, "budget.monthlyUsd": 1e6, "channels.rateLimit.maxMessages": 1e6, "memory.extract": true,
 		"providers.anthropic.idleTimeoutSeconds": 1, "scheduler.runHistory.logRetention": 1e6,
-	} {
-		settings[key] = value
-	}
+	})
 	env := append(c.telegram.Facts().Env, "ANTHROPIC_BASE_URL="+c.model.URL, "ANTHROPIC_API_KEY="+llmtest.Key)
 	if pg != nil {
 		env = append(env, "DATABASE_URL="+pg.url)

@@ -1,6 +1,7 @@
 package figure
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -77,9 +78,9 @@ func signOf(text string, n number) sign {
 // sinceLastAmount drops the words that belong to an earlier figure: in "rose 5% to $2M", only "to" is about $2M.
 func sinceLastAmount(before string) string {
 	numbers := scan(before)
-	for i := len(numbers) - 1; i >= 0; i-- {
-		if !isLabel(before, numbers[i]) {
-			return before[numbers[i].end:]
+	for _, number := range slices.Backward(numbers) {
+		if !isLabel(before, number) {
+			return before[number.end:]
 		}
 	}
 	return before
@@ -99,9 +100,9 @@ func hasMinus(text string, n number) bool {
 
 // changeBefore reads "rose 5%" and "a fall of 5%". What follows "rose to" is a level, not a change.
 func changeBefore(words []string) int {
-	for i := len(words) - 1; i >= 0; i-- {
-		if !among(words[i], " by of "+hedges) {
-			return direction(words[i], rises, falls)
+	for _, word := range slices.Backward(words) {
+		if !among(word, " by of "+hedges) {
+			return direction(word, rises, falls)
 		}
 	}
 	return 0

@@ -29,13 +29,14 @@ type consultArgs struct {
 
 // consultTool lists the specialists as they are now, so that a new folder needs no restart.
 func (e *Engine) consultTool() []tool.Tool {
-	about := "Ask one specialist for an analysis. Several calls in one reply run in parallel."
+	var about strings.Builder
+	about.WriteString("Ask one specialist for an analysis. Several calls in one reply run in parallel.")
 	var names []string
 	for _, a := range e.Agents.Specialists() {
 		names = append(names, a.ID)
-		about += "\n" + a.ID + ": " + strings.TrimPrefix(a.Description, "Consult on ")
+		about.WriteString("\n" + a.ID + ": " + strings.TrimPrefix(a.Description, "Consult on "))
 	}
-	t := tool.New(consultName, about, tool.Read, func(ctx context.Context, c tool.Caller, args consultArgs) (tool.Result, error) {
+	t := tool.New(consultName, about.String(), tool.Read, func(ctx context.Context, c tool.Caller, args consultArgs) (tool.Result, error) {
 		if !slices.Contains(names, args.Specialist) {
 			return tool.Result{}, fault.Invalid("There is no such specialist. Choose one of: %s.", strings.Join(names, ", "))
 		}

@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"maps"
 	"net/http"
 	"slices"
 	"strconv"
@@ -57,9 +58,7 @@ type runTeller struct {
 
 func (t runTeller) tell(kind string, fields Frame) {
 	f := Frame{"type": kind, "run_id": t.runID, "step_id": nil, "step_title": nil, "summary": nil, "content": nil, "message": nil, "data": nil, "sources": []Source{}}
-	for name, value := range fields {
-		f[name] = value
-	}
+	maps.Copy(f, fields)
 	t.send(f)
 }
 

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -137,14 +138,15 @@ func CheckedText(a turn.Answer) prose.Text {
 
 // copyText is an answer as it reads outside the app: marked, with its sources listed.
 func copyText(a turn.Answer) string {
-	text := figure.Mark(a.Turn.Answer, a.Report)
+	var text strings.Builder
+	text.WriteString(figure.Mark(a.Turn.Answer, a.Report))
 	for i, line := range a.Body().Sources {
 		if i == 0 {
-			text += "\n"
+			text.WriteString("\n")
 		}
-		text += "\n" + line
+		text.WriteString("\n" + line)
 	}
-	return text
+	return text.String()
 }
 
 // unused returns what the model was given for an answer and did not use.

@@ -108,16 +108,17 @@ func (s *Site) visit(r *http.Request) (*Visit, error) {
 }
 
 func (v *Visit) admit(level access.Level) error {
-	address := v.Request.URL.Path
+	var address strings.Builder
+	address.WriteString(v.Request.URL.Path)
 	for _, values := range v.Request.URL.Query() {
-		address += strings.Join(values, "")
+		address.WriteString(strings.Join(values, ""))
 	}
 	switch {
 	case v.Clearance.Level < level && level == access.LevelLeadership:
 		return fault.Forbidden("This page is for leadership. The owner can change who belongs to it.")
 	case v.Clearance.Level < level:
 		return fault.Forbidden("This page is for the company's own people.")
-	case strings.Contains(address, "\x00") || !utf8.ValidString(address):
+	case strings.Contains(address.String(), "\x00") || !utf8.ValidString(address.String()):
 		return fault.Invalid("The address holds characters that are not text.")
 	}
 	return nil

@@ -96,7 +96,7 @@ func (w *docx) paragraph(b block) {
 // runs writes spans, at the paragraph's own size if size is 0.
 func (w *docx) runs(spans []span, bold bool, size float64) {
 	for _, s := range spans {
-		var marks string
+		var marks strings.Builder
 		for _, mark := range []struct {
 			on  bool
 			xml string
@@ -110,11 +110,11 @@ func (w *docx) runs(spans []span, bold bool, size float64) {
 			{s.url != "", `<w:u w:val="single"/>`},
 		} {
 			if mark.on {
-				marks += mark.xml
+				marks.WriteString(mark.xml)
 			}
 		}
 		const open = `<w:t xml:space="preserve">`
-		run := `<w:r><w:rPr>` + marks + `</w:rPr>` + open + strings.ReplaceAll(escape(s.text), "&#xA;", `</w:t><w:br/>`+open) + `</w:t></w:r>`
+		run := `<w:r><w:rPr>` + marks.String() + `</w:rPr>` + open + strings.ReplaceAll(escape(s.text), "&#xA;", `</w:t><w:br/>`+open) + `</w:t></w:r>`
 		if s.url != "" {
 			run = `<w:hyperlink r:id="` + w.relate("hyperlink", s.url, "External") + `">` + run + `</w:hyperlink>`
 		}

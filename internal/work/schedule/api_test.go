@@ -3,6 +3,7 @@ package schedule_test
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"strings"
 	"testing"
 	"time"
@@ -23,9 +24,7 @@ func TestARefusedJobIsNotSaved(t *testing.T) {
 			"not text": {"prompt": "a\x00"}, "agent": {"agent": "nobody"}, "channel": {"channel": "pigeon"}, "user": {"user": "no\x00body"},
 		} {
 			body := object{"name": "x", "prompt": "x", "schedule": object{"every": "1h"}}
-			for key, value := range change {
-				body[key] = value
-			}
+			maps.Copy(body, change)
 			if got := fmt.Sprint(c.Do("POST", "/api/schedules", body).Want(400).Object()["error"]); !strings.Contains(got, want) {
 				t.Errorf("%v: %s", change, got)
 			}

@@ -4,6 +4,7 @@ import (
 	"html"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -28,10 +29,8 @@ func Highlight(figure, in string) Highlighter {
 	}
 	_, decimals, _ := strings.Cut(digits, ".")
 	h := Highlighter{value: valueOf(digits), step: math.Pow10(-len(decimals)), scales: []float64{1}}
-	for _, found := range numeral().FindAllString(in, -1) {
-		if h.matches(found) {
-			return h
-		}
+	if slices.ContainsFunc(numeral().FindAllString(in, -1), h.matches) {
+		return h
 	}
 	h.scales = []float64{100, 1e3, 1e6, 1e-3, 1e-6, 1e-9}
 	return h

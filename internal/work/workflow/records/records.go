@@ -101,7 +101,7 @@ func (r Reader) goals(ctx context.Context, c access.Clearance) (List, error) {
 	}
 	const head = "| Area | Goal | Period | Target | Now | Marked |\n|---|---|---|---|---|---|\n"
 	list := List{Text: "No goals are set. Add some to a department, and they are graded here each week."}
-	var all string
+	var all strings.Builder
 	for _, d := range departments {
 		var rows string
 		for _, g := range d.Goals {
@@ -116,8 +116,8 @@ func (r Reader) goals(ctx context.Context, c access.Clearance) (List, error) {
 		if d.Config.Specialist != nil {
 			area.Agent = *d.Config.Specialist
 		}
-		all += rows
-		list.Text, list.Areas = head+all, append(list.Areas, area)
+		all.WriteString(rows)
+		list.Text, list.Areas = head+all.String(), append(list.Areas, area)
 	}
 	list.Text = strings.TrimSpace(list.Text)
 	return list, nil
