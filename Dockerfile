@@ -12,6 +12,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home cabinet && install -d -o cabinet -m 700 /data
 COPY --from=build /cabinet /usr/local/bin/cabinet
+COPY LICENSE NOTICE /usr/share/doc/cabinet/
 USER cabinet
 ENV CABINET_HOME=/data CABINET_HOST=0.0.0.0
 VOLUME /data

@@ -101,7 +101,7 @@ func docx(size int) ([]byte, error) {
 	var paragraph strings.Builder
 	paragraph.WriteString("<w:p>")
 	for word := range strings.FieldsSeq(string(prose(200))) {
-		paragraph.WriteString(fmt.Sprintf(run, word))
+		fmt.Fprintf(&paragraph, run, word)
 	}
 	paragraph.WriteString("</w:p>")
 	room := size - len(head) - len(tail)

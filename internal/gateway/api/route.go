@@ -4,15 +4,12 @@ import (
 	"context"
 	"net/http"
 	"net/url"
-	"path"
-	"reflect"
 	"strings"
 	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/danielgtaylor/huma/v2"
-	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -150,39 +147,6 @@ func (s *Server) admit(r *route, w http.ResponseWriter, req *http.Request) (peop
 	}
 	req.Body = http.MaxBytesReader(w, req.Body, max(r.limit, MaxJSON)+formOverhead)
 	return by, nil
-}
-
-func (s *Server) newAPI(mux *http.ServeMux) huma.API {
-	cfg := huma.DefaultConfig("Cabinet", s.Version)
-	cfg.OpenAPIPath, cfg.DocsPath, cfg.SchemasPath, cfg.CreateHooks = "", "", "", nil
-	cfg.AllowAdditionalPropertiesByDefault = true // the formats grow by adding fields
-	cfg.Components.Schemas = huma.NewMapRegistry("#/components/schemas/", schemaName)
-	cfg.Components.SecuritySchemes = map[string]*huma.SecurityScheme{
-		"bearer": {Type: "http", Scheme: "bearer"},
-		"apiKey": {Type: "apiKey", In: "header", Name: "x-api-key"},
-	}
-	return humago.New(mux, cfg)
-}
-
-// schemaName keeps apart the types of different packages that share a name.
-func schemaName(t reflect.Type, hint string) string {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	name := huma.DefaultSchemaNamer(t, hint)
-	if pkg := path.Base(t.PkgPath()); t.PkgPath() != "" && pkg != "api" {
-		return strings.ToUpper(pkg[:1]) + pkg[1:] + name
-	}
-	return name
-}
-
-// OpenAPI describes every route.
-func (s *Server) OpenAPI() *huma.OpenAPI {
-	api := s.newAPI(http.NewServeMux())
-	for _, register := range s.routes {
-		register(api)
-	}
-	return api.OpenAPI()
 }
 
 // Timestamp writes a time as the API does.

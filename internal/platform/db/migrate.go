@@ -159,9 +159,9 @@ func (d *DB) backUp(ctx context.Context, version int64) error {
 		}
 		schema := fmt.Sprintf("cabinet_backup_%d", version)
 		var script strings.Builder
-		script.WriteString(fmt.Sprintf("DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s;", schema))
+		fmt.Fprintf(&script, "DROP SCHEMA IF EXISTS %[1]s CASCADE; CREATE SCHEMA %[1]s;", schema)
 		for _, table := range tables {
-			script.WriteString(fmt.Sprintf("CREATE TABLE %[1]s.%[2]s AS TABLE %[2]s;", schema, table))
+			fmt.Fprintf(&script, "CREATE TABLE %[1]s.%[2]s AS TABLE %[2]s;", schema, table)
 		}
 		_, err = tx.tx.ExecContext(ctx, script.String())
 		return err
