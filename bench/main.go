@@ -7,6 +7,7 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"os"
@@ -14,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/cabinet/cabinet/test/rig"
 )
@@ -57,6 +60,9 @@ func run(binary string, only []string, pattern string, rest time.Duration) error
 		if binary, err = rig.Build(dir); err != nil {
 			return err
 		}
+	}
+	if err := uncache(binary); err != nil {
+		return err
 	}
 	foreground := map[string]any{"memory.extract": false, "knowledge.embedder": "off"}
 	columns := slices.DeleteFunc([]column{
@@ -105,4 +111,14 @@ func run(binary string, only []string, pattern string, rest time.Duration) error
 		return nil
 	}
 	return withProduct(binary, dir, nil, func(p *product) error { return afterReading(p, rest) })
+}
+
+// uncache has the program read from disk, as an installed one is. The linker leaves
+// it in the kernel's cache in 2 MiB pieces, each of which counts as resident once touched.
+func uncache(binary string) error {
+	file, err := os.Open(binary)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED), file.Close())
 }

@@ -66,7 +66,7 @@ func longConversation(p *product) (string, error) {
 }
 
 func throughput(p *product) (string, error) {
-	const conversations, turns = 50, 20
+	const conversations, turns = 50, 40
 	if _, err := p.settle(); err != nil {
 		return "", err
 	}

@@ -67,7 +67,9 @@ func (c *Catalog) Procedure(id string) string {
 }
 
 // Get returns one agent.
-func (c *Catalog) Get(id string) (Agent, error) {
+func (c *Catalog) Get(id string) (Agent, error) { return c.get(c.settings(), id) }
+
+func (c *Catalog) get(settings *config.Settings, id string) (Agent, error) {
 	missing := func() error {
 		return fault.NotFound("There is no agent of that name. Add one as agents/<id>/soul.md in the workspace.")
 	}
@@ -78,7 +80,7 @@ func (c *Catalog) Get(id string) (Agent, error) {
 	if !shipped {
 		a = Agent{ID: id, Name: id, Tier: "default"}
 	}
-	set, configured := c.settings().Agents[id]
+	set, configured := settings.Agents[id]
 	text, err := os.ReadFile(c.Path(id, "soul.md"))
 	a.Overridden = err == nil
 	switch {
@@ -107,7 +109,8 @@ func (c *Catalog) Get(id string) (Agent, error) {
 
 // All returns every agent that can be read, the Executive first, and why the others cannot.
 func (c *Catalog) All() (agents []Agent, problems error) {
-	ids := slices.AppendSeq(slices.Collect(maps.Keys(c.shipped())), maps.Keys(c.settings().Agents))
+	settings := c.settings()
+	ids := slices.AppendSeq(slices.Collect(maps.Keys(c.shipped())), maps.Keys(settings.Agents))
 	folders, _ := os.ReadDir(filepath.Join(c.home, "agents"))
 	for _, folder := range folders {
 		if !folder.Type().IsRegular() {
@@ -116,7 +119,7 @@ func (c *Catalog) All() (agents []Agent, problems error) {
 	}
 	slices.Sort(ids)
 	for _, id := range slices.Compact(ids) {
-		switch a, err := c.Get(id); {
+		switch a, err := c.get(settings, id); {
 		case errors.Is(err, fault.ErrNotFound):
 		case err != nil:
 			problems = errors.Join(problems, err)

@@ -89,7 +89,8 @@ func (c *Catalog) Open(in Situation) []Skill {
 	if !in.Outsider {
 		skills = c.All(in.Agent)
 	}
-	return slices.DeleteFunc(skills, func(s Skill) bool { return !c.Enabled(s, in.Agent) || c.Blocked(s, in) != "" })
+	settings := c.settings()
+	return slices.DeleteFunc(skills, func(s Skill) bool { return !enabled(settings, s, in.Agent) || c.blocked(settings, s, in) != "" })
 }
 
 func (c *Catalog) resolve(dir string) string {

@@ -26,8 +26,9 @@ type lookup struct {
 
 // Enabled reports whether the skill is switched on for the agent. Its own file
 // outranks the agent's setting, which outranks the general ones.
-func (c *Catalog) Enabled(s Skill, agent string) bool {
-	settings := c.settings()
+func (c *Catalog) Enabled(s Skill, agent string) bool { return enabled(c.settings(), s, agent) }
+
+func enabled(settings *config.Settings, s Skill, agent string) bool {
 	allowed := settings.Skills.AllowBundled
 	if s.Disabled || s.Source == Bundled && allowed != nil && !slices.Contains(allowed, s.Name) {
 		return false
@@ -41,8 +42,10 @@ func (c *Catalog) Enabled(s Skill, agent string) bool {
 }
 
 // Blocked says which of the skill's gates is shut, or nothing if all are open.
-func (c *Catalog) Blocked(s Skill, in Situation) string {
-	settings, needs := c.settings(), s.Requires
+func (c *Catalog) Blocked(s Skill, in Situation) string { return c.blocked(c.settings(), s, in) }
+
+func (c *Catalog) blocked(settings *config.Settings, s Skill, in Situation) string {
+	needs := s.Requires
 	for _, gate := range []struct {
 		names []string
 		open  func(string) bool

@@ -15,7 +15,7 @@ const (
 	idleAfter = 2 * time.Second
 	// headroom is the garbage that may always gather between collections. Go's
 	// default, as much again as is in use, is too little for a small heap and too much for a large one.
-	headroom     = 12 << 20
+	headroom     = 16 << 20
 	leastPercent = 20
 	stir         = 1 << 20 // fewer bytes than this allocated between two looks count as idle
 )

@@ -4,8 +4,11 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
 	"slices"
+
+	"github.com/segmentio/encoding/json"
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -70,8 +73,12 @@ func (s *Store) Transcript(ctx context.Context, q db.Querier, c Conversation) ([
 }
 
 func scanEntry(row db.Row) (e Entry, err error) {
-	err = row.Scan(&e.ID, &e.TurnID, &e.Kind, db.JSON(&e.Message), db.JSON(&e.Sources), &e.Level, &e.Tainted)
-	return e, err
+	var message, sources []byte
+	if err := row.Scan(&e.ID, &e.TurnID, (*string)(&e.Kind), &message, &sources, &e.Level, &e.Tainted); err != nil {
+		return e, err
+	}
+	// The standard decoder would take a third of a long conversation's turn.
+	return e, errors.Join(json.Unmarshal(message, &e.Message), json.Unmarshal(sources, &e.Sources))
 }
 
 // MoveStart makes prompts begin with the given summary entry (0 for none) and go
