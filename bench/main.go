@@ -3,7 +3,7 @@
 // Command bench measures the built binary against an instant model on loopback,
 // and prints the table in docs/performance.md.
 //
-//	go run ./bench [-rest 10m] [-only default,foreground,large] [-rows turn]
+//	go run ./bench [-rest 10m] [-only default,extraction,foreground,large] [-rows turn]
 package main
 
 import (
@@ -36,7 +36,7 @@ type row struct {
 
 func main() {
 	rest := flag.Duration("rest", 10*time.Minute, "how long after reading a PDF the idle memory is measured; 0 leaves that out")
-	only := flag.String("only", "default,foreground,large", "the columns to measure")
+	only := flag.String("only", "default,extraction,foreground,large", "the columns to measure")
 	rows := flag.String("rows", "", "measure only the rows whose titles match this expression")
 	binary := flag.String("binary", "", "the program to measure, instead of building it")
 	flag.Parse()
@@ -67,7 +67,8 @@ func run(binary string, only []string, pattern string, rest time.Duration) error
 	foreground := map[string]any{"memory.extract": false, "knowledge.embedder": "off"}
 	columns := slices.DeleteFunc([]column{
 		{"default", "default settings", nil, nil},
-		{"foreground", "no extraction or embedding", foreground, nil},
+		{"extraction", "no embedding", map[string]any{"knowledge.embedder": "off"}, nil},
+		{"foreground", "nor extraction", foreground, nil},
 		{"large", "the same, with much data", foreground, seedLarge},
 	}, func(c column) bool { return !slices.Contains(only, c.name) })
 	rows := slices.DeleteFunc([]row{

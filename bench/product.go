@@ -33,7 +33,11 @@ func withProduct(binary, dir string, settings map[string]any, use func(*product)
 	defer os.RemoveAll(home)
 	p := &product{model: newModel(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: 2 * time.Minute}}
 	defer p.model.Close()
-	all := map[string]any{"knowledge.embedder": "builtin", "budget.dailyUsd": 1e6, "budget.monthlyUsd": 1e6}
+	// A rig turns the first four off.
+	all := map[string]any{
+		"knowledge.embedder": "builtin", "memory.extract": true, "alerts.enabled": true, "briefs.enabled": true,
+		"budget.dailyUsd": 1e6, "budget.monthlyUsd": 1e6,
+	}
 	maps.Copy(all, settings)
 	env := []string{"ANTHROPIC_BASE_URL=" + p.model.URL, "ANTHROPIC_API_KEY=sk-bench-0123456789"}
 	for _, name := range []string{"DATABASE_URL", "HF_ENDPOINT", "HTTPS_PROXY", "SSL_CERT_FILE"} {
