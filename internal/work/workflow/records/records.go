@@ -103,20 +103,20 @@ func (r Reader) goals(ctx context.Context, c access.Clearance) (List, error) {
 	list := List{Text: "No goals are set. Add some to a department, and they are graded here each week."}
 	var all strings.Builder
 	for _, d := range departments {
-		var rows string
+		var rows strings.Builder
 		for _, g := range d.Goals {
 			if g.Status != "done" {
-				rows += row(d.Config.Title, g.KeyResult, g.Period, g.Target, g.Current, strings.ReplaceAll(g.Status, "_", " "))
+				rows.WriteString(row(d.Config.Title, g.KeyResult, g.Period, g.Target, g.Current, strings.ReplaceAll(g.Status, "_", " ")))
 			}
 		}
-		if rows == "" {
+		if rows.Len() == 0 {
 			continue
 		}
-		area := Area{d.Config.Title, agent.Executive, head + rows}
+		area := Area{d.Config.Title, agent.Executive, head + rows.String()}
 		if d.Config.Specialist != nil {
 			area.Agent = *d.Config.Specialist
 		}
-		all.WriteString(rows)
+		all.WriteString(rows.String())
 		list.Text, list.Areas = head+all.String(), append(list.Areas, area)
 	}
 	list.Text = strings.TrimSpace(list.Text)
