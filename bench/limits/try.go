@@ -135,7 +135,7 @@ func send(url, file string, data []byte) (status int, reply string, err error) {
 		return 0, "", err
 	}
 	req.Header = http.Header{"Content-Type": {kind}, "Authorization": {"Bearer " + rig.Token}}
-	resp, err := (&http.Client{Timeout: 90 * time.Second}).Do(req)
+	resp, err := (&http.Client{Timeout: 10 * time.Minute}).Do(req)
 	if err != nil {
 		return 0, "", err
 	}
