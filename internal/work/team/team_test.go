@@ -129,12 +129,14 @@ func TestATeamBuildsOnItsResultsAndWakesItsManager(t *testing.T) {
 
 func TestAFailedChildFailsItsParentAndTheManagerIsToldSo(t *testing.T) {
 	c := apptest.Start(t, options())
+	delegated := make(chan struct{}) // a task that has already failed can gain no dependants
 	c.SetScript(play{
 		"":        {create, delegate("atlas", "product").And("delegate_task", task("cmo", "copy", 1))},
 		"product": {delegate("cpo", "spec")},
-		"spec":    {{Status: http.StatusBadRequest, Message: "refused"}},
+		"spec":    {{Status: http.StatusBadRequest, Message: "refused", Wait: delegated}},
 	}.script)
 	c.Ask("s", "Plan the launch.")
+	close(delegated)
 	if report, run := outcome(t, c); states(run) != "error: failed cancelled failed" || !strings.Contains(report, "Status: failed") {
 		t.Errorf("the run is %s, and the manager said %s", states(run), report)
 	}
