@@ -7,12 +7,12 @@ import (
 	_ "time/tzdata" // Windows and small containers have no zone files
 
 	"github.com/cabinet/cabinet/internal/cli"
-	"github.com/cabinet/cabinet/internal/cli/process"
+	"github.com/cabinet/cabinet/internal/platform/footprint"
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 func main() {
 	extract.RunHelper()
-	process.FitMemory()
+	footprint.Fit()
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr))
 }

@@ -42,7 +42,9 @@ func launch(ctx context.Context, store *config.Store, temporary bool, terminal i
 	if temporary {
 		address = "127.0.0.1:0"
 	}
-	listener, err := net.Listen("tcp", address)
+	var plain net.ListenConfig
+	plain.SetMultipathTCP(false) // setting it up is slow, and a proxy or a browser never uses it
+	listener, err := plain.Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w. Choose another port with PORT, or with `cabinet config set gateway.port 8001`", address, errors.Unwrap(err))
 	}

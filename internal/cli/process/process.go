@@ -16,8 +16,6 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-
-	"github.com/cabinet/cabinet/internal/platform/config"
 )
 
 const pollEvery = 20 * time.Millisecond
@@ -54,7 +52,7 @@ func Announce(home string, s Server, stop func()) (withdraw func(), err error) {
 	s.Machine, _ = os.Hostname()
 	lock := flock.New(s.base + ".lock")
 	record, _ := json.Marshal(s)
-	if err := errors.Join(lock.Lock(), config.WriteFile(s.base+".json", record)); err != nil {
+	if err := errors.Join(lock.Lock(), os.WriteFile(s.base+".json", record, 0o600)); err != nil {
 		return nil, fmt.Errorf("record the running server: %w", errors.Join(err, lock.Close()))
 	}
 	ctx, cancel := context.WithCancel(context.Background())

@@ -1,4 +1,4 @@
-package process
+package footprint
 
 import (
 	"math"
@@ -8,9 +8,9 @@ import (
 	"github.com/KimMachineGun/automemlimit/memlimit"
 )
 
-// FitMemory makes the garbage collector work to the memory limit of the container or the
+// Fit makes the garbage collector work to the memory limit of the container or the
 // process, unless GOMEMLIMIT is set. By itself it lets the heap grow to twice what is in use.
-func FitMemory() {
+func Fit() {
 	most, err := memlimit.FromCgroup()
 	if err != nil {
 		most = math.MaxUint64
