@@ -15,6 +15,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -30,6 +31,8 @@ type DB struct {
 	url    string // of the PostgreSQL server; empty on SQLite
 	name   string
 	log    walSyncer
+
+	warming sync.WaitGroup
 }
 
 func newName() string { return "cabinet-" + rand.Text()[:12] }
@@ -53,7 +56,7 @@ func sqlite(path string) (*DB, error) {
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 	// One connection writes, so writers queue in Go and never meet SQLITE_BUSY.
 	writer := pool(sqliteFile(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)"), 1)
+		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)&_pragma=wal_autocheckpoint(4000)"), 1)
 	reader := pool(sqliteFile(dsn+"&_pragma=query_only(1)"), 8)
 	return &DB{reader: reader, writer: writer, path: path, name: newName(), log: walSyncer{path: path + "-wal"}}, nil
 }
@@ -97,6 +100,8 @@ func (d *DB) ready(ctx context.Context) (*DB, error) {
 	if err := d.migrate(ctx, migrationFiles); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
+	// A connection's first query reads the schema, which can be done while the rest starts.
+	d.warming.Go(func() { _, _ = d.reader.ExecContext(ctx, `SELECT 1 FROM goose_db_version LIMIT 1`) })
 	return d, nil
 }
 
@@ -113,7 +118,10 @@ func (d *DB) Name() string { return d.name }
 func (d *DB) Writer() *sql.DB { return d.writer }
 
 // Close closes every connection.
-func (d *DB) Close() error { return errors.Join(d.reader.Close(), d.writer.Close()) }
+func (d *DB) Close() error {
+	d.warming.Wait()
+	return errors.Join(d.reader.Close(), d.writer.Close())
+}
 
 // Query runs a statement that returns rows.
 func (d *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, error) {
@@ -122,5 +130,8 @@ func (d *DB) Query(ctx context.Context, query string, args ...any) (*sql.Rows, e
 
 // QueryRow runs a statement that returns at most one row.
 func (d *DB) QueryRow(ctx context.Context, query string, args ...any) *sql.Row {
+	if !d.Postgres() && ctx.Err() == nil {
+		ctx = context.WithoutCancel(ctx) // watching it takes two goroutines, which cost more than SQLite's answer
+	}
 	return d.reader.QueryRowContext(ctx, query, bind(args)...)
 }

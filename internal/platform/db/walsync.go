@@ -30,7 +30,7 @@ func (w *walSyncer) sync() error {
 	// SQLite holds no lock on this file, so closing it here releases none.
 	log, err := os.OpenFile(w.path, os.O_RDWR, 0)
 	if err == nil {
-		err = errors.Join(log.Sync(), log.Close())
+		err = errors.Join(flush(log), log.Close())
 	}
 	if err != nil {
 		return fmt.Errorf("flush the database to disk: %w", err)
