@@ -26,7 +26,7 @@ type Lane string
 const (
 	Chat       Lane = "chat"       // someone is waiting
 	Work       Lane = "work"       // schedules, workflow steps, tasks
-	Background Lane = "background" // memory, titles, triage, embeddings
+	Background Lane = "background" // memory and triage, which give way to a rush of chat
 )
 
 // maxAttempts bounds a job's retries, which back off from one second to about an hour.
@@ -47,6 +47,7 @@ type Queue struct {
 	stopped <-chan struct{}
 	running sync.WaitGroup
 	working sync.Map // the ids of the jobs whose handlers are running
+	rush    rush
 }
 
 // New returns a queue that accepts jobs but runs none until Start.
@@ -96,6 +97,14 @@ func Handle[T Args](q *Queue, work func(context.Context, Job[T]) error) {
 		}
 		q.working.Store(job.ID, true)
 		defer q.working.Delete(job.ID)
+		switch Lane(job.Queue) {
+		case Chat:
+			q.rush.mark()
+			defer q.rush.mark()
+		case Background:
+			q.rush.await(ctx)
+		default:
+		}
 		err := work(ctx, Job[T]{Args: job.Args, Last: job.Attempt >= job.MaxAttempts})
 		if err != nil && q.Stopping() {
 			return river.JobSnooze(0) // not a failure: it goes on at the next start

@@ -58,7 +58,7 @@ type worker struct {
 
 	mu        sync.Mutex
 	asked     bool // someone has searched by meaning
-	lastAdded time.Time
+	lastTalk  time.Time
 	preparing bool
 	failed    string // the model that the problem is with
 	problem   string
@@ -137,7 +137,7 @@ func (x *Index) KeepEmbedding(ctx context.Context, log *slog.Logger) {
 		}
 		e, wait := x.worker.embedder(), false
 		x.worker.with(func() {
-			wait = e == nil || !roused && x.clock.Since(x.worker.lastAdded) < quietTime ||
+			wait = e == nil || !roused && x.clock.Since(x.worker.lastTalk) < quietTime ||
 				x.worker.failed == e.Model() && x.clock.Now().Before(retryAt)
 		})
 		if wait {

@@ -10,6 +10,9 @@ import (
 const manyPassages = 60
 
 func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []scored, err error) {
+	if q.Mode == Quick { // a turn is beginning
+		x.worker.with(func() { x.worker.lastTalk = x.clock.Now() })
+	}
 	e, model := x.worker.embedder(), ""
 	if e != nil {
 		model = e.Model()

@@ -18,7 +18,7 @@ func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
 	words := newAnalyzer()
 	items = slices.DeleteFunc(slices.Clone(items), func(item Item) bool { return strings.TrimSpace(item.Text) == "" })
 	if len(items) > 0 && items[0].Kind != Library {
-		x.worker.with(func() { x.worker.lastAdded = x.clock.Now() })
+		x.worker.with(func() { x.worker.lastTalk = x.clock.Now() })
 		if items[0].Kind == Documents {
 			tx.AfterCommit(x.worker.rouse)
 		}
