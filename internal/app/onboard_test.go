@@ -92,7 +92,7 @@ func TestAnInterviewWritesOnlyOnCommit(t *testing.T) {
 }
 
 func TestAnInterviewAsksAtMostEightQuestionsAndSurvivesTheModel(t *testing.T) {
-	c := apptest.Start(t, apptest.Options{})
+	c := apptest.Start(t, apptest.Options{Settings: map[string]any{"providers.anthropic.idleTimeoutSeconds": 3600}})
 	id := c.Do("POST", "/onboard/interview/start", nil).Want(200).Object()["session_id"].(string)
 	say := func(text string) apptest.Response {
 		return c.Do("POST", "/onboard/interview/message", apptest.Object{"session_id": id, "message": text})
@@ -104,7 +104,7 @@ func TestAnInterviewAsksAtMostEightQuestionsAndSurvivesTheModel(t *testing.T) {
 	c.SetScript(llmtest.Sequence(llmtest.Fail(400, "cannot read: burn is 41k")))
 	holds(t, say("burn is 41k").Want(502).Body, "!41k")
 	c.SetScript(func(llmtest.Request) llmtest.Reply {
-		c.Clock.Advance(time.Hour)
+		c.Clock.Advance(10 * time.Minute)
 		return llmtest.Reply{Wait: make(chan struct{})}
 	})
 	say("burn is 41k").Want(504)

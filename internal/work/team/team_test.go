@@ -129,11 +129,12 @@ func TestATeamBuildsOnItsResultsAndWakesItsManager(t *testing.T) {
 
 func TestAFailedChildFailsItsParentAndTheManagerIsToldSo(t *testing.T) {
 	c := apptest.Start(t, options())
-	delegated := make(chan struct{}) // a task that has already failed can gain no dependants
+	delegated, late := make(chan struct{}), delegate("cpo", "spec")
+	late.Wait = delegated // a task that has already failed can gain no dependants
 	c.SetScript(play{
 		"":        {create, delegate("atlas", "product").And("delegate_task", task("cmo", "copy", 1))},
-		"product": {delegate("cpo", "spec")},
-		"spec":    {{Status: http.StatusBadRequest, Message: "refused", Wait: delegated}},
+		"product": {late},
+		"spec":    {{Status: http.StatusBadRequest, Message: "refused"}},
 	}.script)
 	c.Ask("s", "Plan the launch.")
 	close(delegated)
