@@ -21,6 +21,7 @@ type question struct {
 	right amount
 	given []source.Source
 	cite  source.Source
+	held  []amount // all that the passages hold
 }
 
 type passage struct {
@@ -75,6 +76,7 @@ func loadCases(dir string, sums []sum) ([]question, error) {
 			continue
 		}
 		c.given, c.cite = passagesFor(q.Text, relevant[q.ID], corpus, spread)
+		c.held = amountsIn(c.given)
 		if worked >= 0 {
 			result, err := calc.Evaluate(sums[worked].Expression)
 			if err != nil {

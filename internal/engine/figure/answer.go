@@ -72,11 +72,13 @@ func showsFigures(span string) bool {
 // A claim is a figure with what its sentence says about it.
 type claim struct {
 	number
-	cites  []int64 // of the sentence, or failing that of the paragraph
-	placed bool    // a citation comes before the next figure or sentence, so it is meant for this one
-	hedged bool    // "about", "~"
-	sign   sign
-	clause string // the part of the sentence between the figures on either side
+	cites        []int64 // of the sentence, or failing that of the paragraph
+	hedged       bool    // "about", "~"
+	sign         sign
+	counts       bool    // of people or things, which a heading "in thousands" may not be about
+	margin       float64 // how far rounding may have moved it, before scale
+	lead, spread float64 // its leading digits, and the margin around them
+	clause       string  // the part of the sentence between the figures on either side, and its row's label
 }
 
 // reach bounds, in bytes, how far from a figure its sentence and citations are sought.
@@ -93,16 +95,21 @@ func claimAt(answer string, numbers []number, i int, cites []citation) claim {
 		right = min(to, numbers[i+1].start)
 	}
 	c := claim{number: n, sign: signOf(answer, n), clause: answer[left:n.start] + " " + answer[n.end:right]}
+	c.counts = n.currency == "" && among(wordAfter(answer, n.end), units)
 	before := strings.TrimRight(answer[:n.start], " *")
 	c.hedged = strings.HasSuffix(before, "~") || strings.HasSuffix(before, "≈") ||
 		among(wordBefore(answer, n.start), " about around roughly approximately nearly almost some over under than circa ")
+	c.allow(c.precision() / 2)
+	if left > from && strings.Contains(answer[from:n.start], "|") {
+		c.clause += " " + rowLabel(answer[from:left])
+	}
 	first, _ := slices.BinarySearchFunc(cites, from, func(c citation, at int) int { return c.at - at })
 	for _, cite := range cites[first:] {
 		// A citation often follows the full stop, or closes the paragraph.
 		if cite.at > to+2 && (len(c.cites) > 0 || cite.at > to+reach || strings.Contains(answer[to:cite.at], "\n\n")) {
 			break
 		}
-		c.cites, c.placed = append(c.cites, cite.id), c.placed || cite.at <= right+2
+		c.cites = append(c.cites, cite.id)
 		to = max(to, cite.at+len("[S1000]"))
 	}
 	return c

@@ -1,118 +1,113 @@
 package figure
 
 import (
+	"cmp"
 	"math"
 	"slices"
-	"strings"
-	"unicode"
+	"strconv"
 )
 
-// believable reports whether a match in a passage that the sentence does not cite
-// is more than chance. Ten passages hold hundreds of numbers, and one of them is
-// often close to any figure of two or three digits.
-func (e *evidence) believable(c claim, f *fact, how fit) bool {
-	if how == rounded && c.value < 10*c.step && !c.hedged {
-		return false // "$4M" for 4.4 million needs an "about" or a citation
+// Ten passages hold hundreds of numbers, and one of them is often close to any figure of two or
+// three digits. So a match that the sentence does not cite is weighed against the other account:
+// that the figure is a slip for a number which the sentence describes better.
+
+// How likely each kind of slip is beside a true copy. They are set high, since a
+// figure marked in vain costs less than a wrong one passed.
+const (
+	scaleSlip = 0.15
+	swapSlip  = 0.2
+	nearSlip  = 0.2  // within an eighth
+	farSlip   = 0.02 // within a half
+)
+
+// likeliest returns the best of a claim's uncited matches, or nil if a slip is likelier than all of them.
+func (e *evidence) likeliest(c claim, matches []*fact) *fact {
+	about := e.topicOf(c)
+	var best *fact
+	var most, copied float64
+	for _, f := range matches {
+		weight := about.weigh(f)
+		if c.fit(f) == exact {
+			weight *= math.Exp(notRounded)
+		}
+		if copied += weight; weight > most {
+			best, most = f, weight
+		}
 	}
-	odds := e.chance(c, f)
-	if odds < 0.002 {
-		return true
+	// Reading a rival's headings takes time, so each counts at its most until that would matter.
+	rivals, unread := e.rivals(c), 0.0
+	for i, r := range rivals {
+		rivals[i].atMost = r.odds * about.atMost(r.from)
+		unread += rivals[i].atMost
 	}
-	asked := keywords(c.clause)
-	if c.placed { // the answer itself says that the figure is from elsewhere
-		return describes(asked, f) && e.relevance(asked, f.from) >= 1
+	slices.SortFunc(rivals, func(a, b rival) int { return cmp.Compare(b.atMost, a.atMost) })
+	for _, r := range rivals {
+		if copied >= unread {
+			break
+		}
+		if copied, unread = copied-r.odds*about.weigh(r.fact), unread-r.atMost; copied < 0 {
+			return nil
+		}
 	}
-	relevance := e.relevance(asked, f.from)
-	switch {
-	case describes(asked, f):
-		return relevance >= 0.6
-	case how == exact:
-		return relevance >= 0.85
-	}
-	return relevance >= 0.95 && (odds <= 0.5 || len(asked) < 2)
+	return best
 }
 
-// chance estimates how many numbers would fit a figure by accident, from how many
-// others of its kind the passages hold between half and twice its size.
-func (e *evidence) chance(c claim, match *fact) float64 {
-	stated, neighbours := c.value*c.scale, 0
+// A rival is a fact that the answer states nowhere, and for which a claim may be a slip.
+type rival struct {
+	*fact
+	odds, atMost float64
+}
+
+func (e *evidence) rivals(c claim) []rival {
+	var found []rival
+	slips := slipsOf(c)
 	for i := range e.facts {
-		f := &e.facts[i]
-		if !f.from.passage || f.percent != c.percent || f.value == match.value {
+		r := rival{fact: &e.facts[i]}
+		if r.stated || r.assumed || !r.from.passage && !r.from.computed {
 			continue
 		}
-		near := func(scale float64) bool { return f.value*scale > stated/2 && f.value*scale < stated*2 }
-		if near(f.scale) || slices.ContainsFunc(f.scales, near) {
-			neighbours++
-		}
-	}
-	return float64(neighbours) * c.precision() / (1.5 * c.value)
-}
-
-// describes reports whether the words just before a fact, such as its row's label, are mostly among those asked about.
-func describes(asked map[string]bool, f *fact) bool {
-	from, _ := sentenceAround(f.from.text, f.number)
-	label, _, isRow := strings.Cut(f.from.text[from:f.start], "|")
-	if !isRow {
-		label = label[max(0, len(label)-60):]
-	}
-	words, shared := keywords(label), 0
-	for word := range words {
-		if asked[word] {
-			shared++
-		}
-	}
-	return shared*2 > len(words)
-}
-
-// relevance compares how much of a clause a passage speaks of with the passage that
-// speaks of most. It is 1 for all of them when the clause says too little to choose.
-func (e *evidence) relevance(asked map[string]bool, of *witness) float64 {
-	var own, best, bestWords int
-	holders := map[string]int{}
-	for _, w := range e.passages {
-		if w.words == nil {
-			w.words = keywords(w.text)
-		}
-		for word := range asked {
-			if w.words[word] {
-				holders[word]++
+		for k := range slips {
+			if slips[k].of.mayFit(r.fact) && slips[k].of.fit(r.fact) != none {
+				r.odds += slips[k].odds
 			}
 		}
-	}
-	for _, w := range e.passages {
-		score, words := 0, 0
-		for word, n := range holders {
-			if w.words[word] {
-				score, words = score+int(100*math.Log(1+float64(len(e.passages))/float64(n))), words+1
-			}
-		}
-		if w == of {
-			own = score
-		}
-		if score > best {
-			best, bestWords = score, words
+		if r.odds > 0 {
+			found = append(found, r)
 		}
 	}
-	if bestWords < 2 {
-		return 1
-	}
-	return float64(own) / float64(best)
+	return found
 }
 
-// Words that any statement of a figure may use, and that so say nothing of its subject.
-const filler = " the and for was were are has had have its our your their that this these with from what which how much many does did " +
-	"about around roughly approximately according amount value figure number answer result report reported shows source document " +
-	"thousand million billion percent company year total "
+// A slip is a figure that a writer may have meant, and the odds of writing the claim for it.
+type slip struct {
+	of   claim
+	odds float64
+}
 
-// keywords returns the beginnings of a text's words, so that "leases" meets "lease".
-func keywords(text string) map[string]bool {
-	words := map[string]bool{}
-	for word := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }) {
-		if len(word) > 2 && !among(word, filler) {
-			word = strings.TrimSuffix(word, "s")
-			words[word[:min(len(word), 6)]] = true
+func slipsOf(c claim) []slip {
+	slips := make([]slip, 0, 10)
+	add := func(value, margin, odds float64) {
+		meant := c
+		meant.value = value
+		meant.allow(margin)
+		slips = append(slips, slip{meant, odds})
+	}
+	add(c.value, c.value/8, nearSlip*min(1, 10*c.margin/c.value))
+	add(c.value, c.value/2, farSlip*min(1, 2*c.margin/c.value))
+	factors := []float64{1e-3, 0.01, 0.1, 10, 100} // a point in the wrong place
+	if c.scale > 1 {
+		factors = []float64{1e-6, 1e-3, 1e3, 1e6} // the wrong word
+	}
+	for _, by := range factors {
+		add(c.value*by, c.margin*by, scaleSlip)
+	}
+	digits := []byte(strconv.FormatFloat(math.Round(c.value/c.step), 'f', 0, 64))
+	for i := 1; i < len(digits) && len(digits) < 16; i++ {
+		if swapped := slices.Clone(digits); digits[i] != digits[i-1] {
+			swapped[i], swapped[i-1] = digits[i-1], digits[i]
+			value, _ := strconv.ParseFloat(string(swapped), 64) // still digits
+			add(value*c.step, c.step/2, swapSlip/float64(len(digits)-1))
 		}
 	}
-	return words
+	return slips
 }

@@ -17,8 +17,8 @@ type witness struct {
 	text     string
 	passage  bool // retrieved, so it may have nothing to do with the answer
 	computed bool
-	percents bool            // a heading says that bare numbers may be percentages
-	words    map[string]bool // of a passage, once needed
+	percents bool          // a heading says that bare numbers may be percentages
+	words    map[stem]bool // of a passage, once needed
 }
 
 // A fact is a number that a witness holds.
@@ -26,8 +26,13 @@ type fact struct {
 	number
 	from    *witness
 	scales  []float64 // that a heading allows it, such as 1000 for "in thousands"
-	minus   bool      // of a computed result, which has no text to say so
-	assumed bool      // only typed into a calculation
+	scaled  bool      // surely in one of those scales
+	lead    float64
+	year    bool     // perhaps, so that it is never rounded
+	about   *subject // in a passage, once needed
+	minus   bool     // of a computed result, which has no text to say so
+	stated  bool     // some figure of the answer matches it
+	assumed bool     // only typed into a calculation
 	rests   []Assumption
 	feeds   []int64 // the calculations that it was copied into
 }
@@ -35,6 +40,8 @@ type fact struct {
 type evidence struct {
 	facts    []fact
 	passages []*witness
+	results  int // how many of the facts were computed
+	figures  int // how many the answer has
 }
 
 func gather(given []source.Source, said []string, cited []int64) *evidence {
@@ -58,6 +65,9 @@ func gather(given []source.Source, said []string, cited []int64) *evidence {
 	for _, s := range computed {
 		e.addWorking(s)
 	}
+	for i := range e.facts {
+		e.facts[i].lead = leadOf(e.facts[i].value)
+	}
 	return e
 }
 
@@ -71,13 +81,15 @@ func (e *evidence) addText(w *witness) {
 	var scales []float64
 	scales, w.percents = headings(w.text, numbers)
 	continental := sync.OnceValue(func() bool { return decimalComma().MatchString(w.text) })
+	e.facts = slices.Grow(e.facts, len(numbers))
+	hasTable := strings.Contains(w.text, " | ")
 	for i, n := range numbers {
-		if w.passage && isLabel(w.text, n) && !inCell(w.text, n) {
+		if w.passage && !inCell(w.text, n) && isLabel(w.text, n) {
 			continue
 		}
-		f := fact{number: n, from: w}
-		if n.scale == 1 && !n.percent && !n.multiple && !n.spelled && !inProse(w.text, n) {
-			f.scales = scales
+		f := fact{number: n, from: w, year: isYear(n) && (!w.passage || !inNamedRow(w.text, n)) && isLabel(w.text, n)}
+		if len(scales) > 0 && n.scale == 1 && !n.percent && !n.multiple && !n.spelled && (!hasTable || underHeading(w.text, n)) {
+			f.scales, f.scaled = scales, w.passage
 		}
 		e.facts = append(e.facts, f)
 		if n.step == 0.001 && n.value >= 1 && n.value < 1000 && continental() { // "4.200" for 4,200
@@ -97,10 +109,20 @@ func inCell(text string, n number) bool {
 	return !n.glued && strings.HasSuffix(strings.TrimRight(text[:n.start], " "), "|") && (rest == "" || rest[0] == '|' || rest[0] == '\n')
 }
 
-// inProse reports whether a number stands in a sentence beside a table, and so is not under the table's heading.
-func inProse(text string, n number) bool {
+// inNamedRow reports whether a cell's row has a label and amounts other than years, and so is no header.
+func inNamedRow(text string, n number) bool {
 	from, to := sentenceAround(text, n)
-	return to-from > 60 && !strings.Contains(text[from:to], "|") && strings.Contains(text, " | ")
+	label, cells, _ := strings.Cut(strings.TrimPrefix(text[from:to], "|"), "|")
+	return strings.TrimSpace(label) != "" && slices.ContainsFunc(scan(cells), func(cell number) bool { return !isLabel(cells, cell) })
+}
+
+// underHeading reports whether a table's scale applies to a number: not to a sentence beside the table, nor to an amount per share.
+func underHeading(text string, n number) bool {
+	from, to := sentenceAround(text, n)
+	if !strings.Contains(text[from:to], "|") {
+		return to-from <= 60
+	}
+	return n.step > 0.01 || !strings.Contains(rowLabel(text[from:to]), "per ") || strings.Contains(rowLabel(text[from:to]), "except")
 }
 
 // joinGroups reads "1 234 567,50", which only the context can tell from three numbers.

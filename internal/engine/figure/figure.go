@@ -50,8 +50,8 @@ func (r Report) Untraced() int {
 }
 
 // Check traces an answer to the sources given to its model and to what the user
-// said. Guides and earlier conversations count only where the answer cites them:
-// their numbers are examples or a model's words, and would match by chance.
+// said, latest first. Guides and earlier conversations count only where the answer
+// cites them: their numbers are examples or a model's words, and would match by chance.
 func Check(answer string, given []source.Source, said []string) Report {
 	var r Report
 	cites := citations(answer)
@@ -69,9 +69,18 @@ func Check(answer string, given []source.Source, said []string) Report {
 		return r
 	}
 	known := gather(given, said, r.Cited)
+	known.figures = len(numbers)
+	claims, matches := make([]claim, len(numbers)), make([][]*fact, len(numbers))
+	for i := range numbers {
+		claims[i] = claimAt(answer, numbers, i, cites)
+		matches[i] = known.matches(&claims[i])
+	}
+	if len(claims) == 1 && len(said) > 0 { // "It was $4M" is about what was asked
+		claims[0].clause += " " + said[0][:min(len(said[0]), reach)]
+	}
 	for i, n := range numbers {
 		f := Figure{Text: answer[n.start:n.end], Start: n.start, End: n.end}
-		if best := known.trace(claimAt(answer, numbers, i, cites)); best != nil {
+		if best := known.trace(claims[i], matches[i]); best != nil {
 			f.Traced, f.Assumed, f.Source = !best.assumed, best.assumed, best.from.ref
 			for _, a := range best.rests {
 				if f.Traced && !slices.Contains(r.Assumptions, a) {

@@ -1,6 +1,8 @@
 package figure_test
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -103,6 +105,26 @@ func FuzzCheck(f *testing.F) {
 func BenchmarkCheckWithoutFigures(b *testing.B) {
 	answer := strings.Repeat("Hire the first engineer in March 2027, then review the plan [S1]. ", 30)
 	given := []source.Source{document(1, strings.Repeat("Cash is 900,000. ", 1000))}
+	for b.Loop() {
+		figure.Check(answer, given, nil)
+	}
+}
+
+// BenchmarkCheck is a long answer: 24 uncited figures against twelve passages of 60 numbers.
+func BenchmarkCheck(b *testing.B) {
+	random := rand.New(rand.NewPCG(1, 1))
+	var given []source.Source
+	var answer string
+	for id := range int64(12) {
+		text := "The table shows the costs of each team, before allocations (in thousands):\n\nLine | 2026 | 2025 | 2024\n"
+		for row := range 20 {
+			name, value := fmt.Sprintf("%c%c costs", 'A'+id, 'a'+row), 1000+random.IntN(9000)
+			if text += fmt.Sprintf("Team%s | %d | %d | %d\n", name, value, value*9/10, value*8/10); row < 2 {
+				answer += fmt.Sprintf("In 2026 team%s came to $%.1fM. ", name, float64(value)/1000)
+			}
+		}
+		given = append(given, document(id+1, text))
+	}
 	for b.Loop() {
 		figure.Check(answer, given, nil)
 	}

@@ -59,7 +59,7 @@ func scan(text string) []number {
 // readDigits reads 1,234.5, 1.234,5, 1'234 and 12,34,567.
 func readDigits(text string, start int) number {
 	end := start
-	var groups, marks []string
+	groups, marks := make([]string, 0, 4), make([]string, 0, 4)
 	for {
 		from := end
 		for isDigit(text, end) {
@@ -122,6 +122,9 @@ var spellings = [...]string{"one", "two", "three", "four", "five", "six", "seven
 	"thirty", "forty", "fifty", "sixty", "seventy", "eighty", "ninety"}
 
 func spelledValue(word string) float64 {
+	if len(word) < 3 || len(word) > len("seventeen") || strings.IndexByte("otfsen", word[0]|0x20) < 0 {
+		return 0
+	}
 	for i, s := range spellings {
 		if len(s) == len(word) && s[0] == word[0]|0x20 && strings.EqualFold(s, word) {
 			return float64(max(i+1, (i-17)*10))
@@ -149,6 +152,9 @@ func currencyOf(sign string) string {
 }
 
 func scaleOf(word string) float64 {
+	if word == "" || len(word) > len("thousands") || strings.IndexByte("ktlmcb", word[0]|0x20) < 0 {
+		return 0 // most words, without the cost of lowering them
+	}
 	switch strings.ToLower(word) {
 	case "k", "thousand", "thousands":
 		return 1e3
@@ -200,6 +206,9 @@ func (n *number) readSuffix(text string) {
 		}
 	}
 	gap := spaceAt(text, at)
+	if wide := len(text[at:]) - len(strings.TrimLeft(text[at:], " \u00a0\r\n")); wide <= 4 && among(letters(text, at+wide), " thousand million billion ") {
+		gap = max(gap, wide) // a line may break before the scale
+	}
 	word := letters(text, at+gap)
 	lower, end := strings.ToLower(word), at+gap+len(word)
 	switch rest := text[at+gap:]; {
@@ -232,7 +241,7 @@ func (n *number) readSuffix(text string) {
 	_, size := utf8.DecodeRuneInString(text[at:])
 	for _, sign := range []string{text[at : at+size], letters(text, at)} {
 		next := at + len(sign)
-		if c := currencyOf(sign); c != "" && !isDigit(text, next+spaceAt(text, next)) {
+		if c := currencyOf(sign); c != "" && !isDigit(text, next+spaceAt(text, next)) && scaleOf(letters(text, next)) == 0 { // "2019 €m" is a heading
 			n.currency, n.end = c, next
 			return
 		}

@@ -27,7 +27,7 @@ const (
 )
 
 // contradicts reports whether a figure has a fact's digits and the opposite sign.
-func (c claim) contradicts(f *fact) bool {
+func (c *claim) contradicts(f *fact) bool {
 	if c.sign == (sign{}) {
 		return false
 	}

@@ -13,6 +13,7 @@ type input struct {
 	number
 	sourced bool
 	scales  []float64 // of the table that it was copied from
+	scaled  bool      // surely in one of those
 	rests   []Assumption
 }
 
@@ -33,7 +34,8 @@ func (e *evidence) addWorking(s source.Source) {
 	add := func(values, typed []string, scales []float64) {
 		var unsourced []number
 		var rests []Assumption
-		var shared []float64 // the scales that every copied input allows
+		var shared, slight []float64 // the scales that every copied input allows, and those of a 2 that may be "$2 million"
+		scaled := s.Kind == source.Calculation
 		grounded := s.Kind == source.Query
 		for _, text := range typed {
 			in, ok := seen[text]
@@ -48,11 +50,22 @@ func (e *evidence) addWorking(s source.Source) {
 			}
 			grounded = grounded || (in.sourced && !isUnitConstant(in.value))
 			rests = union(rests, in.rests)
+			if isUnitConstant(in.value) {
+				slight, scaled = union(slight, in.scales), scaled && in.value < 100
+				continue
+			}
+			scaled = scaled && in.scaled
 			if both := slices.DeleteFunc(slices.Clone(shared), func(s float64) bool { return !slices.Contains(in.scales, s) }); slices.ContainsFunc(both, func(s float64) bool { return s > 1 }) {
 				shared = both
 			} else {
 				shared = union(shared, in.scales)
 			}
+		}
+		if len(shared) == 0 {
+			shared, scaled = slight, false
+		}
+		if scaled {
+			shared = slices.DeleteFunc(slices.Clone(shared), func(scale float64) bool { return scale == 1 })
 		}
 		if scales = union(scales, shared); !grounded {
 			scales = anyScale() // nothing says in which units the model was thinking
@@ -63,7 +76,7 @@ func (e *evidence) addWorking(s source.Source) {
 					continue
 				}
 				repeats := slices.ContainsFunc(unsourced, func(in number) bool { return restates(n, in) })
-				added = append(added, fact{number: n, from: w, scales: scales, minus: hasMinus(value, n), assumed: repeats, rests: rests})
+				added = append(added, fact{number: n, from: w, scales: scales, scaled: scaled, minus: hasMinus(value, n), assumed: repeats, rests: rests})
 			}
 		}
 	}
@@ -74,7 +87,7 @@ func (e *evidence) addWorking(s source.Source) {
 		scales, _ := headings(work.Units, scan(work.Units))
 		add(slices.Concat(work.Rows...), work.Inputs, scales)
 	}
-	e.facts = append(e.facts, added...)
+	e.facts, e.results = append(e.facts, added...), e.results+len(added)
 }
 
 // traceInput looks for a typed constant among the facts so far.
@@ -95,6 +108,7 @@ func (e *evidence) traceInput(into int64, text string, as Assumption) input {
 		}
 		switch {
 		case same(f.value):
+			in.scaled = in.scaled || f.scaled || f.scale > 1
 			if !isUnitConstant(in.value) || f.scale > 1 {
 				in.scales = union(union(in.scales, f.scales), []float64{f.scale})
 			}

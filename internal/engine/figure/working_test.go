@@ -21,6 +21,8 @@ func TestTypedConstantsAreNoSource(t *testing.T) {
 		{[]string{"rise = 8%; 900 * (1 + rise)"}, "At 8% it is $972k.", "At 8% (assumed) it is $972k." + note + "rise = 0.08."},
 		{[]string{"900 + 55", "955 / 85"}, "It is 11.2 months.", "It is 11.2 months." + note + "55."},
 		{[]string{"900 - 85"}, "It is $815k, not $815M.", "It is $815k, not $815M (untraced)."},
+		{[]string{"(900 + 640) * 2"}, "It is $3.1M, not $3.1k.", "It is $3.1M, not $3.1k (untraced)."},
+		{[]string{"640 * 1000 / 85"}, "It is 7.5k.", "It is 7.5k."},
 		{[]string{"85 / 900"}, "It is 9.4%, not 9.5%.", "It is 9.4%, not 9.5% (untraced)."},
 		{[]string{"900000 / 85000"}, "We hold $900k [S2], for 10.6 months [S2].", "We hold $900k [S2], for 10.6 months [S2]."},
 	}
@@ -53,6 +55,32 @@ func TestAShortFigureIsNotTracedToAnUnrelatedPassage(t *testing.T) {
 	} {
 		if r := figure.Check(answer, given, nil); (r.Untraced() == 0) != want {
 			t.Errorf("%s: %+v", answer, r.Figures)
+		}
+	}
+}
+
+func TestASlipIsNotExcusedByAnotherNumber(t *testing.T) {
+	given := []source.Source{
+		document(1, "Assets (in thousands)\n | 2026 | 2025\nReceivables | 7,111 | 6,480\nInventory | 2,085 | 1,930\nMargin, % | 61.83 | 58.20"),
+		document(2, "The office lease runs to $1.7 million, the bond to $2.1\nbillion and the grant to $7.5 million."),
+	}
+	tests := []struct {
+		question, answer string
+		untraced         int
+	}{
+		{"What were receivables in 2026?", "It was $7.1M.", 0},
+		{"What were receivables in 2026?", "It was $1.7M.", 1},
+		{"What were receivables in 2026?", "It was $7.5M.", 1},
+		{"What was inventory in 2026?", "It was $2.1 billion.", 1},
+		{"What was inventory in 2026?", "It was $2.0 thousand.", 1}, // not the question's year, rounded
+		{"What were receivables in 2026?", "They were $7.1M, and we are owed $7.5M besides.", 0},
+		{"What were receivables in 2026?", "The grant is $7.5M.", 0},
+		{"What is the bond?", "It is $2.1bn.", 0},
+		{"", "| Receivables | $6.5M | $7.1M |\n| Margin | 58.2% | 61.8% |", 0},
+	}
+	for _, tt := range tests {
+		if r := figure.Check(tt.answer, given, []string{tt.question}); r.Untraced() != tt.untraced || len(r.Figures) == 0 {
+			t.Errorf("%s %s: %+v", tt.question, tt.answer, r.Figures)
 		}
 	}
 }
