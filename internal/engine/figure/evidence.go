@@ -183,13 +183,14 @@ func declaredScale(before, word string) float64 {
 			return scaleOf(strings.Replace(word[:1], "T", "k", 1))
 		}
 	}
-	if len(word) > 2 {
-		return scaleOf(word)
+	scale := scaleOf(word)
+	if len(word) > 2 || scale == 0 {
+		return scale
 	}
 	before = strings.TrimRight(before, " '’")
 	for _, sign := range []string{"$", "€", "£", "¥", "USD", "EUR", "GBP", "CHF", "SEK", "RMB"} {
 		if strings.HasSuffix(before, sign) {
-			return scaleOf(word)
+			return scale
 		}
 	}
 	return 0
