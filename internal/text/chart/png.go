@@ -9,9 +9,11 @@ import (
 	"image/draw"
 	"image/png"
 	"math"
+	"strings"
+	"unicode"
 
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font"
-	"golang.org/x/image/font/gofont/goregular"
 	"golang.org/x/image/font/opentype"
 	"golang.org/x/image/math/fixed"
 	"golang.org/x/image/vector"
@@ -20,9 +22,20 @@ import (
 // density is how many of a PNG's pixels make a CSS pixel, so that it prints sharply.
 const density = 2
 
-// PNG returns the chart on white, at twice Width and Height. Its font has Latin, Greek and Cyrillic letters.
+// FitsPNG reports whether PNG can draw all of the chart's words. Its font has Latin, Greek and
+// Cyrillic letters, and Hebrew ones that it would set in the wrong direction.
+func (c Chart) FitsPNG() bool {
+	typeface, err := opentype.Parse(liberationsansregular.TTF)
+	words := c.Title + c.Note + c.Summary() + strings.Join(c.Labels, "")
+	return err == nil && !strings.ContainsFunc(words, func(r rune) bool {
+		glyph, _ := typeface.GlyphIndex(nil, r) // 0 on failure too
+		return glyph == 0 && !unicode.IsSpace(r) && !unicode.In(r, unicode.Cc, unicode.Cf) || unicode.Is(unicode.Hebrew, r)
+	})
+}
+
+// PNG returns the chart on white, at twice Width and Height. Ask FitsPNG first.
 func (c Chart) PNG() ([]byte, error) {
-	typeface, err := opentype.Parse(goregular.TTF)
+	typeface, err := opentype.Parse(liberationsansregular.TTF)
 	if err != nil {
 		return nil, fmt.Errorf("load the chart's font: %w", err)
 	}

@@ -64,7 +64,11 @@ func (p *parser) add(b block) {
 		p.blocks = append(p.blocks, b)
 	}
 	for _, ref := range p.shown {
-		p.blocks = append(p.blocks, block{chart: ref})
+		if c := p.Charts[ref]; c.FitsPNG() {
+			p.blocks = append(p.blocks, block{chart: ref})
+		} else {
+			p.blocks = append(p.blocks, tabulate(c)...)
+		}
 	}
 	p.shown = nil
 }

@@ -50,12 +50,16 @@ func Markdown(d Document) ([]byte, error) {
 		if !strings.Contains(text, link) {
 			continue
 		}
-		picture, err := d.Charts[ref].PNG()
-		if err != nil {
-			return nil, err
+		kind, picture := "svg+xml", []byte(d.Charts[ref].SVG()) // set in the reader's own fonts
+		if d.Charts[ref].FitsPNG() {
+			var err error
+			if picture, err = d.Charts[ref].PNG(); err != nil {
+				return nil, err
+			}
+			kind = "png"
 		}
 		text = strings.ReplaceAll(text, link, "][chart-"+ref+"]")
-		pictures += fmt.Sprintf("\n[chart-%s]: data:image/png;base64,%s\n", ref, base64.StdEncoding.EncodeToString(picture))
+		pictures += fmt.Sprintf("\n[chart-%s]: data:image/%s;base64,%s\n", ref, kind, base64.StdEncoding.EncodeToString(picture))
 	}
 	return []byte(text + pictures), nil
 }

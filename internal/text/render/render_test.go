@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -80,8 +81,30 @@ func TestPDFBreaksALongTableOverPages(t *testing.T) {
 }
 
 func TestPDFRefusesAScriptThatItCannotShow(t *testing.T) {
-	if _, err := PDF(Document{Markdown: "# 取締役会資料\n\n売上は増加した。"}); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "DOCX") {
-		t.Errorf("PDF() error = %v", err)
+	for _, text := range []string{"# 取締役会資料\n\n売上は増加した。", "ההכנסות עלו", "ارتفعت الإيرادات"} {
+		if _, err := PDF(Document{Markdown: text}); !errors.Is(err, fault.ErrInvalid) || !strings.Contains(err.Error(), "DOCX") {
+			t.Errorf("PDF(%q) error = %v", text, err)
+		}
+	}
+}
+
+func TestAChartInAnotherScriptIsNeverDrawnWithBoxes(t *testing.T) {
+	for label, drawn := range map[string]bool{"Hà Nội, Αθήνα, Київ €": true, "東京": false, "חיפה": false} {
+		c, err := chart.New(chart.Bar, "Sales", []string{"city", "sales"}, [][]string{{label, "1250"}, {"Oslo", ""}})
+		d := Document{Markdown: "![Sales](chart:S1)", Charts: map[string]chart.Chart{"S1": c}}
+		text, textErr := Markdown(d)
+		if err := errors.Join(err, textErr); err != nil || bytes.Contains(text, []byte("image/png")) != drawn || bytes.Contains(text, []byte("image/svg")) == drawn {
+			t.Errorf("%s as Markdown: %.80s, %v", label, text, err)
+		}
+		blocks := parse(d)
+		if drawn != (blocks[0].chart == "S1") {
+			t.Fatalf("%s: %+v", label, blocks)
+		}
+		if !drawn && (plain(slices.Concat(blocks[1].table.rows[1]...)) != label+"1250" || !strings.Contains(plain(blocks[2].spans), "web page")) {
+			t.Errorf("%s: want its figures and the remedy, got %+v", label, blocks)
+		}
+		data, err := PDF(d)
+		keep(t, fmt.Sprintf("chart-%d.pdf", len(label)), data, err)
 	}
 }
 

@@ -2,11 +2,14 @@ package render
 
 import (
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"unicode/utf8"
 
 	gfm "github.com/yuin/goldmark/extension/ast"
+
+	"github.com/cabinet/cabinet/internal/text/chart"
 )
 
 // A table has its header as its first row.
@@ -44,6 +47,27 @@ func (p *parser) table(n *gfm.Table) *table {
 	}
 	t.share()
 	return t
+}
+
+// tabulate sets out a chart that cannot be drawn as a table of its figures, and says why.
+func tabulate(c chart.Chart) []block {
+	t := &table{rows: [][][]span{{nil}}, right: []bool{false}, size: 9}
+	for _, label := range c.Labels {
+		t.rows = append(t.rows, [][]span{{{text: label}}})
+	}
+	for _, s := range c.Series {
+		t.rows[0], t.right = append(t.rows[0], []span{{text: s.Name}}), append(t.right, true)
+		for i, value := range s.Values {
+			var cell []span
+			if value != nil {
+				cell = []span{{text: strconv.FormatFloat(*value, 'f', -1, 64)}}
+			}
+			t.rows[i+1] = append(t.rows[i+1], cell)
+		}
+	}
+	t.share()
+	const why = "This chart is shown as a table because the font for pictures lacks some of its characters. The web page and the Markdown file draw it."
+	return []block{{spans: []span{{style{bold: true}, c.Title}}}, {table: t}, {spans: []span{{style{muted: true}, strings.TrimSpace(c.Note + " " + why)}}}}
 }
 
 // share gives each column room for its longest word, and the rest by how much text it holds.

@@ -61,7 +61,7 @@ func (t *typesetter) printable(text string) string {
 			return ' '
 		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Variation_Selector):
 			return -1
-		case err != nil || glyph == 0 || r > 0xffff:
+		case err != nil || glyph == 0 || r > 0xffff || unicode.Is(unicode.Hebrew, r): // which would be set backwards
 			t.missing++
 			return '□'
 		}
