@@ -64,35 +64,6 @@ func pdf(pages int) ([]byte, error) {
 	return out.Bytes(), err
 }
 
-// sale returns a row of a ledger. The amounts of any thousand rows in sequence add up to 500,500.
-func sale(row int) (date, customer, region string, amount int) {
-	return fmt.Sprintf("2026-%02d-%02d", 1+row%12, 1+row%28), fmt.Sprint("Customer ", row%5000), []string{"North", "South", "West"}[row%3], 1 + row%1000
-}
-
-func csv(rows int) ([]byte, error) {
-	data := []byte("Order,Date,Customer,Region,Amount\n")
-	for row := range rows {
-		date, customer, region, amount := sale(row)
-		data = fmt.Appendf(data, "%d,%s,%s,%s,%d\n", row+1, date, customer, region, amount)
-	}
-	return data, nil
-}
-
-func xlsx(rows int) ([]byte, error) {
-	const words = `<c t="inlineStr"><is><t>%s</t></is></c>`
-	return office(map[string]string{
-		"xl/workbook.xml":            `<workbook xmlns:r="r"><sheets><sheet name="Sales" r:id="1"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels": `<Relationships><Relationship Id="1" Type="x/worksheet" Target="sheet.xml"/></Relationships>`,
-	}, "xl/sheet.xml", func(w io.Writer) {
-		fmt.Fprintf(w, "<worksheet><sheetData><row>"+strings.Repeat(words, 5)+"</row>", "Order", "Date", "Customer", "Region", "Amount")
-		for row := range rows {
-			date, customer, region, amount := sale(row)
-			fmt.Fprintf(w, "<row><c><v>%d</v></c>"+words+words+words+"<c><v>%d</v></c></row>", row+1, date, customer, region, amount)
-		}
-		fmt.Fprint(w, "</sheetData></worksheet>")
-	})
-}
-
 // docx returns a file that unpacks to size bytes. As in Word's own files, most of them are formatting.
 func docx(size int) ([]byte, error) {
 	const head, tail = `<w:document><w:body>`, `</w:body></w:document>`

@@ -17,6 +17,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/test/rig"
 )
@@ -24,17 +26,21 @@ import (
 const sumQuestion = "What do the sales add up to?"
 
 // script answers at once, or with the result of a query.
-func script(r llmtest.Request) llmtest.Reply {
+func (l limit) script(r llmtest.Request) llmtest.Reply {
 	if results := r.Results(); len(results) > 0 {
 		return llmtest.Text(results[0].Text)
 	}
 	if strings.Contains(r.UserText(), sumQuestion) && r.HasTool("query_table") {
-		return llmtest.Call("query_table", map[string]string{"sql": "SELECT sum(amount) FROM sales"})
+		sql := "SELECT (SELECT sum(amount) FROM sales)"
+		for i := range l.copies {
+			sql += fmt.Sprintf(" + (SELECT sum(amount) FROM copy%dsales)", i)
+		}
+		return llmtest.Call("query_table", map[string]string{"sql": sql})
 	}
 	return llmtest.Text("Noted.")
 }
 
-// try prints a row of the table for an input, and another for a query of it.
+// try prints a row of the table for an input, and others for two queries of it.
 func try(binary, dir string, memory uint64, l limit, size int) (err error) {
 	data, err := l.make(size)
 	if err != nil {
@@ -54,7 +60,7 @@ func try(binary, dir string, memory uint64, l limit, size int) (err error) {
 	if err := os.WriteFile(capped, fmt.Appendf(nil, "#!/bin/sh\nulimit -d %d\nexec %q \"$@\"\n", memory>>10, binary), 0o700); err != nil {
 		return err
 	}
-	model := llmtest.New(script)
+	model := llmtest.New(l.script)
 	defer model.Close()
 	workspace, err := rig.NewWorkspace(capped, home, nil, "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY=sk-bench-0123456789")
 	if err != nil {
@@ -83,33 +89,50 @@ func try(binary, dir string, memory uint64, l limit, size int) (err error) {
 	case l.file == "":
 		want = "Noted."
 	}
-	if err = measure(server, l.name, size, size > l.size, want, l.file, data); err != nil || !l.table || size > l.size {
+	files := []string{l.file}
+	for i := range l.copies {
+		files = append(files, fmt.Sprint("copy", i, l.file))
+	}
+	if err = measure(server, l.name, size, size > l.size, want, files, data); err != nil || l.rows == nil || size > l.size {
 		return err
 	}
-	return measure(server, l.name+", query", size, false, strconv.Itoa(size/1000*500_500), "", fmt.Appendf(nil, `{"message":%q}`, sumQuestion))
+	sum := 0
+	for row := range l.rows(size) {
+		sum += amountOf(row) * len(files)
+	}
+	for _, query := range []string{", first query", ", second query"} {
+		if err := measure(server, l.name+query, size, false, strconv.Itoa(sum), []string{""}, fmt.Appendf(nil, `{"message":%q}`, sumQuestion)); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func measure(server *rig.Server, name string, size int, refuse bool, want, file string, data []byte) error {
+// measure sends the data under each of the names, all at once.
+func measure(server *rig.Server, name string, size int, refuse bool, want string, files []string, data []byte) error {
 	start, before := time.Now(), cpuSeconds(server.Pid)
-	var status int
-	var reply string
 	var err error
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		status, reply, err = send(server.URL, file, data)
+		var requests errgroup.Group
+		for _, file := range files {
+			requests.Go(func() error {
+				status, reply, err := send(server.URL, file, data)
+				if err == nil && (refuse != (status >= 400) || status >= 500 || !strings.Contains(reply, want)) {
+					err = fmt.Errorf("got %d without %q: %.300s", status, want, reply)
+				}
+				return err
+			})
+		}
+		err = requests.Wait()
 	}()
 	own, helper := peaks(server.Pid, done)
 	result := "accepted"
-	switch {
-	case err != nil:
-	case refuse != (status >= 400) || status >= 500 || !strings.Contains(reply, want):
-		err = fmt.Errorf("got %d without %q: %.300s", status, want, reply)
-	case refuse:
-		result = fmt.Sprint("refused, ", status)
-	}
 	if err != nil {
 		result = "FAILED"
+	} else if refuse {
+		result = "refused"
 	}
 	fmt.Printf("| %s | %d | %s | %.2f | %.2f | %d | %d |\n", name, size, result, time.Since(start).Seconds(), cpuSeconds(server.Pid)-before, own, helper)
 	return err

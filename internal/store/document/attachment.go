@@ -32,10 +32,14 @@ func (s *Store) Attach(ctx context.Context, c access.Clearance, a Attachment) (s
 	if err != nil {
 		return nil, nil, err
 	}
-	content, err := s.reader.Read(ctx, name, a.Data)
-	if err != nil {
-		return nil, nil, err
-	}
+	err = s.reader.Use(ctx, name, a.Data, func(content *extract.Document) (err error) {
+		sources, notices, err = s.attach(ctx, c, name, a, content)
+		return err
+	})
+	return sources, notices, err
+}
+
+func (s *Store) attach(ctx context.Context, c access.Clearance, name string, a Attachment, content *extract.Document) (sources []source.Source, notices []string, err error) {
 	shown, whole := opening(content.Parts)
 	d := Document{Name: name, Date: s.clock.Now(), Tainted: a.Tainted || content.Outside}
 	for _, notice := range content.Notices {
@@ -48,7 +52,7 @@ func (s *Store) Attach(ctx context.Context, c access.Clearance, a Attachment) (s
 		}
 		return sourcesOf(d, shown), notices, nil
 	}
-	if d, err = s.keep(ctx, c, Upload{Name: name, Data: a.Data, Tainted: a.Tainted}, &content); err != nil {
+	if d, err = s.keep(ctx, c, Upload{Name: name, Data: a.Data, Tainted: a.Tainted}, content); err != nil {
 		return nil, nil, err
 	}
 	switch {

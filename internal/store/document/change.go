@@ -8,6 +8,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 func parseVisibility(c access.Clearance, typed access.Visibility) (access.Visibility, error) {
@@ -169,11 +170,17 @@ func (s *Store) Supersede(ctx context.Context, c access.Clearance, newerID, olde
 	if err != nil {
 		return d, err
 	}
-	content, err := s.reader.Read(ctx, read.Name, original)
-	if err != nil {
-		return d, err
-	}
-	passages := passagesOf(&content)
+	err = s.reader.Use(ctx, read.Name, original, func(content *extract.Document) (err error) {
+		content.Sheets = nil
+		d, err = s.supersede(ctx, c, read, olderID, content)
+		return err
+	})
+	return d, err
+}
+
+func (s *Store) supersede(ctx context.Context, c access.Clearance, read Document, olderID int64, content *extract.Document) (d Document, err error) {
+	newerID := read.ID
+	passages, _ := passagesOf(content) // the version has the notice already
 	err = s.write(ctx, func(tx *db.Tx) error {
 		older, err := byID(ctx, tx, c, olderID)
 		if err != nil {
@@ -199,7 +206,7 @@ func (s *Store) Supersede(ctx context.Context, c access.Clearance, newerID, olde
 			return err
 		}
 		d.ID, d.Version = older.ID, d.Version+older.Version
-		return s.publish(ctx, tx, d, &content, passages)
+		return s.publish(ctx, tx, d, content, passages)
 	})
 	return d, err
 }

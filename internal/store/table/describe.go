@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/grid"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -45,8 +46,15 @@ func (s *Store) describe(ctx context.Context, c access.Clearance, all []file, st
 			unread, read = append(unread, f.stem), read-f.Size
 			continue
 		}
-		tables, err := s.tables(ctx, c, all, []file{f})
-		if err != nil {
+		var tables []table
+		err := s.withTables(ctx, c, f, stems(all), func(found []table) error {
+			tables = found
+			return nil
+		})
+		if refusal, meant := fault.Message(err); meant && len(wanted) > 1 { // the other files can still be listed
+			out.Sources = append(out.Sources, f.source("tables", refusal))
+			continue
+		} else if err != nil {
 			return tool.Result{}, err
 		}
 		if asked := mentioned(tables, names); len(asked) > 0 && !slices.Contains(names, f.stem) {
@@ -99,17 +107,17 @@ func (f file) source(location, text string) source.Source {
 
 func (t table) describe() string {
 	var b strings.Builder
-	fmt.Fprintf(&b, "Table %s: %d rows from %s. %s\n", spell(t.name), len(t.Rows), t.Place, strings.TrimSpace(t.About))
+	fmt.Fprintf(&b, "Table %s: %d rows from %s. %s\n", spell(t.name), t.Len, t.Place, strings.TrimSpace(t.About))
 	if t.hidden {
 		b.WriteString("The sheet is hidden.\n")
 	}
-	if t.Titles != "" && !strings.HasSuffix(t.Suffix, "_long") && !strings.HasSuffix(t.Suffix, "_totals") {
+	if t.Titles != "" && !t.long() && !strings.HasSuffix(t.Suffix, "_totals") {
 		b.WriteString("Titles and notes: " + t.Titles + "\n")
 	}
 	var numbers []string
 	for i, c := range t.Columns {
 		if c.Type != grid.Number {
-			fmt.Fprintf(&b, "- %s %s: %s\n", spell(c.Name), c.Type, t.sample(i))
+			fmt.Fprintf(&b, "- %s %s: %s\n", spell(c.Name), c.Type, t.samples[i])
 		} else if c.Unit != "" {
 			numbers = append(numbers, spell(c.Name)+" ("+c.Unit+")")
 		} else {
@@ -122,32 +130,33 @@ func (t table) describe() string {
 	return b.String() + strings.Join(t.warnings(nil), "\n")
 }
 
+// labels gathers a column's first few texts, and the range of them all.
+type labels struct {
+	first           []string
+	least, greatest string
+}
+
+func (l *labels) add(text string) {
+	l.least, l.greatest = min(cmp.Or(l.least, text), text), max(l.greatest, text)
+	if len(l.first) <= maxLabels && text != "" && !slices.Contains(l.first, text) {
+		l.first = append(l.first, text)
+	}
+}
+
 // sample shows a column's labels, so that a filter can be spelt right the first time.
-func (t table) sample(column int) string {
-	var labels []string
-	var least, greatest string
-	for _, row := range t.Rows {
-		text, ok := row.Values[column].(string)
-		if !ok {
-			continue
-		}
-		least, greatest = min(cmp.Or(least, text), text), max(greatest, text)
-		if len(labels) <= maxLabels && text != "" && !slices.Contains(labels, text) {
-			labels = append(labels, text)
-		}
+func (l *labels) sample(c grid.Column) string {
+	for i, label := range l.first {
+		l.first[i] = shorten(label, 50)
 	}
-	for i, label := range labels {
-		labels[i] = shorten(label, 50)
-	}
-	switch c := t.Columns[column]; {
-	case len(labels) == 0:
+	switch {
+	case len(l.first) == 0:
 		return "empty"
 	case c.Type == grid.Date:
-		return least + " to " + greatest
-	case len(labels) > maxLabels || (c.Index < 0 && c.Name == "cell"):
-		return strings.Join(labels[:min(3, len(labels))], "; ") + "; and others"
+		return l.least + " to " + l.greatest
+	case len(l.first) > maxLabels || (c.Index < 0 && c.Name == "cell"):
+		return strings.Join(l.first[:min(3, len(l.first))], "; ") + "; and others"
 	}
-	return strings.Join(labels, "; ")
+	return strings.Join(l.first, "; ")
 }
 
 // warnings returns what is in doubt about the table and about the columns read, or all of them for nil.
@@ -174,23 +183,35 @@ func spell(name string) string {
 	return name
 }
 
-// outline names the tables and columns, for mending a query that named others.
-func outline(all []file, tables []table) string {
-	if len(all) == 0 {
-		return noFiles
-	}
-	var names []string
+// outlineBytes is the most that is said of the tables and columns, for mending a query that named others.
+const outlineBytes = 3000
+
+// appendOutline adds tables to such a list.
+func appendOutline(list string, tables []table) string {
 	for _, t := range tables {
+		if len(list) > outlineBytes {
+			break
+		}
 		var columns []string
 		for _, c := range t.Columns {
 			columns = append(columns, spell(c.Name))
 		}
-		names = append(names, spell(t.name)+"("+strings.Join(columns, ", ")+")")
+		list += "; " + spell(t.name) + "(" + strings.Join(columns, ", ") + ")"
 	}
-	if len(names) == 0 {
+	return list
+}
+
+// outline finishes the list, with the files' names if it has no tables.
+func outline(all []file, list string) string {
+	if len(all) == 0 {
+		return noFiles
+	}
+	if list == "" {
+		var names []string
 		for _, f := range all {
 			names = append(names, f.stem)
 		}
+		list = strings.Join(names, "; ")
 	}
-	return "There are: " + shorten(strings.Join(names, "; "), 3000) + ". Send SHOW TABLES for more."
+	return "There are: " + shorten(strings.TrimPrefix(list, "; "), outlineBytes) + ". Send SHOW TABLES for more."
 }

@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -26,17 +27,19 @@ const costs = "Vendor,Amount (USD),Seats\nAWS,0.1,7\nFigma,0.2,2\nTotal,0.3,9\n"
 type fixture struct {
 	*table.Store
 	t         testing.TB
+	folder    string
 	clock     *clockwork.FakeClock
 	documents *document.Store
 	sources   *source.Store
 }
 
 func setUp(t testing.TB, d *db.DB) fixture {
-	f := fixture{t: t, clock: clockwork.NewFakeClock(), sources: source.NewStore(d)}
+	f := fixture{t: t, clock: clockwork.NewFakeClock(), sources: source.NewStore(d), folder: filepath.Join(t.TempDir(), "50% of #tables")}
 	reader := extract.New(extract.Options{})
 	f.documents = document.NewStore(d, f.clock, reader, search.New(d, clockwork.NewFakeClock()), f.sources)
 	f.documents.OnChange(table.Follow(f.sources))
-	f.Store = table.NewStore(f.documents, reader, f.clock)
+	f.Store = table.NewStore(f.documents, reader, f.clock, f.folder)
+	f.documents.OnChange(f.Forget)
 	return f
 }
 

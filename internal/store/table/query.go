@@ -41,16 +41,43 @@ func (s *Store) Query(ctx context.Context, c access.Clearance, sql string) (tool
 	if err := st.check(); err != nil {
 		return tool.Result{}, err
 	}
-	names := st.names()
-	nearby, err := s.tables(ctx, c, all, named(all, names))
-	if err != nil {
-		return tool.Result{}, err
+	return s.answer(ctx, c, all, st)
+}
+
+// answer runs a SELECT in a database of its own. That is a temporary file and not
+// memory, so tables and sorts take no more than SQLite's small cache.
+func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st statement) (tool.Result, error) {
+	names, taken := st.names(), stems(all)
+	nearby := named(all, names)
+	var size int64
+	for _, f := range nearby {
+		if size += f.Size; size > maxFiles {
+			return tool.Result{}, fault.TooLarge("The query names more than the limit of 200 MiB of files. Query them a few at a time, and add up the results with calculate.")
+		}
 	}
-	tables := mentioned(nearby, names)
-	got, err := s.execute(ctx, st.rewrite(tables), tables)
+	conn, release, err := connect(ctx, "")
+	if err != nil {
+		return tool.Result{}, fmt.Errorf("open a database for a query: %w", err)
+	}
+	defer release()
+	var tables []table
+	list, tainted := "", false
+	for _, f := range nearby {
+		err := s.withTables(ctx, c, f, taken, func(found []table) error {
+			list, tainted = appendOutline(list, found), tainted || f.Tainted
+			found = slices.DeleteFunc(mentioned(found, names), func(t table) bool {
+				return slices.ContainsFunc(tables, func(other table) bool { return other.name == t.name })
+			})
+			tables = append(tables, found...)
+			return load(ctx, conn, found)
+		})
+		if err != nil {
+			return tool.Result{}, err
+		}
+	}
+	got, err := s.execute(ctx, conn, st.rewrite(tables))
 	if errors.Is(err, fault.ErrInvalid) && strings.Contains(err.Error(), "no such ") {
-		tainted := slices.ContainsFunc(nearby, func(t table) bool { return t.file.Tainted })
-		return tool.Result{Tainted: tainted}, fault.Invalid("%v %s", err, outline(all, nearby))
+		return tool.Result{Tainted: tainted}, fault.Invalid("%v %s", err, outline(all, list))
 	}
 	if err != nil {
 		return tool.Result{}, err
@@ -76,7 +103,7 @@ func (r result) sources(st statement, tables []table) []source.Source {
 				work.Units += " " + c.Heading
 			}
 		}
-		if about := strings.TrimSpace(t.About); about != "" && !strings.HasSuffix(t.Suffix, "_long") {
+		if about := strings.TrimSpace(t.About); about != "" && !t.long() {
 			notes = append(notes, t.name+": "+about)
 		}
 		if !slices.Contains(files, t.file.Name) {
@@ -117,11 +144,11 @@ func (t table) cells(read []string) string {
 			left, right = min(left, c.Index), max(right, c.Index)
 		}
 	}
-	if right < 0 || len(t.Rows) == 0 || strings.HasSuffix(t.Suffix, "_long") {
+	if right < 0 || t.Len == 0 || t.long() {
 		return t.Place
 	}
 	sheetName := t.Place[:strings.LastIndex(t.Place, "!")+1]
-	return sheetName + extract.Sheet{}.Place(extract.Range{Top: t.Rows[0].Index, Bottom: t.Rows[len(t.Rows)-1].Index, Left: left, Right: right})
+	return sheetName + extract.Sheet{}.Place(extract.Range{Top: t.Top, Bottom: t.Bottom, Left: left, Right: right})
 }
 
 // A result has its conversation's label, since its SQL came from there, and may

@@ -20,12 +20,12 @@ import (
 
 // Limits on one query.
 const (
-	maxTime       = 10 * time.Second
-	maxRows       = 200
-	maxResult     = 24_000 // bytes
-	maxValue      = 100_000
-	maxSQL        = 8000
-	valuesAtATime = 200
+	maxTime   = 10 * time.Second
+	maxRows   = 200
+	maxResult = 24_000 // bytes
+	maxValue  = 100_000
+	maxSQL    = 8000
+	maxFiles  = 200 << 20 // bytes of the spreadsheets that it names
 )
 
 // A result is what a query gave.
@@ -36,24 +36,8 @@ type result struct {
 	read    map[string][]string // the columns read from each table
 }
 
-// execute runs a query in a database of its own. That is a temporary file and not
-// memory, so tables and sorts take no more than SQLite's small cache.
-func (s *Store) execute(ctx context.Context, query string, tables []table) (result, error) {
-	private, err := sql.Open("sqlite", "file:?_pragma=journal_mode(off)&_pragma=temp_store(file)")
-	if err != nil {
-		return result{}, fmt.Errorf("open a database for a query: %w", err)
-	}
-	defer private.Close()
-	conn, err := private.Conn(ctx)
-	if err != nil {
-		return result{}, fmt.Errorf("open a database for a query: %w", err)
-	}
-	defer conn.Close()
-	for _, t := range tables {
-		if err := load(ctx, conn, t); err != nil {
-			return result{}, fmt.Errorf("load a table: %w", err)
-		}
-	}
+// execute runs a query on the tables that were loaded.
+func (s *Store) execute(ctx context.Context, conn *sql.Conn, query string) (result, error) {
 	out := result{read: map[string][]string{}}
 	if err := confine(conn, out.read); err != nil {
 		return result{}, fmt.Errorf("confine a query: %w", err)
@@ -62,7 +46,7 @@ func (s *Store) execute(ctx context.Context, query string, tables []table) (resu
 	limited, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer s.clock.AfterFunc(maxTime, cancel).Stop()
-	err = out.fetch(limited, conn, query)
+	err := out.fetch(limited, conn, query)
 	switch {
 	case err == nil || ctx.Err() != nil:
 		return out, ctx.Err()
@@ -78,48 +62,32 @@ func (s *Store) execute(ctx context.Context, query string, tables []table) (resu
 
 var errReadOnly = fault.Invalid("Only one SELECT is allowed, and it can only read the spreadsheets. Put a what-if in a WITH clause.")
 
-// load copies a table in. Numbers are REAL so that dividing them never drops the remainder, and rowid is the sheet's row.
-func load(ctx context.Context, conn *sql.Conn, t table) error {
-	var definitions, names []string
-	for _, c := range t.Columns {
-		kind := " TEXT COLLATE NOCASE"
-		if c.Type == grid.Number {
-			kind = " REAL"
-		}
-		definitions, names = append(definitions, quote(c.Name)+kind), append(names, quote(c.Name))
+// load copies in some tables of one file. Numbers are REAL so that dividing them never drops the remainder, and rowid is the sheet's row.
+func load(ctx context.Context, conn *sql.Conn, tables []table) error {
+	if len(tables) == 0 {
+		return nil
 	}
-	numbered := !strings.HasSuffix(t.Suffix, "_long")
-	if numbered {
-		names = append(names, "_rowid_")
+	if _, err := conn.ExecContext(ctx, "ATTACH ? AS origin", address(tables[0].path, "immutable=1&mode=ro")); err != nil {
+		return fmt.Errorf("open a spreadsheet's copy: %w", err)
 	}
-	if _, err := conn.ExecContext(ctx, "BEGIN; CREATE TABLE "+quote(t.name)+" ("+strings.Join(definitions, ", ")+")"); err != nil {
-		return err
-	}
-	var insert *sql.Stmt
-	var args []any
-	size := max(1, valuesAtATime/len(names))
-	for rows := range slices.Chunk(t.Rows, size) {
-		var err error
-		if insert == nil || len(rows) < size {
-			row := ",(?" + strings.Repeat(",?", len(names)-1) + ")"
-			insert, err = conn.PrepareContext(ctx, "INSERT INTO "+quote(t.name)+" ("+strings.Join(names, ", ")+") VALUES "+strings.Repeat(row, len(rows))[1:])
-			if err != nil {
-				return err
+	var script strings.Builder
+	for _, t := range tables {
+		var definitions, names, values string
+		for i, c := range t.Columns {
+			kind := " TEXT COLLATE NOCASE"
+			if c.Type == grid.Number {
+				kind = " REAL"
 			}
-			defer insert.Close()
+			definitions, names, values = definitions+", "+quote(c.Name)+kind, names+", "+quote(c.Name), values+fmt.Sprint(", c", i)
 		}
-		args = args[:0]
-		for _, row := range rows {
-			if args = append(args, row.Values...); numbered {
-				args = append(args, int64(row.Index+1))
-			}
-		}
-		if _, err = insert.ExecContext(ctx, args...); err != nil {
-			return err
-		}
+		first := t.number << rowBits
+		fmt.Fprintf(&script, "CREATE TABLE main.%[1]s (%[2]s); INSERT INTO main.%[1]s (_rowid_%[3]s) SELECT key - %[4]d%[5]s FROM origin.%[6]s WHERE key BETWEEN %[4]d AND %[7]d;",
+			quote(t.name), definitions[1:], names, first, values, t.holder(), first+1<<rowBits-1)
 	}
-	_, err := conn.ExecContext(ctx, "COMMIT")
-	return err
+	if _, err := conn.ExecContext(ctx, script.String()+"DETACH origin"); err != nil {
+		return fmt.Errorf("load a table: %w", err)
+	}
+	return nil
 }
 
 // confine lets the connection do nothing but select, and notes what it reads.

@@ -1,31 +1,25 @@
 // Package table answers read-only SQL over the current versions of the
-// spreadsheets that a clearance may see. It stores nothing: each query gets a
-// private SQLite database that holds only the tables that it names, read from
-// the documents' originals, so it cannot reach anything else.
+// spreadsheets that a clearance may see. The first query of a file reads its
+// original into a copy on disk, which is kept for a while. Each query gets a private
+// SQLite database that holds only the tables that it names, so it cannot reach anything else.
 package table
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path"
 	"slices"
 	"strings"
-	"sync"
-	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
-)
-
-// A turn asks several things of one workbook, so its tables are kept for a short while.
-const (
-	keepFor   = time.Minute
-	keepCells = 2_000_000
 )
 
 // Documents is where spreadsheets are kept.
@@ -40,25 +34,26 @@ type Store struct {
 	reader    *extract.Reader
 	clock     clockwork.Clock
 	slots     chan struct{} // bounds the queries, and so the memory, at any moment
-
-	mu     sync.Mutex
-	recent map[version][]sheet
-	cells  int
-	expiry clockwork.Timer
+	cache     cache
 }
 
-type version struct{ document, number int64 }
-
-// A sheet is the tables of one sheet that is not empty.
-type sheet struct {
-	name   string
-	hidden bool
-	tables []grid.Table
+// NewStore returns the store of tables, which keeps its copies in a folder of its own.
+func NewStore(documents Documents, reader *extract.Reader, clock clockwork.Clock, folder string) *Store {
+	return &Store{documents: documents, reader: reader, clock: clock, slots: make(chan struct{}, 2), cache: cache{folder: folder, clock: clock}}
 }
 
-// NewStore returns the store of tables.
-func NewStore(documents Documents, reader *extract.Reader, clock clockwork.Clock) *Store {
-	return &Store{documents: documents, reader: reader, clock: clock, slots: make(chan struct{}, 2)}
+// Clear removes every copy, and those that a process which was killed left behind.
+func (s *Store) Clear() error {
+	s.cache.drop(func(*fileCopy) bool { return true })
+	return os.RemoveAll(s.cache.folder)
+}
+
+// Forget is the listener that removes a document's copies when it changes.
+func (s *Store) Forget(_ context.Context, tx *db.Tx, change document.Change) error {
+	tx.AfterCommit(func() {
+		s.cache.drop(func(f *fileCopy) bool { return f.document == change.Document.ID })
+	})
+	return nil
 }
 
 // A file is a spreadsheet with the name that its tables' names start with.
@@ -69,7 +64,8 @@ type file struct {
 
 // A table is a grid's table under its name in SQL.
 type table struct {
-	grid.Table
+	stored
+	path   string // of its file's copy
 	name   string
 	alias  string // its name with the sheet's, when the file has only one
 	hidden bool
@@ -113,82 +109,47 @@ func claim(taken map[string]bool, name, ending string) string {
 	return free
 }
 
-// tables reads the files. A table whose name is the stem of another file gives way.
-func (s *Store) tables(ctx context.Context, c access.Clearance, all, wanted []file) ([]table, error) {
+// stems returns the names that are taken before any table has one. A table whose name is the stem of another file gives way.
+func stems(all []file) map[string]bool {
 	taken := map[string]bool{}
 	for _, f := range all {
 		taken[f.stem] = true
 	}
-	var tables []table
-	for _, f := range wanted {
-		sheets, err := s.sheets(ctx, c, f.Document)
+	return taken
+}
+
+// withTables calls use with a file's tables, under names that were not taken. Their rows can be copied until it returns.
+func (s *Store) withTables(ctx context.Context, c access.Clearance, f file, taken map[string]bool, use func([]table) error) error {
+	path, sheets, release, err := s.cache.open(ctx, version{f.ID, f.Version}, func(path string) (sheets []sheet, outline int, err error) {
+		data, err := s.documents.Original(ctx, c, f.Document)
 		if err != nil {
-			return nil, err
+			return nil, 0, fmt.Errorf("load a spreadsheet: %w", err)
 		}
-		for _, sh := range sheets {
-			full := f.stem + "_" + cmp.Or(grid.Name(sh.name), "sheet")
-			for _, t := range sh.tables {
-				named := table{Table: t, name: f.stem, alias: full + t.Suffix, hidden: sh.hidden, file: f}
-				if len(sheets) > 1 {
-					named.name = claim(taken, full+t.Suffix, f.Format)
-				} else if t.Suffix != "" {
-					named.name = claim(taken, f.stem+t.Suffix, f.Format)
-				}
-				if len(sheets) > 1 || taken[named.alias] {
-					named.alias = ""
-				}
-				tables = append(tables, named)
+		err = s.reader.UseSheets(ctx, f.Name, data, func(grids []extract.Sheet) error {
+			sheets, outline, err = writeCopy(ctx, path, f.Name, grids)
+			return err
+		})
+		return sheets, outline, err
+	})
+	defer release()
+	if err != nil {
+		return err
+	}
+	var tables []table
+	for _, sh := range sheets {
+		full := f.stem + "_" + cmp.Or(grid.Name(sh.name), "sheet")
+		for _, t := range sh.tables {
+			named := table{stored: t, path: path, name: f.stem, alias: full + t.Suffix, hidden: sh.hidden, file: f}
+			if len(sheets) > 1 {
+				named.name = claim(taken, full+t.Suffix, f.Format)
+			} else if t.Suffix != "" {
+				named.name = claim(taken, f.stem+t.Suffix, f.Format)
 			}
+			if len(sheets) > 1 || taken[named.alias] {
+				named.alias = ""
+			}
+			tables = append(tables, named)
 		}
 	}
-	return tables, nil
-}
-
-func (s *Store) sheets(ctx context.Context, c access.Clearance, d document.Document) ([]sheet, error) {
-	key := version{d.ID, d.Version}
-	s.mu.Lock()
-	sheets, ok := s.recent[key]
-	s.mu.Unlock()
-	if ok {
-		return sheets, nil
-	}
-	data, err := s.documents.Original(ctx, c, d)
-	if err != nil {
-		return nil, fmt.Errorf("load a spreadsheet: %w", err)
-	}
-	content, err := s.reader.Read(ctx, d.Name, data)
-	if err != nil {
-		return nil, err
-	}
-	cells := 0
-	for _, raw := range content.Sheets {
-		tables := grid.Tables(raw)
-		if len(tables) > 0 {
-			sheets = append(sheets, sheet{raw.Name, raw.Hidden, tables})
-		}
-		for _, t := range tables {
-			cells += len(t.Rows) * len(t.Columns)
-		}
-	}
-	s.keep(key, sheets, cells)
-	return sheets, nil
-}
-
-func (s *Store) keep(key version, sheets []sheet, cells int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.recent == nil || s.cells+cells > keepCells {
-		s.recent, s.cells = map[version][]sheet{}, 0
-	}
-	s.recent[key], s.cells = sheets, s.cells+cells
-	if s.expiry != nil {
-		s.expiry.Stop()
-	}
-	s.expiry = s.clock.AfterFunc(keepFor, s.forget)
-}
-
-func (s *Store) forget() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.recent = nil
+	return use(tables)
 }

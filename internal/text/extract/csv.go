@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -27,14 +28,18 @@ func readCSV(f file) (Document, error) {
 	} else {
 		sheet.Separator = separatorOf(text)
 	}
-	if sheet.Rows, err = records(f, text, sheet.Separator); err != nil {
+	if err := sheet.readRecords(f, text); err != nil {
 		return Document{}, err
 	}
 	if columns := sheet.standardiseDates(); len(columns) > 0 {
 		notices = append(notices, fmt.Sprintf("The dates in column %s stay as typed, since the day or the month could come first. Write them as YYYY-MM-DD, or save the file as XLSX.",
 			strings.Join(columns[:min(len(columns), 10)], ", ")))
 	}
-	return Document{Format: "csv", Sheets: []Sheet{sheet}, Parts: sheet.parts(), Notices: notices}, nil
+	doc := Document{Format: "csv", Sheets: []Sheet{sheet}, Notices: notices}
+	if !f.gridsOnly {
+		doc.Parts = sheet.parts()
+	}
+	return doc, nil
 }
 
 // rowsIn counts the lines that are not empty and do not end inside quotes.
@@ -48,51 +53,77 @@ func rowsIn(text string) (rows int) {
 	return rows
 }
 
-func csvReader(text string, separator rune) *csv.Reader {
-	r := csv.NewReader(strings.NewReader(text))
+func csvReader(text io.Reader, separator rune) *csv.Reader {
+	r := csv.NewReader(text)
 	r.Comma, r.FieldsPerRecord, r.LazyQuotes, r.ReuseRecord = separator, -1, true, true
 	r.TrimLeadingSpace = separator != '\t'
 	return r
 }
 
-// records keeps empty lines as empty rows, so that row numbers are those of a spreadsheet program.
-func records(f file, text string, separator rune) ([][]Cell, error) {
-	rows := make([][]Cell, 0, min(strings.Count(text, "\n"), MaxRows)+1)
-	r := csvReader(text, separator)
-	for start := 0; ; start = int(r.InputOffset()) {
+// A fieldGuard ends a record with a vast number of separators, since the parser spends 40 bytes on each field.
+type fieldGuard struct {
+	io.Reader
+	separator []byte
+	seen      int // since the record began
+}
+
+var errEndlessRecord = errors.New("too many separators in one record")
+
+func (g *fieldGuard) Read(p []byte) (int, error) {
+	if g.seen > 32*maxColumns {
+		return 0, errEndlessRecord
+	}
+	n, err := g.Reader.Read(p)
+	g.seen += bytes.Count(p[:n], g.separator)
+	return n, err
+}
+
+// readRecords keeps empty lines as empty rows, so that row numbers are those of a spreadsheet program.
+func (s *Sheet) readRecords(f file, text string) error {
+	guard := &fieldGuard{Reader: strings.NewReader(text), separator: []byte(string(s.Separator))}
+	r := csvReader(guard, s.Separator)
+	var row []Cell
+	for start := 0; ; start, guard.seen = int(r.InputOffset()), 0 {
 		fields, err := r.Read()
 		if errors.Is(err, io.EOF) {
-			return rows, nil
+			return nil
 		}
-		if err != nil {
-			return nil, err
+		endless := errors.Is(err, errEndlessRecord)
+		if err != nil && !endless {
+			return err
 		}
 		raw := text[start:r.InputOffset()]
 		line := strings.TrimLeft(raw, "\n")
-		if len(rows)+len(raw)-len(line) > 3*MaxRows {
-			return nil, f.tooManyRows()
+		index := s.Len() + len(raw) - len(line)
+		if index > 3*MaxRows {
+			return f.tooManyRows()
 		}
-		rows = append(rows, make([][]Cell, len(raw)-len(line))...)
-		if swallowsRows(line, fields, separator) {
-			return nil, fault.Invalid("%s has a quotation mark in row %d that is never closed, so the rows after it cannot be told apart. Close or remove it.", f.name, len(rows)+1)
+		if swallowsRows(line, s.Separator) {
+			return fault.Invalid("%s has a quotation mark in row %d that is never closed, so the rows after it cannot be told apart. Close or remove it.", f.name, index+1)
 		}
 		for len(fields) > 0 && strings.TrimSpace(fields[len(fields)-1]) == "" {
 			fields = fields[:len(fields)-1]
 		}
-		row := make([]Cell, len(fields))
-		for i, field := range fields {
-			row[i].Text = strings.TrimSpace(field)
+		if endless || len(fields) > maxColumns {
+			return fault.TooLarge("%s has more than the limit of 16,384 columns in row %d. Check that its rows end in line breaks, or split it.", f.name, index+1)
 		}
-		rows = append(rows, row)
+		if err := f.fill(len(fields), len(line)); err != nil {
+			return err
+		}
+		row = row[:0]
+		for _, field := range fields {
+			row = append(row, Cell{Text: strings.TrimSpace(field)})
+		}
+		s.SetRow(index, row)
 	}
 }
 
 // swallowsRows reports whether a record runs over several lines only because of a stray quote.
-func swallowsRows(raw string, fields []string, separator rune) bool {
-	if !strings.Contains(strings.TrimRight(raw, "\n"), "\n") || len(fields) == 0 {
+func swallowsRows(raw string, separator rune) bool {
+	if !strings.Contains(strings.TrimRight(raw, "\n"), "\n") {
 		return false
 	}
-	strict := csvReader(raw, separator)
+	strict := csvReader(strings.NewReader(raw), separator)
 	strict.LazyQuotes = false
 	_, err := strict.Read()
 	return errors.Is(err, csv.ErrQuote)
@@ -107,7 +138,7 @@ func separatorOf(text string) rune {
 	}
 	best, bestRows := ',', 0
 	for _, separator := range "\t;|," {
-		r := csvReader(sample, separator)
+		r := csvReader(strings.NewReader(sample), separator)
 		widths, rows := map[int]int{}, 0
 		for range 200 {
 			fields, err := r.Read()

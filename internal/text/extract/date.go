@@ -2,7 +2,6 @@ package extract
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strconv"
@@ -55,6 +54,15 @@ func ParseDate(text string) (d TypedDate, ok bool) {
 		t, err := time.Parse(time.DateOnly, text)
 		return TypedDate{year: t.Year(), month: int(t.Month()), day: t.Day()}, err == nil
 	}
+	marks := 0
+	for i := range len(text) {
+		if c := text[i]; c == ' ' || c >= ',' && c <= '/' {
+			marks++
+		}
+	}
+	if marks < 2 { // which spares most cells the pattern
+		return d, false
+	}
 	m := datePattern().FindStringSubmatch(text)
 	if m == nil {
 		return d, false
@@ -105,16 +113,16 @@ func (d TypedDate) ISO(order DateOrder) string {
 	if d.doubtful && order == monthFirst {
 		d.day, d.month = d.month, d.day
 	}
-	return fmt.Sprintf("%04d-%02d-%02d", d.year, d.month, d.day)
+	return time.Date(d.year, time.Month(d.month), d.day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)
 }
 
-// A dateColumn gathers the typed dates of one column.
+// A dateColumn counts the typed dates of one column.
 type dateColumn struct {
-	cells    []*Cell
-	dates    []TypedDate
+	dates    int
 	standard int // dates that need no change
 	others   int // cells with digits that are no dates
 	order    DateOrder
+	doubtful bool
 }
 
 // giveUpAfter is by how many the other numbers of a column may outnumber its dates before the rest is not looked at.
@@ -122,35 +130,49 @@ const giveUpAfter = 200
 
 // standardiseDates rewrites as YYYY-MM-DD each column that is mostly dates with
 // one reading, and returns the names of those that it left because they have two.
-func (s Sheet) standardiseDates() (ambiguous []string) {
+func (s *Sheet) standardiseDates() (ambiguous []string) {
 	var columns []dateColumn
-	for _, row := range s.Rows {
+	var row []Cell
+	for r := range s.Len() {
+		row = s.Row(r, row)
 		columns = append(columns, make([]dateColumn, max(0, len(row)-len(columns)))...)
-		for i := range row {
+		for i, cell := range row {
 			c := &columns[i]
-			if c.others > len(c.dates)+c.standard+giveUpAfter || !strings.ContainsAny(row[i].Text, "0123456789") {
+			if c.others > c.dates+c.standard+giveUpAfter || !strings.ContainsAny(cell.Text, "0123456789") {
 				continue
 			}
-			switch d, ok := ParseDate(row[i].Text); {
+			switch d, ok := ParseDate(cell.Text); {
 			case !ok || d.codeLike:
 				c.others++
-			case strings.HasPrefix(row[i].Text, d.ISO(0)):
+			case strings.HasPrefix(cell.Text, d.ISO(0)):
 				c.standard++
 			default:
-				c.cells, c.dates, c.order = append(c.cells, &row[i]), append(c.dates, d), c.order|d.Shows
+				c.dates, c.order, c.doubtful = c.dates+1, c.order|d.Shows, c.doubtful || d.doubtful
 			}
 		}
 	}
+	var changed []int
 	for i, c := range columns {
 		switch {
-		case len(c.dates)+c.standard <= c.others:
-		case slices.ContainsFunc(c.dates, func(d TypedDate) bool { return d.Ambiguous(c.order) }):
+		case c.dates == 0 || c.dates+c.standard <= c.others:
+		case TypedDate{doubtful: c.doubtful}.Ambiguous(c.order):
 			ambiguous = append(ambiguous, ColumnName(i))
 		default:
-			for k, d := range c.dates {
-				c.cells[k].Text = strings.TrimSpace(d.lead + d.ISO(c.order) + " " + d.Clock)
-			}
+			changed = append(changed, i)
 		}
 	}
+	if len(changed) == 0 {
+		return ambiguous
+	}
+	s.rewrite(func(_ int, row []Cell) {
+		for _, i := range changed {
+			if i >= len(row) {
+				break
+			}
+			if d, ok := ParseDate(row[i].Text); ok && !d.codeLike && !strings.HasPrefix(row[i].Text, d.ISO(0)) {
+				row[i].Text = strings.TrimSpace(d.lead + d.ISO(columns[i].order) + " " + d.Clock)
+			}
+		}
+	})
 	return ambiguous
 }

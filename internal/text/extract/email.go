@@ -56,7 +56,7 @@ func (r *Reader) readEmail(ctx context.Context, f file) (Document, error) {
 			doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %d more attachments. Upload them by themselves.", len(e.attachments)-i))
 			break
 		}
-		attached.depth, attached.room = f.depth+1, f.room
+		attached.depth, attached.load = f.depth+1, f.load
 		inside, err := r.read(ctx, attached)
 		if text, meant := fault.Message(err); meant {
 			doc.Notices = append(doc.Notices, "An attachment was not read: "+text)

@@ -22,14 +22,6 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-// The limits on one file.
-const (
-	MaxBytes    = 50 << 20
-	MaxUnpacked = 500 << 20
-	MaxPages    = 3000
-	MaxRows     = 1_000_000
-)
-
 // idleAfter is how long the PDF engine and the memory of a read are kept for the next.
 const idleAfter = 10 * time.Second
 
@@ -39,8 +31,8 @@ type Options struct {
 	CacheDir string
 	// Tesseract is the program that reads scans; "tesseract" on the PATH if empty.
 	Tesseract string
-	// Helper is a program that calls RunHelper, in which PDFs are then read. Cabinet's
-	// own binary is its own helper. Without one they are read in this process, more slowly.
+	// Helper is a program that calls RunHelper, in which PDFs are then read and formulas worked out.
+	// Cabinet's own binary is its own helper. Without one that is done in this process.
 	Helper string
 	Clock  clockwork.Clock
 }
@@ -51,7 +43,8 @@ type Reader struct {
 	ocr    ocr
 	helper string
 	clock  clockwork.Clock
-	slots  chan struct{} // bounds the memory of reads that arrive together
+
+	small, large chan struct{} // the places for reads; see load
 
 	mu     sync.Mutex
 	active int
@@ -65,23 +58,44 @@ func New(o Options) *Reader {
 	}
 	return &Reader{
 		pdf: pdfEngine{cacheDir: o.CacheDir}, ocr: ocr{program: o.Tesseract}, helper: o.Helper,
-		clock: o.Clock, slots: make(chan struct{}, 4),
+		clock: o.Clock, small: make(chan struct{}, smallReads), large: make(chan struct{}, 1),
 	}
 }
 
 // Read returns the content of a file. Its errors are faults that name the file.
-func (r *Reader) Read(ctx context.Context, name string, data []byte) (Document, error) {
-	if err := CheckSize(name, int64(len(data))); err != nil {
-		return Document{}, err
+func (r *Reader) Read(ctx context.Context, name string, data []byte) (doc Document, err error) {
+	err = r.Use(ctx, name, data, func(content *Document) error {
+		doc = *content
+		return nil
+	})
+	return doc, err
+}
+
+// Use is Read for a caller that needs much memory for a large file too. No other large
+// file is read until use returns, so use must not read one.
+func (r *Reader) Use(ctx context.Context, name string, data []byte, use func(*Document) error) error {
+	return r.use(ctx, file{name: name, data: data}, use)
+}
+
+// UseSheets is Use for the grids of a spreadsheet, without its text.
+func (r *Reader) UseSheets(ctx context.Context, name string, data []byte, use func([]Sheet) error) error {
+	return r.use(ctx, file{name: name, data: data, gridsOnly: true}, func(doc *Document) error { return use(doc.Sheets) })
+}
+
+func (r *Reader) use(ctx context.Context, f file, use func(*Document) error) (err error) {
+	if err := CheckSize(f.name, int64(len(f.data))); err != nil {
+		return err
 	}
-	select {
-	case r.slots <- struct{}{}:
-		defer func() { <-r.slots }()
-	case <-ctx.Done():
-		return Document{}, ctx.Err()
+	if f.load, err = r.admit(ctx); err != nil {
+		return err
 	}
+	defer f.load.leave()
 	defer r.hold()()
-	return r.read(ctx, file{name: name, data: data, room: new(int64(MaxUnpacked))})
+	doc, err := r.read(ctx, f)
+	if err != nil {
+		return err
+	}
+	return use(&doc)
 }
 
 // CheckSize refuses a file past the limit, so that a caller need not load it first.
@@ -126,8 +140,10 @@ func (r *Reader) hold() (release func()) {
 type file struct {
 	name  string
 	data  []byte
-	depth int    // of attachments within attachments
-	room  *int64 // how much more the upload may unpack
+	depth int // of attachments within attachments
+	load  *load
+
+	gridsOnly bool
 }
 
 func (f file) extension() string {
@@ -148,14 +164,6 @@ func (f file) locked() error {
 
 func (f file) tooComplex() error {
 	return fault.Invalid("%s has a page that is too complex to read. Print the file to a new PDF and try that.", f.name)
-}
-
-func (f file) tooManyRows() error {
-	return fault.TooLarge("%s has more than the limit of a million rows (1,000,000). Split it, or summarise the rows first.", f.name)
-}
-
-func (f file) tooManyPages(n int) error {
-	return fault.TooLarge("%s has %d pages, more than the limit of 3,000 pages. Split it into smaller files.", f.name, n)
 }
 
 func (r *Reader) read(ctx context.Context, f file) (doc Document, err error) {
@@ -181,6 +189,9 @@ func (r *Reader) content(ctx context.Context, f file) (doc Document, err error) 
 			err = f.damaged()
 		}
 		return Document{}, err
+	}
+	if f.gridsOnly {
+		return doc, nil
 	}
 	doc.Parts = slices.DeleteFunc(doc.Parts, func(p Part) bool { return strings.TrimSpace(p.Text) == "" })
 	if len(doc.Parts) == 0 {
@@ -210,7 +221,10 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	case isPicture(f.data):
 		return r.readPicture(ctx, f), nil
 	case strings.HasPrefix(kind, "text/html") && (ext == "xls" || ext == "doc" || ext == ""):
-		return readHTML(f)
+		ext = "html"
+	}
+	if err := f.load.weigh(int64(len(f.data))); err != nil {
+		return Document{}, err
 	}
 	switch formatOf(ext) {
 	case "pdf":

@@ -32,6 +32,9 @@ type report struct {
 
 // RunHelper does a helper's work and exits, if this process was started as one. Call it first in main.
 func RunHelper() {
+	if len(os.Args) == 2 && os.Args[1] == calculatorArgument {
+		runCalculator()
+	}
 	if len(os.Args) != 5 || os.Args[1] != helperArgument {
 		return
 	}

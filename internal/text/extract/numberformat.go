@@ -11,6 +11,12 @@ import (
 	"github.com/xuri/excelize/v2"
 )
 
+// Formats beyond these, which are four times what Excel allows, show their numbers plainly.
+const (
+	maxFormats     = 1000
+	maxFormatBytes = 1000
+)
+
 // numberFormats shows a workbook's numbers as its styles do, by way of one cell of a scratch workbook.
 type numberFormats struct {
 	styles   []*numberFormat
@@ -29,8 +35,11 @@ func newNumberFormats(styles *node, from1904 bool) *numberFormats {
 	formats := &numberFormats{from1904: from1904}
 	byID := map[int]*numberFormat{}
 	for n := range styles.at("numFmts").find("numFmt") {
-		code := n.attr("formatCode")
-		byID[n.number("numFmtId")] = &numberFormat{code: code, kind: kindOfFormat(code)}
+		format := &numberFormat{kind: kindOfFormat(n.attr("formatCode"))}
+		if len(n.attr("formatCode")) <= maxFormatBytes && len(byID) < maxFormats {
+			format.code = n.attr("formatCode")
+		}
+		byID[n.number("numFmtId")] = format
 	}
 	for xf := range styles.at("cellXfs").find("xf") {
 		id := xf.number("numFmtId")
@@ -86,7 +95,7 @@ func (f *numberFormats) cell(stored string, style int) Cell {
 		}
 		return cell
 	case Percent:
-		cell.Exact.Kind = Percent
+		cell.Kind = Percent
 	}
 	if format.id == 0 && (format.code == "" || strings.EqualFold(format.code, "General")) {
 		return cell

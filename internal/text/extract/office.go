@@ -22,7 +22,10 @@ const (
 	// Paragraphs, rows and slides are let go one by one, so a real file stays far below.
 	maxNodes = 1_500_000
 	maxPiece = 64 << 20
+	maxToken = 8 << 20
 	maxDepth = 400
+	// maxOpened bounds the work on a file in which many links lead to one large part.
+	maxOpened = 4 * MaxUnpacked
 )
 
 // refuseCompound explains Microsoft's container, which holds both the old formats and encrypted new ones.
@@ -48,7 +51,8 @@ type office struct {
 	ctx     context.Context
 	entries map[string]*zip.File
 	nodes   int
-	written int // bytes of a document's or a deck's text
+	opened  uint64 // bytes of parts, each time that one is opened
+	written int    // bytes of a document's or a deck's text
 	err     error
 }
 
@@ -59,8 +63,8 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 	}
 	o := &office{file: f, ctx: ctx, entries: map[string]*zip.File{}}
 	for _, entry := range archive.File {
-		if *f.room -= int64(min(entry.UncompressedSize64, MaxUnpacked+1)); *f.room < 0 {
-			return Document{}, f.tooLargeUnpacked()
+		if err := f.unpack(entry.UncompressedSize64); err != nil {
+			return Document{}, err
 		}
 		o.entries[strings.ToLower(strings.ReplaceAll(entry.Name, `\`, "/"))] = entry
 	}
@@ -78,17 +82,13 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 	case "document":
 		doc = readWord(o, main, r.ocr)
 	case "workbook":
-		doc = readWorkbook(o, main, o.tree(main))
+		doc = readWorkbook(o, main, o.tree(main), r.helper)
 	case "presentation":
 		doc = readSlides(o, main, o.tree(main), r.ocr)
 	default:
 		o.fail(f.damaged())
 	}
 	return doc, o.err
-}
-
-func (f file) tooLargeUnpacked() error {
-	return fault.TooLarge("%s unpacks to more than the limit of 500 MiB. Split it into smaller files.", f.name)
 }
 
 func (o *office) overfull() {
@@ -100,6 +100,7 @@ func (o *office) count(text string) {
 	if o.written += len(text); o.written > MaxBytes {
 		o.overfull()
 	}
+	o.fail(o.load.weigh(int64(len(text))))
 }
 
 func (o *office) fail(err error) {
@@ -112,6 +113,10 @@ func (o *office) open(name string) (io.ReadCloser, error) {
 	entry := o.entries[strings.ToLower(name)]
 	if entry == nil {
 		return nil, o.damaged()
+	}
+	if o.opened += entry.UncompressedSize64; o.opened > maxOpened {
+		o.overfull()
+		return nil, o.err
 	}
 	return entry.Open()
 }
@@ -143,7 +148,7 @@ func (o *office) rootOf(name string) string {
 		return ""
 	}
 	defer r.Close()
-	for decoder := decoderOf(io.LimitReader(r, maxPiece)); ; {
+	for decoder := decoderOf(io.LimitReader(r, maxToken)); ; {
 		token, err := decoder.RawToken()
 		if start, ok := token.(xml.StartElement); ok || err != nil {
 			return start.Name.Local
@@ -172,10 +177,14 @@ func (o *office) stream(name string, wanted func(path []*node) bool, take func(p
 		return &node{}
 	}
 	defer r.Close()
-	piece := &io.LimitedReader{R: r, N: maxPiece}
-	decoder := decoderOf(piece)
+	o.fail(o.load.weigh(int64(o.entries[strings.ToLower(name)].UncompressedSize64 / 4)))
+	limited := &io.LimitedReader{R: r}
+	decoder := decoderOf(limited)
 	open, counts := []*node{{}}, []int{0} // and how many nodes were held before each
+	var text []byte                       // since the last tag
+	var handedAt int64
 	for o.err == nil {
+		limited.N = min(maxToken, maxPiece-(decoder.InputOffset()-handedAt))
 		token, err := decoder.RawToken()
 		top := open[len(open)-1]
 		if errors.Is(err, io.EOF) && len(open) == 1 && len(top.children) > 0 {
@@ -183,26 +192,29 @@ func (o *office) stream(name string, wanted func(path []*node) bool, take func(p
 		}
 		switch t := token.(type) {
 		case nil:
-			if piece.N == 0 {
+			if limited.N <= 0 {
 				o.overfull()
 			}
 			o.fail(err)
 		case xml.StartElement:
 			open, counts = append(open, &node{name: t.Name.Local, attrs: t.Attr}), append(counts[:len(open)], o.nodes)
-			if o.nodes++; o.nodes > maxNodes || len(open) > maxDepth {
+			if o.nodes += 1 + len(t.Attr)/4; o.nodes > maxNodes || len(open) > maxDepth {
 				o.overfull()
 			}
+			text = text[:0]
 		case xml.CharData:
-			if len(top.children) == 0 {
-				top.text += string(t)
-			}
+			text = append(text, t...)
 		case xml.EndElement:
+			if len(top.children) == 0 {
+				top.text = string(text)
+			}
+			text = text[:0]
 			handed := wanted(open)
 			if open = open[:len(open)-1]; len(open) == 0 || t.Name.Local != top.name {
 				o.fail(o.damaged())
 			} else if handed {
 				take(open[len(open)-1], top)
-				o.nodes, piece.N = counts[len(open)], maxPiece
+				o.nodes, handedAt = counts[len(open)], decoder.InputOffset()
 				o.fail(o.ctx.Err())
 			} else {
 				parent := open[len(open)-1]

@@ -38,17 +38,19 @@ func (s Sheet) parts() []Part {
 	columns, widest := s.usedColumns()
 	var parts []Part
 	var head sheetHead
-	var text strings.Builder
+	var text, line []byte
+	var row []Cell
 	var block Range
 	var header string
 	flush := func() {
-		if text.Len() > 0 {
-			parts = append(parts, Part{Location: s.Place(block), Header: header, Text: text.String()})
-			text.Reset()
+		if len(text) > 0 {
+			parts = append(parts, Part{Location: s.Place(block), Header: header, Text: string(text)})
+			text = text[:0]
 		}
 	}
 	last := -1
-	for r, row := range s.Rows {
+	for r := range s.Len() {
+		row = s.Row(r, row)
 		filled, figures := census(row)
 		if filled == 0 {
 			continue
@@ -60,19 +62,23 @@ func (s Sheet) parts() []Part {
 				head.titles = ""
 			}
 		}
-		line := rowText(row, columns)
-		if text.Len()+len(line) > blockBytes && (head.closed || text.Len() > pageBytes/2) {
+		line = appendRow(line[:0], row, columns)
+		// A block grows with its header, which would otherwise outweigh the rows of a wide table.
+		if len(text)+len(line) > max(blockBytes, min(len(header), pageBytes/2)) && (head.closed || len(text) > pageBytes/2) {
 			flush()
 		}
-		if text.Len() == 0 {
-			block, header = Range{Top: r, Left: columns[0], Right: columns[0]}, head.String()
+		if len(text) == 0 {
+			block = Range{Top: r, Left: columns[0], Right: columns[0]}
+			if now := head.String(); now != header {
+				header = now // otherwise the parts share one copy
+			}
 			if len(parts) == 0 && s.Name != "" {
-				text.WriteString(s.title() + "\n")
+				text = append(text, s.title()+"\n"...)
 			}
 		} else {
-			text.WriteByte('\n')
+			text = append(text, '\n')
 		}
-		text.WriteString(line)
+		text = append(text, line...)
 		block.Bottom, block.Right, last = r, max(block.Right, len(row)-1), r
 		head.see(line, wide || widest == 1, row[columns[0]].Text == "", figures > 0)
 	}
@@ -82,8 +88,8 @@ func (s Sheet) parts() []Part {
 
 // startsTable reports whether column names come at or just after a row, before any figure.
 func (s Sheet) startsTable(r, widest int) bool {
-	for _, row := range s.Rows[r:min(r+4, len(s.Rows))] {
-		if filled, figures := census(row); figures > 0 || filled > 1 && filled*2 >= widest {
+	for i := range 4 {
+		if filled, figures := census(s.Row(r+i, nil)); figures > 0 || filled > 1 && filled*2 >= widest {
 			return figures == 0
 		}
 	}
@@ -100,7 +106,9 @@ func (s Sheet) title() string {
 // usedColumns lists the columns that hold anything, and counts the cells of the fullest row.
 func (s Sheet) usedColumns() (columns []int, widest int) {
 	var used []bool
-	for _, row := range s.Rows {
+	var row []Cell
+	for r := range s.Len() {
+		row = s.Row(r, row)
 		used = append(used, make([]bool, max(0, len(row)-len(used)))...)
 		filled := 0
 		for c, cell := range row {
@@ -135,18 +143,21 @@ func census(row []Cell) (filled, figures int) {
 	return filled, figures
 }
 
-func rowText(row []Cell, columns []int) string {
-	cells := make([]string, 0, min(len(row), len(columns)))
-	for _, c := range columns {
+func appendRow(line []byte, row []Cell, columns []int) []byte {
+	end := 0
+	for i, c := range columns {
 		if c >= len(row) {
 			break
 		}
-		cells = append(cells, oneLine(row[c].Text))
+		if i > 0 {
+			line = append(line, " | "...)
+		}
+		if text := oneLine(row[c].Text); text != "" {
+			line = append(line, text...)
+			end = len(line)
+		}
 	}
-	for len(cells) > 0 && cells[len(cells)-1] == "" {
-		cells = cells[:len(cells)-1]
-	}
-	return strings.Join(cells, " | ")
+	return line[:end]
 }
 
 // A sheetHead gathers the rows that stand above a table's data.
@@ -157,15 +168,15 @@ type sheetHead struct {
 	figuresBelow  bool
 }
 
-func (h *sheetHead) see(line string, wide, indented, figures bool) {
+func (h *sheetHead) see(line []byte, wide, indented, figures bool) {
 	switch {
 	case h.closed:
 	case h.nameRows == 0 && !wide:
 		if len(h.titles)+len(line) < 300 {
-			h.titles += strings.TrimLeft(line, " |") + "\n"
+			h.titles += strings.TrimLeft(string(line), " |") + "\n"
 		}
 	case len(line) < pageBytes/2 && (h.nameRows == 0 || h.nameRows < 3 && !figures && (indented || strings.HasPrefix(h.names, " |") && wide)):
-		h.names += line + "\n"
+		h.names += string(line) + "\n"
 		h.nameRows++
 	default:
 		h.closed = true

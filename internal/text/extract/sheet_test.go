@@ -28,20 +28,20 @@ func TestWorkbookCellsAreShownAndExact(t *testing.T) {
 		value  any
 		format any
 		text   string
-		exact  *extract.Exact
+		exact  extract.Cell
 	}{
-		{46205, 14, "2026-07-02", &extract.Exact{Kind: extract.Date, Value: "2026-07-02"}},
-		{46205, "mmm-yy", "2026-07-02", &extract.Exact{Kind: extract.Date, Value: "2026-07-02"}},
-		{46205.75, `[$-407]dd\.mm\.yyyy hh:mm`, "2026-07-02 18:00:00", &extract.Exact{Kind: extract.Date, Value: "2026-07-02 18:00:00"}},
-		{0.125, "0.0%", "12.5%", &extract.Exact{Kind: extract.Percent, Value: "0.125"}},
-		{-1234.5, `"$"#,##0_);("$"#,##0)`, "($1,235)", &extract.Exact{Kind: extract.Number, Value: "-1234.5"}},
-		{-40, "0;[Red]0", "-40", &extract.Exact{Kind: extract.Number, Value: "-40"}},
-		{7, ";;;", "7", &extract.Exact{Kind: extract.Number, Value: "7"}},
-		{30, `0 "days"`, "30 days", &extract.Exact{Kind: extract.Number, Value: "30"}},
-		{1.5, "[h]:mm", "36:00", &extract.Exact{Kind: extract.Number, Value: "1.5"}},
-		{0.30000000000000004, 0, "0.3", &extract.Exact{Kind: extract.Number, Value: "0.3"}},
-		{true, 0, "TRUE", &extract.Exact{Kind: extract.Bool, Value: "TRUE"}},
-		{"00123", 14, "00123", nil},
+		{46205, 14, "2026-07-02", extract.Cell{Kind: extract.Date, Value: "2026-07-02"}},
+		{46205, "mmm-yy", "2026-07-02", extract.Cell{Kind: extract.Date, Value: "2026-07-02"}},
+		{46205.75, `[$-407]dd\.mm\.yyyy hh:mm`, "2026-07-02 18:00:00", extract.Cell{Kind: extract.Date, Value: "2026-07-02 18:00:00"}},
+		{0.125, "0.0%", "12.5%", extract.Cell{Kind: extract.Percent, Value: "0.125"}},
+		{-1234.5, `"$"#,##0_);("$"#,##0)`, "($1,235)", extract.Cell{Kind: extract.Number, Value: "-1234.5"}},
+		{-40, "0;[Red]0", "-40", extract.Cell{Kind: extract.Number, Value: "-40"}},
+		{7, ";;;", "7", extract.Cell{Kind: extract.Number, Value: "7"}},
+		{30, `0 "days"`, "30 days", extract.Cell{Kind: extract.Number, Value: "30"}},
+		{1.5, "[h]:mm", "36:00", extract.Cell{Kind: extract.Number, Value: "1.5"}},
+		{0.30000000000000004, 0, "0.3", extract.Cell{Kind: extract.Number, Value: "0.3"}},
+		{true, 0, "TRUE", extract.Cell{Kind: extract.Bool, Value: "TRUE"}},
+		{"00123", 14, "00123", extract.Cell{}},
 	}
 	book := excelize.NewFile()
 	for i, c := range cases {
@@ -54,9 +54,10 @@ func TestWorkbookCellsAreShownAndExact(t *testing.T) {
 		check(book.SetCellValue("Sheet1", at, c.value))
 		check(book.SetCellStyle("Sheet1", at, at, must(book.NewStyle(style))))
 	}
-	rows := read(t, "a.xlsx", saved(book)).Sheets[0].Rows
+	sheet := read(t, "a.xlsx", saved(book)).Sheets[0]
 	for i, c := range cases {
-		if diff := cmp.Diff(extract.Cell{Text: c.text, Exact: c.exact}, rows[i][0]); diff != "" {
+		c.exact.Text = c.text
+		if diff := cmp.Diff(c.exact, sheet.Row(i, nil)[0]); diff != "" {
 			t.Errorf("%v as %v: %s", c.value, c.format, diff)
 		}
 	}
@@ -82,9 +83,9 @@ func TestWorkbookGivesEverySheet(t *testing.T) {
 }
 
 func TestFormulasKeepTheirSavedResults(t *testing.T) {
-	rows := read(t, "a.xlsx", workbook(`<row><c><f t="shared" si="0">LOG10(B1)+$C$1+Q1!D$1&amp;"A1"</f><v>5</v></c></row>`+
-		`<row><c r="B2"><f t="shared" si="0"/><v>6</v></c></row>`)).Sheets[0].Rows
-	if got := *rows[1][1].Exact; got != (extract.Exact{Kind: extract.Number, Value: "6", Formula: `LOG10(C2)+$C$1+Q1!E$1&"A1"`}) {
+	sheet := read(t, "a.xlsx", workbook(`<row><c><f t="shared" si="0">LOG10(B1)+$C$1+Q1!D$1&amp;"A1"</f><v>5</v></c></row>`+
+		`<row><c r="B2"><f t="shared" si="0"/><v>6</v></c></row>`)).Sheets[0]
+	if got := sheet.Row(1, nil)[1]; got != (extract.Cell{Text: "6", Kind: extract.Number, Value: "6", Formula: `LOG10(C2)+$C$1+Q1!E$1&"A1"`}) {
 		t.Errorf("got %+v", got)
 	}
 }

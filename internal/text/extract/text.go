@@ -20,6 +20,9 @@ import (
 // pageBytes is the length of a page in a file that has none of its own.
 const pageBytes = 4000
 
+// manyParts is the number of parts after which short sections are joined, since a part costs more than their text.
+const manyParts = 50_000
+
 func readText(f file) (Document, error) {
 	text, notices, err := decode(f)
 	format := "txt"
@@ -72,7 +75,19 @@ func plainLines(text string) string {
 }
 
 // oneLine collapses white space, for a table cell or a location.
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+func oneLine(text string) string {
+	for i := range len(text) {
+		if c := text[i]; c < ' ' || c >= utf8.RuneSelf || c == ' ' && (i == 0 || i == len(text)-1 || text[i-1] == ' ') {
+			var line strings.Builder
+			for word := range strings.FieldsSeq(text) {
+				line.WriteByte(' ')
+				line.WriteString(word)
+			}
+			return strings.TrimPrefix(line.String(), " ")
+		}
+	}
+	return text
+}
 
 // byHeading cuts Markdown before each heading that follows text.
 func byHeading(text string) []Part {
@@ -89,10 +104,12 @@ func byHeading(text string) []Part {
 		}
 		title, spaced := strings.CutPrefix(strings.TrimLeft(line, "#"), " ")
 		if spaced && line[0] == '#' && !fenced && len(title) < 200 {
-			if hasBody {
+			if hasBody && (len(parts) < manyParts || at-start > blockBytes) {
 				flush()
 			}
-			heading = oneLine(title)
+			if !hasBody {
+				heading = oneLine(title)
+			}
 		} else if strings.TrimSpace(line) != "" {
 			hasBody = true
 		}

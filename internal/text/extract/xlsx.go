@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"regexp"
 	"slices"
@@ -16,28 +17,34 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-// maxCells bounds a workbook's grids, with the gaps in their rows, at about what a 50 MiB CSV file can hold.
-const maxCells = 30_000_000
+const (
+	maxMerges    = 1_000_000
+	maxSheetName = 100 // characters, of which Excel allows 31; every passage repeats it
+)
 
 // A workbook streams its sheets' XML, because excelize gives a cell's type, format
 // and formula only from a whole sheet in memory, and at a cost that grows with
 // the sheet. Excelize formats the numbers and works out formulas.
 type workbook struct {
 	*office
-	formats     *numberFormats
-	strings     []string
-	rows, cells int
-	formulas    []formulaCell
-	shared      map[string]sharedFormula // of the sheet being read
+	formulas
+	formats      *numberFormats
+	strings      pack
+	stringAt     []address
+	rows, merges int
 }
 
-func readWorkbook(o *office, main string, root *node) Document {
+func readWorkbook(o *office, main string, root *node, helper string) Document {
 	links := o.links(main)
 	w := &workbook{office: o, formats: newNumberFormats(o.tree(links.first("styles")), isTrue(root.at("workbookPr").attr("date1904")))}
 	defer w.formats.close()
 	entries := slices.Collect(root.at("sheets").find("sheet"))
+	if len(entries) > MaxPages {
+		o.fail(fault.TooLarge("%s has %d sheets, more than the limit of 3,000. Split it into smaller files.", o.name, len(entries)))
+		return Document{}
+	}
 	w.checkRows(entries, links)
-	o.stream(links.first("sharedStrings"), named("si"), func(_, n *node) { w.strings = append(w.strings, richText(n)) })
+	w.readStrings(links.first("sharedStrings"))
 	doc := Document{Format: "xlsx"}
 	var notes []Part
 	for _, entry := range entries {
@@ -47,7 +54,7 @@ func readWorkbook(o *office, main string, root *node) Document {
 		}
 		if link.kind == "worksheet" {
 			held := o.nodes
-			sheet := Sheet{Name: entry.attr("name"), Hidden: cmp.Or(entry.attr("state"), "visible") != "visible"}
+			sheet := Sheet{Name: fmt.Sprintf("%.*s", maxSheetName, entry.attr("name")), Hidden: cmp.Or(entry.attr("state"), "visible") != "visible"}
 			w.readSheet(link.target, &sheet, len(doc.Sheets))
 			doc.Sheets, notes = append(doc.Sheets, sheet), append(notes, w.notes(link.target, sheet))
 			o.nodes = held
@@ -56,7 +63,10 @@ func readWorkbook(o *office, main string, root *node) Document {
 	if o.err != nil {
 		return Document{}
 	}
-	doc.Notices = w.calculate(doc.Sheets)
+	w.strings, w.stringAt = pack{}, nil
+	if doc.Notices = w.calculate(doc.Sheets, helper); o.gridsOnly || o.err != nil {
+		return doc
+	}
 	for i, sheet := range doc.Sheets {
 		doc.Parts = append(append(doc.Parts, sheet.parts()...), notes[i])
 	}
@@ -83,52 +93,94 @@ func (w *workbook) checkRows(entries []*node, links links) {
 	}
 	if count.rows > MaxRows+len(entries) {
 		w.fail(w.tooManyRows())
+	} else if count.cells > maxCells {
+		w.fail(w.tooManyCells())
 	}
 }
 
+// readStrings reads the texts that cells refer to by number.
+func (w *workbook) readStrings(name string) {
+	size := 0
+	w.stream(name, named("si"), func(_, n *node) {
+		text := richText(n)
+		// An entry counts for what it takes to hold, so that empty ones are bounded too.
+		if size += max(len(text), maxCellText/maxCells); size > maxCellText {
+			w.fail(w.tooMuchCellText())
+		}
+		w.stringAt = append(w.stringAt, w.strings.add(func(data []byte) []byte { return appendText(data, text, false) }))
+	})
+}
+
+// readSheet holds one row of XML at a time, and likewise one of the merges, links and the rest that follow them.
 func (w *workbook) readSheet(name string, sheet *Sheet, index int) {
 	w.shared = map[string]sharedFormula{}
 	w.rows-- // a row of headings is not counted
 	r := -1
-	rest := w.stream(name, named("row"), func(_, row *node) {
-		if r = cmp.Or(row.number("r"), r+2) - 1; r < 0 || r >= excelize.TotalRows {
-			w.fail(w.damaged())
-			return
-		}
-		var cells []Cell
-		c := -1
-		for _, n := range row.children {
-			if c++; n.attr("r") != "" {
-				c, _ = position(n.attr("r"))
-			}
-			if c < 0 {
+	var cells []Cell
+	w.stream(name, func(path []*node) bool { return len(path) == 4 || path[len(path)-1].name == "row" }, func(_, n *node) {
+		switch n.name {
+		case "mergeCell":
+			w.merge(sheet, n.attr("ref"))
+		case "row":
+			if r = cmp.Or(n.number("r"), r+2) - 1; r < 0 || r >= excelize.TotalRows {
 				w.fail(w.damaged())
 				return
 			}
-			if cell := w.cell(n, index, r, c); cell != (Cell{}) {
-				cells = append(cells, make([]Cell, max(0, c+1-len(cells)))...)
-				cells[c] = cell
+			if cells = w.row(n, cells[:0], index, r); len(cells) == 0 {
+				return
+			}
+			text := 0
+			if earlier := sheet.Row(r, nil); len(earlier) > len(cells) { // some programs write a row twice
+				for _, c := range earlier[len(cells):] {
+					cells, text = append(cells, c), text+len(c.Formula)
+				}
+			}
+			if w.rows++; w.rows > MaxRows {
+				w.fail(w.tooManyRows())
+			}
+			for _, c := range cells {
+				text += c.size()
+			}
+			if w.fail(w.fill(len(cells)+max(0, r-sheet.Len()), text)); w.err == nil {
+				sheet.SetRow(r, cells)
 			}
 		}
-		if len(cells) == 0 {
-			return
-		}
-		if w.rows++; w.rows > MaxRows {
-			w.fail(w.tooManyRows())
-		}
-		if w.cells += len(cells) + max(0, r-len(sheet.Rows)); w.cells > maxCells {
-			w.fail(fault.TooLarge("%s spans more than the limit of 30 million cells. Split it, or delete stray cells far from the data.", w.name))
-		}
-		sheet.Rows = append(sheet.Rows, make([][]Cell, max(0, r+1-len(sheet.Rows)))...)
-		sheet.Rows[r] = append(cells, sheet.Rows[r][min(len(cells), len(sheet.Rows[r])):]...)
 	})
-	for merge := range rest.at("mergeCells").find("mergeCell") {
-		from, to, _ := strings.Cut(merge.attr("ref"), ":")
-		var m Range
-		m.Left, m.Top = position(from)
-		if m.Right, m.Bottom = position(to); m.Left >= 0 && m.Right >= m.Left && m.Bottom >= m.Top {
-			sheet.Merges = append(sheet.Merges, m)
+}
+
+func (c Cell) size() int { return max(len(c.Text), len(c.Value)) }
+
+func (w *workbook) row(row *node, cells []Cell, sheet, r int) []Cell {
+	c, first := -1, true
+	for _, n := range row.children {
+		if c++; n.attr("r") != "" {
+			c, _ = position(n.attr("r"))
 		}
+		if c < 0 || c >= maxColumns {
+			w.fail(w.damaged())
+			return nil
+		}
+		cell := w.cell(n)
+		if n.at("f") != nil {
+			cell, first = w.formulaCell(n, cell, formulaPlace{sheet, r, c}, first), false
+		}
+		if cell != (Cell{}) {
+			cells = append(cells, make([]Cell, max(0, c+1-len(cells)))...)
+			cells[c] = cell
+		}
+	}
+	return cells
+}
+
+func (w *workbook) merge(sheet *Sheet, ref string) {
+	if w.merges++; w.merges > maxMerges {
+		w.fail(fault.TooLarge("%s has more than the limit of a million merged ranges. Unmerge its cells, or split it.", w.name))
+	}
+	from, to, _ := strings.Cut(ref, ":")
+	var m Range
+	m.Left, m.Top = position(from)
+	if m.Right, m.Bottom = position(to); m.Left >= 0 && m.Right >= m.Left && m.Bottom >= m.Top {
+		sheet.Merges = append(sheet.Merges, m)
 	}
 }
 
@@ -141,13 +193,13 @@ func position(ref string) (column, row int) {
 	return column - 1, row - 1
 }
 
-func (w *workbook) cell(n *node, sheet, r, c int) Cell {
+func (w *workbook) cell(n *node) Cell {
 	kind, stored, style := n.attr("t"), n.at("v").content(), n.number("s")
 	var cell Cell
 	switch kind {
 	case "s":
-		if i, err := strconv.Atoi(strings.TrimSpace(stored)); err == nil && i >= 0 && i < len(w.strings) {
-			cell.Text = w.strings[i]
+		if i, err := strconv.Atoi(strings.TrimSpace(stored)); err == nil && i >= 0 && i < len(w.stringAt) {
+			cell.Text, _, _ = cutText(w.strings.from(w.stringAt[i]))
 		} else if stored != "" {
 			w.fail(w.damaged())
 		}
@@ -167,23 +219,18 @@ func (w *workbook) cell(n *node, sheet, r, c int) Cell {
 	default:
 		cell = w.formats.cell(stored, style)
 	}
-	if f := n.at("f"); f != nil {
-		if cell.Exact == nil {
-			cell.Exact = &Exact{Value: cell.Text}
-		}
-		cell.Exact.Formula = w.formula(f, r, c)
-		saved := stored != "" || cell.Text != "" || kind == "str" && n.at("v") != nil
-		w.formulas = append(w.formulas, formulaCell{sheet: sheet, row: r, column: c, style: style, saved: saved, zero: stored == "0"})
-	}
 	return cell
 }
 
 func exactly(kind Kind, value string) Cell {
-	return Cell{Text: value, Exact: &Exact{Kind: kind, Value: value}}
+	return Cell{Text: value, Kind: kind, Value: value}
 }
 
 // richText leaves out the phonetic guides of Japanese text.
 func richText(n *node) string {
+	if len(n.shown()) == 1 && n.at("t") != nil {
+		return strings.TrimSpace(unescape(n.at("t").text))
+	}
 	texts := []string{n.at("t").content()}
 	for run := range n.find("r") {
 		texts = append(texts, run.at("t").content())
@@ -208,12 +255,13 @@ func (w *workbook) notes(name string, sheet Sheet) Part {
 	var lines []string
 	for note := range w.tree(w.links(name).first("comments")).find("comment") {
 		lines = append(lines, "Note on "+note.attr("ref")+": "+oneLine(richText(note.at("text"))))
+		w.count(lines[len(lines)-1])
 	}
 	return Part{Location: sheet.Name + ", notes", Text: strings.Join(lines, "\n")}
 }
 
-// A rowCounter counts the rows that have a cell with a value.
-type rowCounter struct{ rows int }
+// A rowCounter counts the rows that have a cell with a value, and those cells.
+type rowCounter struct{ rows, cells int }
 
 func (c *rowCounter) read(r io.Reader) {
 	rows := bufio.NewScanner(r)
@@ -225,8 +273,8 @@ func (c *rowCounter) read(r io.Reader) {
 		return 0, nil, nil
 	})
 	for rows.Scan() && c.rows <= 2*MaxRows {
-		if bytes.Contains(rows.Bytes(), []byte("<v>")) || bytes.Contains(rows.Bytes(), []byte("<is>")) {
-			c.rows++
+		if cells := bytes.Count(rows.Bytes(), []byte("<v>")) + bytes.Count(rows.Bytes(), []byte("<is>")); cells > 0 {
+			c.rows, c.cells = c.rows+1, c.cells+cells
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package grid
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -31,15 +32,20 @@ type amount struct {
 const currencyCodes = " USD EUR GBP CHF CAD AUD NZD SGD HKD JPY CNY RMB INR SEK NOK DKK PLN CZK BRL MXN ZAR AED ILS KR ZŁ US$ A$ C$ CA$ AU$ R$ S$ HK$ "
 
 func parseAmount(text string) (a amount, ok bool) {
-	text = width.Fold.String(text)
-	first := strings.IndexAny(text, "0123456789")
+	if strings.ContainsFunc(text, func(r rune) bool { return r > unicode.MaxASCII }) {
+		if len(text) > 3*48 {
+			return a, false
+		}
+		text = width.Fold.String(text)
+	}
+	first := strings.IndexFunc(text, isDigit)
 	if first < 0 || first > 12 || len(text) > 48 {
 		return a, false
 	}
 	if first > 0 && (text[first-1] == '.' || text[first-1] == ',') {
 		first--
 	}
-	last := strings.LastIndexAny(text, "0123456789") + 1
+	last := strings.LastIndexFunc(text, isDigit) + 1
 	head, tail := text[:first], strings.TrimPrefix(strings.TrimPrefix(text[last:], ",-"), ".-")
 	a.digits = text[first:last]
 	if mantissa, exponent, found := strings.Cut(strings.ToLower(a.digits), "e"); found {
@@ -54,6 +60,8 @@ func parseAmount(text string) (a amount, ok bool) {
 	}
 	return a, a.readSeparators()
 }
+
+func isDigit(r rune) bool { return r >= '0' && r <= '9' }
 
 // readAffix reads the signs, currency and scale on one side of the digits.
 func (a *amount) readAffix(text string, after bool) bool {
@@ -84,12 +92,11 @@ func (a *amount) readAffix(text string, after bool) bool {
 
 // readSeparators checks the grouping, and learns what it can of the decimal mark.
 func (a *amount) readSeparators() bool {
-	var groups []int
-	var marks []rune
+	groups, marks := make([]int, 0, 8), make([]rune, 0, 8)
 	run := 0
 	for _, r := range a.digits {
 		switch {
-		case r >= '0' && r <= '9':
+		case isDigit(r):
 			run++
 		case strings.ContainsRune(".,'’ \u00a0\u202f\u2009", r):
 			groups, marks, run = append(groups, run), append(marks, r), 0
@@ -132,7 +139,7 @@ func (a amount) value(mark decimalMark) float64 {
 	}
 	plain := strings.Map(func(r rune) rune {
 		switch {
-		case r >= '0' && r <= '9':
+		case isDigit(r):
 			return r
 		case (r == '.' && mark == point) || (r == ',' && mark == comma):
 			return '.'
@@ -155,7 +162,7 @@ func (a amount) isCode() bool {
 }
 
 func isExactNumber(cell extract.Cell) bool {
-	return cell.Exact != nil && (cell.Exact.Kind == extract.Number || cell.Exact.Kind == extract.Percent)
+	return cell.Kind == extract.Number || cell.Kind == extract.Percent
 }
 
 func isNumber(cell extract.Cell) bool {
@@ -180,5 +187,5 @@ func isBlank(text string) bool {
 
 // isPending recognises a stand-in for a figure that is not known yet.
 func isPending(text string) bool {
-	return strings.HasPrefix(text, "#") || strings.Contains(" tbd tbc ? pending unknown ", " "+strings.ToLower(text)+" ")
+	return strings.HasPrefix(text, "#") || len(text) <= len("pending") && slices.Contains([]string{"tbd", "tbc", "?", "pending", "unknown"}, strings.ToLower(text))
 }

@@ -7,24 +7,58 @@ import (
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
+// A sheet knows what each of its rows looks like. Its merges are in the order of their rows.
+type sheet struct {
+	extract.Sheet
+	shapes []shape
+}
+
 // A block is a stretch of a sheet's rows under one header.
 type block struct {
-	sheet  extract.Sheet
+	*sheet
 	titles string
 	header []int // rows
 	body   []int // the rows below that are not empty
 	used   []int // columns
 	cut    bool
 	mark   decimalMark // what the whole block's numbers show
+
+	lines     []line
+	columns   []column
+	sectioned bool
 }
 
 // A shape is what a row looks like.
 type shape struct {
 	filled, first int
 	amounts       int // numbers other than a run of years
+	mark          decimalMark
+	caption       bool // such as "Rows: | 12" above a table
 }
 
-func (b *block) cell(row, column int) extract.Cell { return cellAt(b.sheet.Rows[row], column) }
+func newSheet(raw extract.Sheet) *sheet {
+	raw.Merges = slices.Clone(raw.Merges)
+	slices.SortStableFunc(raw.Merges, func(a, b extract.Range) int { return a.Top - b.Top })
+	s := &sheet{raw, make([]shape, raw.Len())}
+	var row []extract.Cell
+	for r := range s.shapes {
+		row = s.Row(r, row)
+		s.shapes[r] = shapeOf(row)
+	}
+	return s
+}
+
+// row is for the few rows that are looked at by themselves.
+func (s *sheet) row(r int) []extract.Cell { return s.Row(r, nil) }
+
+// mergesFrom returns the merges that start in the rows from top to bottom.
+func (s *sheet) mergesFrom(top, bottom int) []extract.Range {
+	at := func(row int) int {
+		i, _ := slices.BinarySearchFunc(s.Merges, row, func(m extract.Range, row int) int { return m.Top - row })
+		return i
+	}
+	return s.Merges[at(top):at(bottom+1)]
+}
 
 func cellAt(row []extract.Cell, column int) extract.Cell {
 	if column < len(row) {
@@ -43,8 +77,15 @@ func shapeOf(row []extract.Cell) shape {
 		if s.filled++; s.filled == 1 {
 			s.first = c
 		}
-		if isNumber(cell) {
-			s.amounts++
+		var a amount
+		number := isExactNumber(cell)
+		if !number {
+			a, number = parseAmount(cell.Text)
+		}
+		if number {
+			if s.amounts++; cell.Kind == extract.Plain && c < MaxColumns {
+				s.mark |= a.shows
+			}
 			year := yearOf(cell.Text)
 			years = years && year > 0 && (last == 0 || max(year-last, last-year) <= 1)
 			distinct, last = distinct || (last != 0 && year != last), year
@@ -53,51 +94,54 @@ func shapeOf(row []extract.Cell) shape {
 	if years && distinct {
 		s.amounts = 0
 	}
+	s.caption = s.filled == 2 && strings.HasSuffix(row[s.first].Text, ":")
 	return s
 }
 
-// split cuts a sheet where, after an empty row, a new header stands over new figures.
-func split(sheet extract.Sheet) []*block {
-	shapes := make([]shape, len(sheet.Rows))
-	for r, row := range sheet.Rows {
-		shapes[r] = shapeOf(row)
+// split cuts a sheet where, after an empty row, a new header stands over new
+// figures. It returns the largest blocks, in order of size, and how many there are in all.
+func (s *sheet) split() (blocks []*block, count int) {
+	keepLargest := func() {
+		slices.SortStableFunc(blocks, func(a, b *block) int { return len(b.body)*len(b.used) - len(a.body)*len(a.used) })
+		blocks = blocks[:min(len(blocks), maxBlocks)]
 	}
-	var blocks []*block
 	add := func(from, to int) {
-		if b := newBlock(sheet, shapes, from, to); b != nil {
-			blocks = append(blocks, b)
+		if b := s.newBlock(from, to); b != nil {
+			if blocks, count = append(blocks, b), count+1; len(blocks) > 2*maxBlocks {
+				keepLargest()
+			}
 		}
 	}
-	start, gap, figures, header := 0, -1, -1, -1
-	for r, s := range shapes {
+	start, gap, figures := 0, -1, -1
+	var header, row, above []extract.Cell
+	decoded := -1 // the row of figures that above holds
+	for r, shape := range s.shapes {
 		switch {
-		case s.filled == 0:
+		case shape.filled == 0:
 			if gap < 0 {
 				gap = r
 			}
-		case s.filled == 1:
-		case s.amounts > 0:
-			if gap = -1; !isCaption(sheet.Rows[r], s) {
+		case shape.filled == 1:
+		case shape.amounts > 0:
+			if gap = -1; !shape.caption {
 				figures = r
 			}
 		case figures < 0:
-			header, gap = r, -1
-		case header >= 0 && sameText(sheet.Rows[r], sheet.Rows[header]):
-			gap = -1
-		case gap >= 0 && heads(sheet.Rows[r], sheet.Rows[figures]):
-			add(start, gap)
-			start, gap, figures, header = gap, -1, -1, r
-		default:
+			header, gap = s.Row(r, header), -1
+		case gap >= 0:
+			if row = s.Row(r, row); decoded != figures {
+				above, decoded = s.Row(figures, above), figures
+			}
+			if !sameText(row, header) && heads(row, above) {
+				add(start, gap)
+				start, figures, header = gap, -1, s.Row(r, header)
+			}
 			gap = -1
 		}
 	}
-	add(start, len(shapes))
-	return blocks
-}
-
-// isCaption recognises a line such as "Rows: | 12" above a table.
-func isCaption(row []extract.Cell, s shape) bool {
-	return s.filled == 2 && strings.HasSuffix(row[s.first].Text, ":")
+	add(start, s.Len())
+	keepLargest()
+	return blocks, count
 }
 
 // heads reports whether a row has a word where the row of figures above it has a number.
@@ -114,29 +158,36 @@ func sameText(a, b []extract.Cell) bool {
 	return slices.EqualFunc(a, b, func(x, y extract.Cell) bool { return x.Text == y.Text })
 }
 
-func newBlock(sheet extract.Sheet, shapes []shape, from, to int) *block {
-	var rows []int
+func (s *sheet) newBlock(from, to int) *block {
+	rows := make([]int, 0, to-from)
 	for r := from; r < to; r++ {
-		if shapes[r].filled > 0 {
+		if s.shapes[r].filled > 0 {
 			rows = append(rows, r)
 		}
 	}
 	if len(rows) == 0 {
 		return nil
 	}
-	b := &block{sheet: sheet}
-	top, bottom := b.findHeader(shapes, rows[:min(len(rows), 60)])
-	b.header, b.body = rows[top:bottom], rows[bottom:]
+	b := &block{sheet: s}
+	top, bottom := b.findHeader(rows[:min(len(rows), 60)])
+	b.header, b.body = rows[top:bottom], rows[bottom:bottom]
 	for _, r := range rows[:top] {
 		b.addTitle(r)
 	}
+	var row, repeated []extract.Cell
 	if top < bottom {
-		repeated := sheet.Rows[b.header[len(b.header)-1]]
-		b.body = slices.DeleteFunc(b.body, func(r int) bool { return len(repeated) > 1 && sameText(sheet.Rows[r], repeated) })
+		repeated = s.row(rows[bottom-1])
 	}
-	used := make([]bool, MaxColumns)
-	for _, r := range slices.Concat(b.header, b.body) {
-		for c, cell := range sheet.Rows[r] {
+	var used [MaxColumns]bool
+	for i, r := range rows[top:] {
+		if row = s.Row(r, row); top+i >= bottom {
+			if len(repeated) > 1 && sameText(row, repeated) {
+				continue
+			}
+			b.body = append(b.body, r)
+		}
+		b.mark |= s.shapes[r].mark
+		for c, cell := range row {
 			if cell.Text == "" {
 				continue
 			}
@@ -145,9 +196,6 @@ func newBlock(sheet extract.Sheet, shapes []shape, from, to int) *block {
 				break
 			}
 			used[c] = true
-			if a, ok := parseAmount(cell.Text); ok && cell.Exact == nil {
-				b.mark |= a.shows
-			}
 		}
 	}
 	for c, is := range used {
@@ -162,7 +210,7 @@ func newBlock(sheet extract.Sheet, shapes []shape, from, to int) *block {
 }
 
 func (b *block) addTitle(row int) {
-	for _, cell := range b.sheet.Rows[row] {
+	for _, cell := range b.row(row) {
 		if cell.Text != "" && len(b.titles)+len(cell.Text) < 400 {
 			b.titles = strings.TrimPrefix(b.titles+"; "+cell.Text, "; ")
 		}
@@ -171,17 +219,17 @@ func (b *block) addTitle(row int) {
 
 // findHeader returns which of the rows are the header: the first of the fullest
 // that stand above the figures, with its neighbours if they add years or scenarios.
-func (b *block) findHeader(shapes []shape, rows []int) (top, bottom int) {
-	widest := 0
+func (b *block) findHeader(rows []int) (top, bottom int) {
+	shapes, widest := b.shapes, 0
 	for _, r := range rows {
 		widest = max(widest, shapes[r].filled)
 	}
 	best, bestWidth, data := -1, 0, len(rows)
 	for i, r := range rows {
-		s, row := shapes[r], b.sheet.Rows[r]
-		dated := s.amounts > 0 && i < len(rows)-1 && (best < 0 || s.filled > bestWidth) && b.onlyDates(r) && (s.first > 0 || !isNumber(row[0]))
+		s := shapes[r]
+		dated := s.amounts > 0 && i < len(rows)-1 && (best < 0 || s.filled > bestWidth) && b.onlyDates(r) && (s.first > 0 || !isNumber(b.row(r)[0]))
 		if s.amounts > 0 && !dated {
-			if !isCaption(row, s) && (s.filled == widest || (best >= 0 && s.filled*2 > widest && bestWidth*2 > widest)) {
+			if !s.caption && (s.filled == widest || (best >= 0 && s.filled*2 > widest && bestWidth*2 > widest)) {
 				data = i
 				break
 			}
@@ -191,7 +239,7 @@ func (b *block) findHeader(shapes []shape, rows []int) (top, bottom int) {
 		if s.first > 0 && s.filled > 1 {
 			width++ // the corner is often empty
 		}
-		if isCaption(row, s) && widest == 2 && i+1 < len(rows) {
+		if s.caption && widest == 2 && i+1 < len(rows) {
 			continue
 		}
 		if (width > bestWidth && (widest == 1 || s.filled > 1) && (bestWidth < widest)) || (widest == 1 && r > 0 && shapes[r-1].filled == 0 && i < 4 && i < len(rows)-1) {
@@ -216,7 +264,7 @@ func (b *block) findHeader(shapes []shape, rows []int) (top, bottom int) {
 
 // onlyDates reports whether every number of a row could name a period, as in "Item | 2026".
 func (b *block) onlyDates(row int) bool {
-	return !slices.ContainsFunc(b.sheet.Rows[row], func(c extract.Cell) bool {
+	return !slices.ContainsFunc(b.row(row), func(c extract.Cell) bool {
 		year := yearOf(c.Text)
 		return isNumber(c) && (year <= 2000 || year >= 2050) && parsePeriod(c.Text).grain != monthly
 	})
@@ -235,13 +283,13 @@ func (b *block) qualifies(row, above int, s shape) bool {
 	if b.labelsPeriods(row) && b.labelsPeriods(above) {
 		return true
 	}
-	return s.amounts == 0 && slices.ContainsFunc(b.sheet.Merges, func(m extract.Range) bool { return m.Top == above && m.Right > m.Left }) && s.first > 0
+	return s.amounts == 0 && slices.ContainsFunc(b.mergesFrom(above, above), func(m extract.Range) bool { return m.Right > m.Left }) && s.first > 0
 }
 
 // labelsPeriods reports whether most of a row, after its first column, is periods or words such as "Actual".
 func (b *block) labelsPeriods(row int) bool {
 	hits, filled := 0, 0
-	for _, cell := range b.sheet.Rows[row][1:] {
+	for _, cell := range b.row(row)[1:] {
 		if cell.Text == "" {
 			continue
 		}
@@ -255,5 +303,5 @@ func (b *block) labelsPeriods(row int) bool {
 
 func (b *block) place() string {
 	rows := slices.Concat(b.header, b.body[:min(1, len(b.body))], b.body[max(0, len(b.body)-1):])
-	return b.sheet.Place(extract.Range{Top: rows[0], Bottom: rows[len(rows)-1], Left: b.used[0], Right: b.used[len(b.used)-1]})
+	return b.Place(extract.Range{Top: rows[0], Bottom: rows[len(rows)-1], Left: b.used[0], Right: b.used[len(b.used)-1]})
 }

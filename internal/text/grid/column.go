@@ -3,6 +3,7 @@ package grid
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -11,76 +12,180 @@ import (
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
-// readColumn gives the block's i-th column the type of most of its cells, and fills in the lines' values.
-func (b *block) readColumn(lines []line, i int) Column {
-	c := Column{Index: b.used[i], Type: Text}
-	var filled, numbers, codes, dates int
-	var mark decimalMark
-	var order extract.DateOrder
-	for _, l := range lines {
-		cell := b.cell(l.Index, c.Index)
-		if isBlank(cell.Text) && !isExactNumber(cell) || isPending(cell.Text) && !isExactNumber(cell) || isTotalLabel(cell.Text) {
-			continue
+// A column is a Column while its cells are read.
+type column struct {
+	Column
+	mark  decimalMark
+	order extract.DateOrder
+
+	merges    []extract.Range // that go down several lines
+	mergedRow int             // one more than the row that merged is from
+	merged    value
+
+	words, doubtful     unread
+	units               []string
+	bytes               int  // of its text
+	inRecords, inTotals bool // whether it has a number other than zero there
+}
+
+// A value is a number, a text or, as the zero value, nothing.
+type value struct {
+	text    string
+	number  float64
+	numeric bool
+	unit    string
+}
+
+func (v value) boxed() any {
+	switch {
+	case v.numeric:
+		return v.number
+	case v.text != "":
+		return v.text
+	}
+	return nil
+}
+
+func (v value) float() float64 {
+	if v.numeric {
+		return v.number
+	}
+	return math.NaN()
+}
+
+// A flaw is why a cell gave no value.
+type flaw int
+
+const (
+	sound flaw = iota
+	wrongType
+	ambiguous
+)
+
+// A census counts what a column's cells look like.
+type census struct {
+	filled, numbers, codes, dates int
+	mark                          decimalMark
+	order                         extract.DateOrder
+}
+
+func (n *census) add(cell extract.Cell) {
+	if isBlank(cell.Text) && !isExactNumber(cell) || isPending(cell.Text) && !isExactNumber(cell) || isTotalLabel(cell.Text) {
+		return
+	}
+	n.filled++
+	if isExactNumber(cell) {
+		n.numbers++
+	} else if a, ok := parseAmount(cell.Text); ok {
+		n.numbers, n.mark = n.numbers+1, n.mark|a.shows
+		if a.isCode() {
+			n.codes++
 		}
-		filled++
-		if isExactNumber(cell) {
-			numbers++
-		} else if a, ok := parseAmount(cell.Text); ok {
-			numbers, mark = numbers+1, mark|a.shows
-			if a.isCode() {
-				codes++
+	} else if d, ok := extract.ParseDate(cell.Text); ok {
+		n.dates, n.order = n.dates+1, n.order|d.Shows
+	}
+}
+
+// typeColumns gives each column the type of most of its cells.
+func (b *block) typeColumns() {
+	counts := make([]census, len(b.used))
+	var cells []extract.Cell
+	for _, l := range b.lines {
+		cells = b.Row(l.row, cells)
+		for i, c := range b.used {
+			if c >= len(cells) {
+				break
 			}
-		} else if d, ok := extract.ParseDate(cell.Text); ok {
-			dates, order = dates+1, order|d.Shows
+			counts[i].add(cells[c])
 		}
 	}
-	switch {
-	case codes == 0 && numbers*2 >= filled && (filled > 0 || i > 0):
-		c.Type = Number
-		b.readNumbers(&c, lines, i, cmp.Or(mark, b.mark))
-	case dates*2 > filled:
-		c.Type = Date
-		b.readDates(&c, lines, i, order)
-	default:
-		texts := shared{}
-		for _, l := range lines {
-			if text := b.cell(l.Index, c.Index).Text; text != "" {
-				l.Values[i] = texts.value(text)
-			}
+	b.columns = make([]column, len(b.used))
+	for i, n := range counts {
+		c := column{Column: Column{Index: b.used[i], Type: Text}, mark: cmp.Or(n.mark, b.mark), order: n.order}
+		// With no other sign, a file that needs no semicolons is taken to write decimals with a point.
+		if c.mark == 0 && b.Separator != ';' {
+			c.mark = point
 		}
-		if numbers > codes && codes == 0 && numbers*4 >= filled {
+		switch {
+		case n.codes == 0 && n.numbers*2 >= n.filled && (n.filled > 0 || i > 0):
+			c.Type = Number
+		case n.dates*2 > n.filled:
+			c.Type = Date
+		case n.numbers > 0 && n.codes == 0 && n.numbers*4 >= n.filled:
 			c.Warning = fmt.Sprintf("Column %s mixes numbers with words and is kept as text, so do not sum it.", extract.ColumnName(c.Index))
 		}
+		b.columns[i] = c
 	}
-	b.fillMerged(c, lines, i)
-	return c
+	b.findMerged()
 }
 
-// shared keeps one copy of each of a column's texts, since a long column repeats few.
-type shared map[string]any
-
-func (s shared) value(text string) any {
-	const most = 10_000
-	v, known := s[text]
-	if !known {
-		if v = text; len(s) < most {
-			s[text] = v
+// findMerged gives the columns their labels that are merged down several lines.
+func (b *block) findMerged() {
+	if len(b.lines) == 0 {
+		return
+	}
+	for _, m := range b.mergesFrom(b.lines[0].row, b.lines[len(b.lines)-1].row) {
+		i, used := slices.BinarySearch(b.used, m.Left)
+		_, isLine := slices.BinarySearchFunc(b.lines, m.Top, func(l line, row int) int { return l.row - row })
+		if used && isLine && m.Bottom > m.Top && b.columns[i].Type != Number {
+			if c := &b.columns[i]; len(c.merges) == 0 || c.merges[len(c.merges)-1].Bottom < m.Top {
+				c.merges = append(c.merges, m)
+			}
 		}
 	}
-	return v
 }
 
-// fillMerged gives a label that is merged down several rows to each of them.
-func (b *block) fillMerged(c Column, lines []line, i int) {
-	for _, m := range b.sheet.Merges {
-		if c.Type == Number || m.Left != c.Index {
+// value returns what a row has in the block's i-th column.
+func (b *block) value(i, row int, cells []extract.Cell) (value, flaw) {
+	c := &b.columns[i]
+	at, _ := slices.BinarySearchFunc(c.merges, row, func(m extract.Range, row int) int { return m.Bottom - row })
+	if at < len(c.merges) && c.merges[at].Top < row {
+		if top := c.merges[at].Top; c.mergedRow != top+1 {
+			c.merged, _ = b.read(c, cellAt(b.row(top), c.Index))
+			c.mergedRow = top + 1
+		}
+		return c.merged, sound
+	}
+	v, why := b.read(c, cellAt(cells, c.Index))
+	if at < len(c.merges) && c.merges[at].Top == row {
+		c.merged, c.mergedRow = v, row+1
+	}
+	return v, why
+}
+
+func (b *block) read(c *column, cell extract.Cell) (value, flaw) {
+	switch c.Type {
+	case Number:
+		return b.readNumber(c, cell)
+	case Date:
+		return readDate(c, cell.Text)
+	}
+	return value{text: cell.Text}, sound
+}
+
+// note adds a row to what the columns know of themselves. It fills in the row's numbers, and counts its other values.
+func (b *block) note(row int, cells []extract.Cell, numbers []float64) (words int) {
+	for i := range b.columns {
+		c := &b.columns[i]
+		if c.Index >= len(cells) && len(c.merges) == 0 {
+			numbers[i] = math.NaN()
 			continue
 		}
-		first, found := slices.BinarySearchFunc(lines, m.Top, func(l line, row int) int { return l.Index - row })
-		for k := first + 1; found && k < len(lines) && lines[k].Index <= m.Bottom; k++ {
-			lines[k].Values[i] = lines[first].Values[i]
+		v, why := b.value(i, row, cells)
+		switch why {
+		case wrongType:
+			c.words.add(row, c.Index, cells)
+		case ambiguous:
+			c.doubtful.add(row, c.Index, cells)
+		}
+		if v.unit != "" && !slices.Contains(c.units, v.unit) {
+			c.units = append(c.units, strings.Clone(v.unit))
+		}
+		if numbers[i] = v.float(); v.text != "" {
+			words, c.bytes = words+1, c.bytes+len(v.text)
 		}
 	}
+	return words
 }
 
 // An unread gathers the cells that were left empty for one reason.
@@ -89,9 +194,9 @@ type unread struct {
 	examples []string
 }
 
-func (u *unread) add(b *block, row, column int) {
+func (u *unread) add(row, column int, cells []extract.Cell) {
 	if u.count++; u.count <= 3 {
-		u.examples = append(u.examples, fmt.Sprintf("%s%d %.40q", extract.ColumnName(column), row+1, b.cell(row, column).Text))
+		u.examples = append(u.examples, fmt.Sprintf("%s%d %.40q", extract.ColumnName(column), row+1, cells[column].Text))
 	}
 }
 
@@ -101,41 +206,44 @@ func (u *unread) warn(c *Column, reason string) {
 	}
 }
 
-func (b *block) readNumbers(c *Column, lines []line, i int, mark decimalMark) {
-	// With no other sign, a file that needs no semicolons is taken to write decimals with a point.
-	if mark == 0 && b.sheet.Separator != ';' {
-		mark = point
+// described returns the column with its unit and warnings, once every row has been noted.
+func (c *column) described() Column {
+	out := c.Column
+	if c.Type == Date {
+		c.words.warn(&out, "they are not dates.")
+		c.doubtful.warn(&out, "they are ambiguous, since the day or the month could come first. Ask which, or have the dates written as YYYY-MM-DD.")
+		return out
 	}
-	var words, doubtful unread
-	var units []string
-	for _, l := range lines {
-		cell := b.cell(l.Index, c.Index)
-		a, ok := parseAmount(cell.Text)
-		if ok && a.unit != "" && !slices.Contains(units, a.unit) {
-			units = append(units, a.unit)
-		}
-		guessed := b.mark == 0 && a.unit != "" && a.unit != "%" && a.unit != "$" && a.exponent == 0 && strings.Contains(a.digits, ".") // "1.200 €"
-		switch {
-		case isExactNumber(cell):
-			if n, err := strconv.ParseFloat(cell.Exact.Value, 64); err == nil {
-				l.Values[i] = n
-			}
-		case ok && a.doubtful && mark == 0 && (a.unit == "$" || a.unit == "£"):
-			l.Values[i] = a.value(point)
-		case ok && a.doubtful && (mark == 0 || mark == point|comma || guessed):
-			doubtful.add(b, l.Index, c.Index)
-		case ok:
-			l.Values[i] = a.value(mark)
-		case !isBlank(cell.Text) && !isTotalLabel(cell.Text):
-			words.add(b, l.Index, c.Index)
-		}
+	c.words.warn(&out, "they are not numbers.")
+	c.doubtful.warn(&out, "they are ambiguous, since the separator could mark thousands or decimals. Ask which, or have the file saved as XLSX.")
+	out.Unit = strings.Replace(strings.Join(c.units, ", "), "%", "percentages as fractions", 1)
+	if currencies := slices.DeleteFunc(slices.Clone(c.units), func(u string) bool { return u == "%" }); len(currencies) > 1 && mixed(currencies) {
+		out.Warning = strings.TrimSpace(fmt.Sprintf("%s Column %s mixes currencies (%s), so its sum means nothing.", out.Warning, extract.ColumnName(c.Index), strings.Join(currencies, ", ")))
 	}
-	words.warn(c, "they are not numbers.")
-	doubtful.warn(c, "they are ambiguous, since the separator could mark thousands or decimals. Ask which, or have the file saved as XLSX.")
-	c.Unit = strings.Replace(strings.Join(units, ", "), "%", "percentages as fractions", 1)
-	if currencies := slices.DeleteFunc(units, func(u string) bool { return u == "%" }); mixed(currencies) {
-		c.Warning = strings.TrimSpace(fmt.Sprintf("%s Column %s mixes currencies (%s), so its sum means nothing.", c.Warning, extract.ColumnName(c.Index), strings.Join(currencies, ", ")))
+	return out
+}
+
+func (b *block) readNumber(c *column, cell extract.Cell) (value, flaw) {
+	a, ok := parseAmount(cell.Text)
+	var v value
+	if ok {
+		v.unit = a.unit
 	}
+	guessed := b.mark == 0 && a.unit != "" && a.unit != "%" && a.unit != "$" && a.exponent == 0 && strings.Contains(a.digits, ".") // "1.200 €"
+	switch {
+	case isExactNumber(cell):
+		n, err := strconv.ParseFloat(cell.Value, 64)
+		v.number, v.numeric = n, err == nil
+	case ok && a.doubtful && c.mark == 0 && (a.unit == "$" || a.unit == "£"):
+		v.number, v.numeric = a.value(point), true
+	case ok && a.doubtful && (c.mark == 0 || c.mark == point|comma || guessed):
+		return v, ambiguous
+	case ok:
+		v.number, v.numeric = a.value(c.mark), true
+	case !isBlank(cell.Text) && !isTotalLabel(cell.Text):
+		return v, wrongType
+	}
+	return v, sound
 }
 
 func mixed(currencies []string) bool {
@@ -143,24 +251,18 @@ func mixed(currencies []string) bool {
 	return slices.ContainsFunc(currencies, func(c string) bool { return same.Replace(c) != same.Replace(currencies[0]) })
 }
 
-func (b *block) readDates(c *Column, lines []line, i int, order extract.DateOrder) {
-	var words, doubtful unread
-	dates := shared{}
-	for _, l := range lines {
-		text := b.cell(l.Index, c.Index).Text
-		switch d, ok := extract.ParseDate(text); {
-		case ok && d.Ambiguous(order):
-			doubtful.add(b, l.Index, c.Index)
-		case ok:
-			l.Values[i] = dates.value(d.ISO(order) + clockOf(d.Clock))
-		case isTotalLabel(text):
-			l.Values[i] = text
-		case !isBlank(text):
-			words.add(b, l.Index, c.Index)
-		}
+func readDate(c *column, text string) (value, flaw) {
+	switch d, ok := extract.ParseDate(text); {
+	case ok && d.Ambiguous(c.order):
+		return value{}, ambiguous
+	case ok:
+		return value{text: d.ISO(c.order) + clockOf(d.Clock)}, sound
+	case isTotalLabel(text):
+		return value{text: text}, sound
+	case !isBlank(text):
+		return value{}, wrongType
 	}
-	words.warn(c, "they are not dates.")
-	doubtful.warn(c, "they are ambiguous, since the day or the month could come first. Ask which, or have the dates written as YYYY-MM-DD.")
+	return value{}, sound
 }
 
 // clockOf writes a time of day as SQL reads it, and midnight not at all.

@@ -17,7 +17,7 @@ func read(t testing.TB, csv string) []grid.Table {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return grid.Tables(doc.Sheets[0])
+	return new(grid.Book).Tables(doc.Sheets[0])
 }
 
 // show writes a table as "a,b / 1,2 / 3,4", and returns its warnings too.
@@ -28,7 +28,7 @@ func show(t grid.Table) (text, warnings string) {
 		names, warnings = append(names, c.Name), warnings+c.Warning
 	}
 	text = strings.Join(names, ",")
-	for _, row := range t.Rows {
+	for row := range t.Rows {
 		var values []string
 		for _, v := range row.Values {
 			values = append(values, strings.Replace(fmt.Sprint(v), "<nil>", "", 1))
@@ -133,9 +133,9 @@ func FuzzTables(f *testing.F) {
 			for cell := range strings.SplitSeq(line, "|") {
 				row = append(row, extract.Cell{Text: cell})
 			}
-			sheet.Rows = append(sheet.Rows, row)
+			sheet.SetRow(sheet.Len(), row)
 		}
-		for _, table := range grid.Tables(sheet) {
+		for _, table := range new(grid.Book).Tables(sheet) {
 			names := map[string]bool{"": true}
 			for _, c := range table.Columns {
 				if names[c.Name] {
@@ -143,7 +143,7 @@ func FuzzTables(f *testing.F) {
 				}
 				names[c.Name] = true
 			}
-			for _, row := range table.Rows {
+			for row := range table.Rows {
 				if len(row.Values) != len(table.Columns) {
 					t.Fatalf("%d values for %d columns", len(row.Values), len(table.Columns))
 				}

@@ -1,7 +1,6 @@
 package grid
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -139,14 +138,14 @@ type heading struct {
 func (b *block) headings() []heading {
 	heads := make([]heading, len(b.used))
 	for k, r := range b.header {
-		carried := ""
+		carried, row, bottom := "", b.row(r), b.row(b.header[len(b.header)-1])
 		for i, c := range b.used {
-			text := b.cell(r, c).Text
+			text := clip(cellAt(row, c).Text)
 			if i > 0 && text != "" {
 				carried = text
 			}
-			lowest := b.cell(b.header[len(b.header)-1], c).Text
-			if text == "" && k < len(b.header)-1 && lowest != "" && !isTotalLabel(lowest) && !b.mergeEndsBefore(r, c) {
+			lowest := cellAt(bottom, c).Text
+			if text == "" && k < len(b.header)-1 && lowest != "" && !isTotalLabel(lowest) && !mergeEndsBefore(row, b.mergesFrom(r, r), c) {
 				text = carried
 			}
 			heads[i].text = strings.Join(strings.Fields(heads[i].text+" "+text), " ")
@@ -167,13 +166,22 @@ func (b *block) headings() []heading {
 	return heads
 }
 
+// clip bounds a heading, which many columns or lines may repeat.
+func clip(text string) string {
+	const most = 500
+	if len(text) <= most {
+		return text
+	}
+	return strings.ToValidUTF8(text[:most], "")
+}
+
 // mergeEndsBefore reports whether the nearest heading to the left is merged over cells that stop short of this one.
-func (b *block) mergeEndsBefore(row, column int) bool {
+func mergeEndsBefore(row []extract.Cell, merges []extract.Range, column int) bool {
 	left := column
-	for left > 0 && b.cell(row, left).Text == "" {
+	for left > 0 && cellAt(row, left).Text == "" {
 		left--
 	}
-	return slices.ContainsFunc(b.sheet.Merges, func(m extract.Range) bool { return m.Top == row && m.Left == left && m.Right < column })
+	return slices.ContainsFunc(merges, func(m extract.Range) bool { return m.Left == left && m.Right < column })
 }
 
 func (h heading) name(c Column) string {
@@ -198,78 +206,4 @@ func countPeriods(heads []heading) (n int) {
 		}
 	}
 	return n
-}
-
-// unpivot gives a table with periods across its columns a second form, with a row
-// for each line and period. Only the finest periods are taken: the others sum them.
-func (b *block) unpivot(t Table, heads []heading, lines []line) (Table, bool) {
-	finest := slices.MaxFunc(heads, func(x, y heading) int { return cmp.Compare(x.grain, y.grain) }).grain
-	long := Table{Suffix: "_long", Titles: t.Titles, Place: t.Place, Warning: t.Warning}
-	var labels, periods []int
-	daily := false
-	for i, c := range t.Columns {
-		switch {
-		case i >= len(heads) || (heads[i].grain == undated && (c.Type != Number || len(periods) == 0)):
-			labels, long.Columns = append(labels, i), append(long.Columns, c)
-		case heads[i].grain == finest && finest != undated && c.Type == Number && !isTotalLabel(heads[i].rest):
-			periods, daily = append(periods, i), daily || (heads[i].day > 1 && heads[i].day < 28)
-			if c.Warning != "" && len(long.Warning) < 600 {
-				long.Warning += " " + c.Warning
-			}
-		}
-	}
-	if len(periods) < 2 {
-		return Table{}, false
-	}
-	names, order, preferred := map[int]string{}, map[string]int{}, map[string]int{}
-	for _, i := range periods {
-		name := heads[i].String()
-		if daily {
-			name += fmt.Sprintf("-%02d", heads[i].day)
-		}
-		if rival, seen := preferred[name]; !seen {
-			order[name], preferred[name] = len(order)+1, i
-		} else if standing(heads[i], i, lines) > standing(heads[rival], rival, lines) {
-			preferred[name] = i
-		}
-		names[i] = name
-	}
-	for _, c := range []Column{{Name: "period", Type: Text}, {Name: "n", Type: Number}, {Name: "scenario", Type: Text}, {Name: "preferred", Type: Number},
-		{Name: "value", Type: Number}, {Name: "total", Type: Number}, {Name: "cell", Type: Text}} {
-		c.Name, c.Index = unique(long.Columns, c.Name), -1
-		long.Columns = append(long.Columns, c)
-	}
-	long.About = "One row for each line and period; n counts the periods. A total row has its amount in total and not in value, so sum(value) counts nothing twice."
-	if len(order) < len(periods) {
-		long.Warning += " Some periods have several columns. Filter on scenario, or on preferred = 1 for the actual where there is one and else the forecast."
-	}
-	for _, l := range lines {
-		for _, i := range periods {
-			values := make([]any, 0, len(long.Columns))
-			for _, label := range labels {
-				values = append(values, l.Values[label])
-			}
-			var value, total any = l.Values[i], nil
-			if l.total {
-				value, total = nil, value
-			}
-			chosen := 0.0
-			if preferred[names[i]] == i {
-				chosen = 1
-			}
-			cell := b.sheet.Place(extract.Range{Top: l.Index, Bottom: l.Index, Left: b.used[i], Right: b.used[i]})
-			scenario := strings.TrimSpace(heads[i].scenario + " " + heads[i].rest)
-			long.Rows = append(long.Rows, Row{l.Index, append(values, names[i], float64(order[names[i]]), scenario, chosen, value, total, cell)})
-		}
-	}
-	long.Warning = strings.TrimSpace(long.Warning)
-	return long, true
-}
-
-// standing ranks the columns of one period: an actual that has been filled in comes first.
-func standing(h heading, column int, lines []line) int {
-	if !slices.ContainsFunc(lines, func(l line) bool { return !l.total && !l.derived && l.Values[column] != nil && l.Values[column] != 0.0 }) {
-		return -1
-	}
-	return slices.Index([]string{"variance", "", "budget", "forecast", "actual"}, h.scenario)
 }

@@ -48,15 +48,6 @@ type entry struct {
 	group  *group
 }
 
-// A posting says that an entry has a word: its slot, then a bit for the title and three for how often.
-type posting = uint32
-
-const (
-	postingBits = 4
-	inTitle     = 8
-	mostTimes   = 7
-)
-
 // A shelf is the passages of one kind, in memory. Slots are never used again, so
 // postings only grow, and an entry is dropped by leaving its group.
 type shelf struct {
@@ -68,13 +59,13 @@ type shelf struct {
 	byID     map[int64]slot
 	threads  map[string]*thread
 	groups   map[audience]*group
-	postings map[term]*[]posting
+	postings postings
 }
 
 func newShelf(of scope) *shelf {
 	return &shelf{
 		kind: of.kind, lean: of.kind == Conversations && of.origin == "",
-		byID: map[int64]slot{}, threads: map[string]*thread{}, groups: map[audience]*group{}, postings: map[term]*[]posting{},
+		byID: map[int64]slot{}, threads: map[string]*thread{}, groups: map[audience]*group{}, postings: postings{of: map[term]uint32{}},
 	}
 }
 
@@ -116,29 +107,11 @@ func (s *shelf) place(r row) slot {
 	for field, words := range fields {
 		for _, word := range words {
 			if word > maxLabel {
-				s.post(word, at, field)
+				s.postings.add(word, at, field)
 			}
 		}
 	}
 	return at
-}
-
-func (s *shelf) post(word term, at slot, field int) {
-	list := s.postings[word]
-	if list == nil {
-		list = new([]posting)
-		s.postings[word] = list
-	}
-	if len(*list) == 0 || (*list)[len(*list)-1]>>postingBits != at {
-		*list = append(*list, at<<postingBits)
-	}
-	last := &(*list)[len(*list)-1]
-	if *last&mostTimes < mostTimes {
-		*last++
-	}
-	if field == titleField {
-		*last |= inTitle
-	}
 }
 
 // position returns where an id is in a thread, or would go.

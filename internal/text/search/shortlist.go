@@ -42,12 +42,12 @@ func (v *view) guessByWords(q *wordQuery, guesses []guess) {
 	v.holders, v.titled = make([]bitset, len(q.words)), make([]bitset, len(q.words))
 	worth, named, total := make([]float32, len(q.words)), make([]float32, len(q.words)), float32(0)
 	for i, word := range q.words {
-		list := v.postings[word]
+		list := v.postings.list(word)
 		if list == nil {
 			continue
 		}
 		holders, titled := newBitset(len(v.entries)), newBitset(len(v.entries))
-		for _, p := range *list {
+		for _, p := range list {
 			if holders.add(p >> postingBits); p&inTitle != 0 {
 				titled.add(p >> postingBits)
 			}
@@ -69,7 +69,7 @@ func (v *view) guessByWords(q *wordQuery, guesses []guess) {
 			score := worth[i]*times/(times+saturation) + named[i]*float32(p/inTitle)
 			gain[p] = guess(math.Ceil(float64(score / total * bestGuess)))
 		}
-		for _, p := range *v.postings[word] {
+		for _, p := range v.postings.list(word) {
 			guesses[p>>postingBits] += gain[p%(1<<postingBits)]
 		}
 	}

@@ -18,22 +18,38 @@ const (
 // is kept, and an item without a location gets that of its Markdown heading.
 func Split(items ...Item) []Item {
 	var passages []Item
+	var splitter Splitter
 	for _, item := range items {
-		if item.Origin == items[0].Origin && item.Kind == Documents {
-			item.caption = captionOf(items[0].Text)
-		}
-		for _, s := range sections(item.Text) {
-			for _, text := range pack(s.blocks, "\n\n", "") {
-				passage := item
-				passage.Text = text
-				if passage.Location == "" {
-					passage.Location = s.heading
-				}
-				if !strings.Contains(text, s.heading) {
-					passage.Context = strings.TrimSpace(item.Context + "\n" + s.heading)
-				}
-				passages = append(passages, passage)
+		passages = append(passages, splitter.Split(item)...)
+	}
+	return passages
+}
+
+// A Splitter is Split for items that come one at a time. The zero value works.
+type Splitter struct {
+	started         bool
+	origin, caption string // of the first item
+}
+
+// Split returns the passages of the next item.
+func (p *Splitter) Split(item Item) (passages []Item) {
+	if !p.started {
+		*p = Splitter{true, item.Origin, captionOf(item.Text)}
+	}
+	if item.Origin == p.origin && item.Kind == Documents {
+		item.caption = p.caption
+	}
+	for _, s := range sections(item.Text) {
+		for _, text := range pack(s.blocks, "\n\n", "") {
+			passage := item
+			passage.Text = text
+			if passage.Location == "" {
+				passage.Location = s.heading
 			}
+			if !strings.Contains(text, s.heading) {
+				passage.Context = strings.TrimSpace(item.Context + "\n" + s.heading)
+			}
+			passages = append(passages, passage)
 		}
 	}
 	return passages

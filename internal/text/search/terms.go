@@ -54,6 +54,9 @@ var stopWords = sync.OnceValue(func() map[string]bool {
 	return set
 })
 
+// maxStems is more than the words of any prose. A spreadsheet has millions, each used once.
+const maxStems = 100_000
+
 // An analyzer turns text into terms, remembering the stems that it has made.
 type analyzer struct {
 	stems map[string]term
@@ -114,7 +117,9 @@ func (a *analyzer) term(word string) term {
 		stem := snowballstem.NewEnv(strings.ReplaceAll(word, ",", ""))
 		english.Stem(stem)
 		t = max(crc32.ChecksumIEEE([]byte(stem.Current())), maxLabel+1)
-		a.stems[word] = t
+		if len(a.stems) < maxStems {
+			a.stems[word] = t
+		}
 	}
 	return t
 }
