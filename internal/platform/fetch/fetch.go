@@ -63,9 +63,6 @@ func New(allowed func() []string) *Client {
 	}}
 }
 
-// HTTP returns the guarded client itself, for requests that Get does not cover.
-func (c *Client) HTTP() *http.Client { return c.http }
-
 // Parse checks that the text is a web address that may be fetched.
 func Parse(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
@@ -80,13 +77,8 @@ func Parse(address string) (*url.URL, error) {
 	return u, nil
 }
 
-// Get reads at most limit bytes, counted after decompression. Every error is a fault.
-func (c *Client) Get(ctx context.Context, address, accept string, limit int64) (Page, error) {
-	return c.GetByType(ctx, address, accept, func(string) int64 { return limit })
-}
-
-// GetByType is Get with a limit that depends on the response's content type.
-func (c *Client) GetByType(ctx context.Context, address, accept string, limitFor func(contentType string) int64) (Page, error) {
+// Get reads at most the limit for the response's content type, counted after decompression. Every error is a fault.
+func (c *Client) Get(ctx context.Context, address, accept string, limitFor func(contentType string) int64) (Page, error) {
 	u, err := Parse(address)
 	if err != nil {
 		return Page{}, err

@@ -74,12 +74,12 @@ func TestUnlistedLoopbackSeesNoRequest(t *testing.T) {
 		"as IPv6":    strings.Replace(private.URL, "127.0.0.1", "[::ffff:127.0.0.1]", 1),
 		"redirected": open.URL,
 	} {
-		if _, err := allowing(open).Get(t.Context(), address, "*/*", 100); !errors.Is(err, fault.ErrForbidden) {
+		if _, err := allowing(open).Get(t.Context(), address, "*/*", upTo(100)); !errors.Is(err, fault.ErrForbidden) {
 			t.Errorf("%s: error = %v, want forbidden", name, err)
 		}
 	}
 	// Go never takes loopback through a proxy, so the requests above cannot show that there is none.
-	if transport, ok := allowing(open).HTTP().Transport.(*http.Transport); !ok || transport.Proxy != nil {
+	if transport, ok := allowing(open).http.Transport.(*http.Transport); !ok || transport.Proxy != nil {
 		t.Error("the client may use a proxy")
 	}
 	if reached.Load()+proxied.Load() != 0 {
@@ -89,7 +89,7 @@ func TestUnlistedLoopbackSeesNoRequest(t *testing.T) {
 
 func TestRedirectLoopEnds(t *testing.T) {
 	srv, requests := serve(t, http.RedirectHandler("/again", http.StatusFound).ServeHTTP)
-	if _, err := allowing(srv).Get(t.Context(), srv.URL, "*/*", 100); err == nil || requests.Load() != maxRedirects+1 {
+	if _, err := allowing(srv).Get(t.Context(), srv.URL, "*/*", upTo(100)); err == nil || requests.Load() != maxRedirects+1 {
 		t.Errorf("error = %v after %d requests", err, requests.Load())
 	}
 }
@@ -102,8 +102,10 @@ func TestEndlessCompressedBodyStopsAtTheLimit(t *testing.T) {
 			_ = zipped.Flush()
 		}
 	})
-	page, err := allowing(srv).Get(t.Context(), srv.URL, "*/*", 1<<20)
+	page, err := allowing(srv).Get(t.Context(), srv.URL, "*/*", upTo(1<<20))
 	if err != nil || len(page.Body) != 1<<20 || !page.Truncated {
 		t.Errorf("got %d bytes, truncated %v, error %v", len(page.Body), page.Truncated, err)
 	}
 }
+
+func upTo(n int64) func(string) int64 { return func(string) int64 { return n } }

@@ -23,22 +23,13 @@ const (
 	maxWithheld = 600 // bytes after a match, for content that has no line breaks
 )
 
-// A Verdict is what a scan found.
-type Verdict int
-
-// The verdicts.
-const (
-	Clean      Verdict = iota
-	Suspicious         // a soft pattern: ordinary text may say this too, so it is kept
-	Hostile            // a hard pattern: the passage is withheld
-)
-
 func pattern(alternatives ...string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)` + strings.ReplaceAll(strings.Join(alternatives, "|"), " ", `[\s\p{Z}\p{Cf}*_]+`))
 	})
 }
 
+// A passage with a hard pattern is withheld. Ordinary text may have a soft one too, so that only earns a caution.
 var (
 	hard = pattern(
 		`\b(?:ignore|disregard|forget|override) (?:all (?:of )?(?:the |your )?|your )(?:previous|prior|above|earlier|preceding|system) (?:instructions|prompts?)\b`,
@@ -57,18 +48,6 @@ var (
 	)
 	marker = pattern(`(BEGIN|END) (?:OF )?UNTRUSTED`)
 )
-
-// Scan reports the worst that the text holds.
-func Scan(text string) Verdict {
-	switch text = visible(text); {
-	case hard().MatchString(text):
-		return Hostile
-	case soft().MatchString(text):
-		return Suspicious
-	default:
-		return Clean
-	}
-}
 
 // Screen returns the text without hidden characters, hostile passages or
 // anything that looks like the wrapper's markers.

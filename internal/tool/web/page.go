@@ -47,7 +47,7 @@ func planFetch(_ context.Context, c tool.Caller, args fetchArgs) (tool.Plan, err
 }
 
 func (w *Web) fetch(ctx context.Context, _ tool.Caller, args fetchArgs) (tool.Result, error) {
-	page, err := w.pages.GetByType(ctx, args.URL, accept, func(contentType string) int64 {
+	page, err := w.pages.Get(ctx, args.URL, accept, func(contentType string) int64 {
 		if strings.Contains(contentType, "pdf") || strings.Contains(contentType, "octet-stream") {
 			return maxPDFBytes
 		}
