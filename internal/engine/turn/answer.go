@@ -94,6 +94,9 @@ func (a Answer) Body() outbox.Body {
 			if !src.Date.IsZero() {
 				line += " (" + src.Date.Format(time.DateOnly) + ")"
 			}
+			if src.Superseded {
+				line += " (since superseded)"
+			}
 			body.Sources = append(body.Sources, strings.TrimSpace(line+" "+src.URL))
 		}
 	}

@@ -14,8 +14,8 @@ const (
 
 // Split cuts items into passages that fit the embedder's window, at headings,
 // then paragraphs, lines, sentences and words. Each part of a table, whose cells
-// are set apart by "|" or tabs, begins with the table's header. Every other field
-// is kept, and an item without a location gets that of its Markdown heading.
+// are set apart by "|" or tabs, begins with the table's header and keeps its units.
+// Every other field is kept, and an item without a location gets that of its Markdown heading.
 func Split(items ...Item) []Item {
 	var passages []Item
 	var splitter Splitter
@@ -52,6 +52,7 @@ func (p *Splitter) Split(item Item) (passages []Item) {
 			passages = append(passages, passage)
 		}
 	}
+	carryUnits(passages)
 	return passages
 }
 
