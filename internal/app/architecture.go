@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/gateway/api"
-	"github.com/cabinet/cabinet/internal/gateway/web"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -69,7 +69,7 @@ func (a *App) describeAgents(context.Context, people.Person) (string, error) {
 	rows := [][]string{{"Agent", "Consulted on", "Model"}}
 	for _, who := range agents {
 		models := a.Models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})
-		rows = append(rows, []string{who.Name, cmp.Or(strings.Join(api.List(who.Domains, ui.Words), ", "), "–"), strings.Join(api.List(models, web.ModelName), ", then ")})
+		rows = append(rows, []string{who.Name, cmp.Or(strings.Join(api.List(who.Domains, ui.Words), ", "), "–"), strings.Join(api.List(models, plain.Model), ", then ")})
 	}
 	return fmt.Sprintf("The Executive may consult %s. Each gets the passages of its own subject, and the audit log keeps what it said.",
 		ui.Count(len(a.Agents.Specialists()), "specialist")) + markdownTable(rows...), nil
@@ -95,7 +95,7 @@ func (a *App) describeModels(ctx context.Context, by people.Person) (string, err
 	usage, err := a.Models.Spend.Usage(ctx, by.Clearance(), a.Clock.Now().AddDate(0, 0, -30), time.Time{})
 	rows := [][]string{{"Model", "Used for", "A million tokens in", "Out"}}
 	for _, m := range a.Models.Statuses() {
-		rows = append(rows, []string{web.ModelName(m.Name), strings.Join(api.List(m.UsedFor, ui.Words), ", "), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
+		rows = append(rows, []string{plain.Model(m.Name), strings.Join(api.List(m.UsedFor, plain.Use), "; "), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
 	}
 	return "Text that has been sent is never rewritten, so a provider can serve it from its cache at a fraction of the price. In the last 30 days " +
 		ui.Percent(usage.Totals.CacheRate()) + " of the input came from the cache, over " + ui.Count(usage.Totals.Calls, "call") + "." + markdownTable(rows...), err
@@ -106,7 +106,7 @@ func (a *App) describeTools(_ context.Context, by people.Person) (string, error)
 	offered := a.Engine.Offered(tool.Caller{Agent: s.DefaultAgent, PersonID: by.ID, Role: by.Role, Clearance: by.Clearance()})
 	return "Code decides which calls wait for approval, whatever a model or a web page says. Once outside content is in a conversation, " +
 		"anything that sends data out waits too." + markdownTable(
-		[]string{"Part", "Now"}, []string{"Offered when you ask", strings.Join(api.List(offered, ui.Words), ", ")},
+		[]string{"Part", "Now"}, []string{"Offered when you ask", strings.Join(api.List(offered, plain.Tool), ", ")},
 		[]string{"Commands it may run", map[string]string{"allowlist": "Those on the list", "deny": "None", "full": "Any"}[s.Security.Mode]},
 		[]string{"Connected services", cmp.Or(strings.Join(slices.Sorted(maps.Keys(s.MCP.Servers)), ", "), "None")},
 	), nil
@@ -136,7 +136,8 @@ func (a *App) describeChannels(ctx context.Context, _ people.Person) (string, er
 	statuses, err := a.Channels.Statuses(ctx)
 	rows := [][]string{{"Channel", "Speaks for", "Now"}, {"This app", "Every agent", "Working"}}
 	for _, s := range statuses {
-		rows = append(rows, []string{ui.Words(s.Name), ui.Words(s.Agent), cmp.Or(s.Problem, "Working")})
+		who, _ := a.Agents.Get(s.Agent) // the problem says if there is none
+		rows = append(rows, []string{plain.Channel(s.Name), who.Name, cmp.Or(plain.Message(s.Problem), "Working")})
 	}
 	return "An answer draws only on what everyone who can read it may see." + markdownTable(rows...), err
 }
@@ -147,5 +148,5 @@ func (a *App) describeAPI(context.Context, people.Person) (string, error) {
 		rows = append(rows, []string{ui.Words(name), ui.Number(a.API.Families[name])})
 	}
 	return "These pages make every change through the same routes that other programs can call with a token. " +
-		"They are described in full at " + a.API.URL() + "/openapi.json." + markdownTable(rows...), nil
+		"Programmers will find them in [the full description](" + a.API.URL() + "/openapi.json)." + markdownTable(rows...), nil
 }

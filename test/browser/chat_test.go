@@ -23,7 +23,7 @@ func TestAFigureOpensItsCalculationAndADraftItsMail(t *testing.T) {
 	b.see("could not be traced")
 	b.click("$134,040")
 	b.until(`all("#source[open] .table mark").map(words).join() === "134,040"`)
-	b.see("burn + lost_margin")
+	b.see("Burn + Lost margin")
 	b.click("Close the source")
 
 	b.click("Good answer")
@@ -31,7 +31,11 @@ func TestAFigureOpensItsCalculationAndADraftItsMail(t *testing.T) {
 
 	b.ask(askDraft)
 	b.see("A draft. Nothing has been sent.")
-	b.until(`shown(".plot svg").length === 1`)
+	for _, s := range []screen{narrow, wide} {
+		b.look(s, "light")
+		b.until(`shown(".plot svg").length === 1 && all(".plot")[0].scrollWidth <= all(".plot")[0].clientWidth &&
+			shown(".plot text").every((text) => text.getBoundingClientRect().height > 10 || !words(text))`)
+	}
 	if link := read[string](b, `named("a", "Open in mail").href`); !strings.HasPrefix(link, "mailto:ruth@halden.example?subject=Our%20renewal&body=Dear%20Ruth") {
 		t.Errorf("the draft opens %s", link)
 	}
@@ -114,7 +118,9 @@ func TestADroppedFileIsSentAndAnAnswersMarkupStaysText(t *testing.T) {
 	})(new DataTransfer())`)
 	b.ask("Read <i>this</i>.")
 	b.until(`named("button", "Good answer")`)
-	b.see("Read <i>this</i>.", "owl.txt", "Picture not shown: logo", "<script>")
+	for _, text := range []string{"Read <i>this</i>.", "owl.txt", "Picture not shown: logo", "<script>"} {
+		b.until(`document.body.innerText.includes(%s)`, text)
+	}
 	if !strings.Contains(c.Turns()[0].Prompt(), "Minerva") {
 		t.Error("the model was not given the file")
 	}
@@ -130,4 +136,27 @@ func TestConversationsAreFoundByTheirWords(t *testing.T) {
 	b.until(`(named("input", "Search conversations").focus(), true)`)
 	b.keys("\r")
 	b.until(`location.search && all("#conversation-list a span").map(words).join() === "Runway without Halden"`)
+}
+
+func TestAStandingApprovalIsListedAndCanBeTakenBack(t *testing.T) {
+	c := demo(t)
+	c.Ask("", askToSave)
+	b := signedIn(t, c.Client)
+	b.visit("/app/settings/approvals")
+	b.click("Always allow")
+	b.see("Executive · Write a file")
+	b.click("Take back")
+	b.see("It asks every time")
+}
+
+func TestTheAuditLogIsFilteredAndLeadsToAnAnswersTrace(t *testing.T) {
+	c := demo(t)
+	c.Ask("", askRunway)
+	b := signedIn(t, c.Client)
+	b.click("Audit")
+	b.fill("Kind", "specialist_consult")
+	b.click("Search")
+	b.until(`location.search && all("tbody tr").length === 1`)
+	b.click("Consulted Chief Financial Officer")
+	b.see("Trace of an answer", askRunway, "What does losing Halden Foods do to our cash?", "Search the documents", "16.1")
 }

@@ -2,7 +2,6 @@ package browser
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"regexp"
@@ -98,18 +97,31 @@ func demo(t testing.TB) *apptest.Cabinet { return demoOn(t, false) }
 
 func demoOn(t testing.TB, postgres bool) *apptest.Cabinet {
 	t.Helper()
-	c := apptest.Start(t, apptest.Options{
+	c := start(t, apptest.Options{
 		Postgres: postgres, Script: executive, Background: background, Now: time.Date(2026, time.December, 7, 9, 0, 0, 0, time.UTC),
 		Settings: map[string]any{"memory.extract": true, "alerts.enabled": true, "briefs.enabled": true},
 	})
-	err := c.App.LoadDemo(context.Background())
-	for _, name := range []string{"ollama", "llamacpp"} { // the model's settings look for these, and must find only the fake
-		err = errors.Join(err, c.App.Config.Set("providers."+name+".baseUrl", c.Model.BaseURL(name)))
-	}
-	if err != nil {
+	if err := c.App.LoadDemo(context.Background()); err != nil {
 		t.Fatal(err)
 	}
 	return c
+}
+
+// start runs a Cabinet whose settings, when they look for a local model, find only the fake.
+func start(t testing.TB, options apptest.Options) *apptest.Cabinet {
+	t.Helper()
+	c := apptest.Start(t, options)
+	for _, name := range []string{"ollama", "llamacpp"} {
+		set(c, "providers."+name+".baseUrl", c.Model.BaseURL(name))
+	}
+	return c
+}
+
+func set(c *apptest.Cabinet, key string, value any) {
+	c.T.Helper()
+	if err := c.App.Config.Set(key, value); err != nil {
+		c.T.Fatal(err)
+	}
 }
 
 // busyDemo is the demo company with something on every page.

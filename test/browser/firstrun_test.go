@@ -1,6 +1,7 @@
 package browser
 
 import (
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -13,16 +14,14 @@ import (
 )
 
 func TestTheFirstRunEndsInACitedAnswer(t *testing.T) {
-	c := apptest.Start(t, apptest.Options{NoModel: true, Background: background})
-	if err := c.App.Config.Set("providers.anthropic.baseUrl", c.Model.URL); err != nil {
-		t.Fatal(err)
-	}
+	c := start(t, apptest.Options{NoModel: true, Background: background})
+	set(c, "providers.anthropic.baseUrl", c.Model.URL)
 	b := signedIn(t, c.Client)
 
 	b.see("Connect a model", "Anthropic Console", "costs about $")
 	b.fill("API key", llmtest.BadKey)
 	b.click("Test and connect")
-	b.until(`document.activeElement.name === "api_key" && document.activeElement.closest(".field").querySelector(".error")`)
+	b.blames("api_key", "Enter a current key")
 	b.fill("API key", llmtest.Key)
 	b.click("Test and connect")
 
@@ -85,4 +84,34 @@ func TestSigningInWithATokenAndOut(t *testing.T) {
 	b.see("Access token")
 	b.visit("/app/documents")
 	b.see("Access token")
+}
+
+func TestSigningInWithTheCompanysAccount(t *testing.T) {
+	c := demo(t)
+	issuer := apptest.StartIssuer(t, c.Clock.Now())
+	for key, value := range map[string]string{"issuer": issuer.URL, "clientId": "cabinet", "clientSecret": "client-secret"} {
+		set(c, "gateway.oidc."+key, value)
+	}
+	b := open(t, c.URL)
+	b.visit("/app")
+	for _, attempt := range [][2]string{{"who@other.example", "must be on the company's list of people"}, {"teo@fernway.example", "Good morning, Teo"}} {
+		issuer.Expect(c, apptest.Object{"email": attempt[0], "email_verified": true})
+		b.click("Continue with your company account")
+		b.click("Allow")
+		b.see(attempt[1])
+	}
+}
+
+func TestWithoutAModelTheFormAndSearchStillWork(t *testing.T) {
+	c := start(t, apptest.Options{NoModel: true})
+	c.Upload("lease.md", "The rent for the barn is $4,250 a month.").Want(http.StatusOK)
+	b := signedIn(t, c.Client)
+	b.click("Do this later")
+	b.fill("Name", "Acme Owls")
+	b.click("Save and continue")
+	b.click("Ask your first question")
+	b.ask("What is the rent for the barn?")
+	b.see("These passages match", "No model is connected", "$4,250")
+	b.click("Connect a model")
+	b.see("Anthropic Console")
 }

@@ -18,7 +18,7 @@ func TestEveryFormThatEditsIsAccepted(t *testing.T) {
 		// The page is never given the response, so it stays as it is for the next form.
 		for _, outcome := range read[[]string](b, `(async (send, outcomes) => {
 			for (const form of `+editing+`) outcomes.push(await new Promise((resolve) => {
-				window.fetch = (path, request) => new Promise(() => request && send(path, request).then(async (r) => resolve(r.ok ? "" : path + ": " + await r.text())));
+				window.fetch = (path, request) => new Promise(() => request?.method && send(path, request).then(async (r) => resolve(r.ok ? "" : path + ": " + await r.text())));
 				form.requestSubmit();
 			}));
 			return outcomes;
@@ -41,7 +41,7 @@ func TestAddingAPersonATokenASkillAndAGuide(t *testing.T) {
 	b.fill("Name", "Tam Reyes")
 	b.fill("Email", "teo@fernway.example")
 	b.click("Add")
-	b.until(`document.activeElement.name === "email" && document.activeElement.closest(".field").querySelector(".error")`)
+	b.blames("email", "already")
 	b.fill("Email", "tam@fernway.example")
 	b.click("Add")
 	b.fill("Department", "sales")
@@ -64,14 +64,14 @@ func TestAddingAPersonATokenASkillAndAGuide(t *testing.T) {
 
 	b.visit("/app/agents/skills")
 	b.click("Add a skill")
-	b.until(`shown("[required]").map((field) => (field.value ||= "price-a-deal")).length`)
+	b.until(`shown("[required]").map((field) => (field.value ||= "Price a deal")).length`)
 	b.click("Add")
 	b.until(`named("a", "Price a deal")`)
 
 	b.visit("/app/documents/library")
 	b.click("Add a guide")
-	b.fill("File name", "discounts.md")
-	b.fill("Text", "# Our discounts\n\nNever more than a tenth.")
+	b.fill("Title", "Our discounts")
+	b.fill("Text", "Never more than a tenth.")
 	b.click("Add")
 	b.click("Review queue")
 	b.until(`location.pathname.endsWith("/review") && named("a", "Our discounts")`)

@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -32,7 +31,7 @@ func (b *tab) fetch(path string) page {
 	return read[page](b, `fetch(%s).then(async (response) => {
 		const HTML = await response.text(), links = new DOMParser().parseFromString(HTML, "text/html").querySelectorAll("a[href^='/app']");
 		return {Path: %s, HTML, Status: response.status, Links: [...links].map((a) => ({
-			Path: a.getAttribute("href").split("#")[0], Nav: a.matches(":is(.sidebar, .tabs, .steps, .conversations) a, ol.references a"),
+			Path: a.getAttribute("href").split("#")[0], Nav: a.matches(":is(.sidebar, .tabs, .steps, .conversations) a, ol.references a, .leads a"),
 		}))};
 	})`, path, path)
 }
@@ -86,9 +85,6 @@ func (b *tab) audit(axe, place string) {
 	}
 }
 
-// rawData matches JSON, the tags of a prompt, and Go's printing of a value that has no words.
-var rawData = regexp.MustCompile(`\{"\w+":|map\[|<nil>|%!|<\w+_\w+>|<\w+ name=`)
-
 func TestEveryPageIsAccessible(t *testing.T) {
 	axe := axeSource(t)
 	b := signedIn(t, busyDemo(t).Client)
@@ -98,10 +94,7 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		found += path + " "
 		b.visit(path)
 		b.audit(axe, path)
-		// A soul is a prompt, and is shown as it is.
-		if raw := rawData.FindString(read[string](b, `document.body.innerText`)); raw != "" && path != "/app/agents/executive" {
-			t.Errorf("%s shows raw data: %s", path, raw)
-		}
+		b.plainSpoken(path, `document`)
 		b.look(narrow, "dark")
 		b.audit(axe, path+", narrow and dark")
 		if read[bool](b, `!!shown("[data-open]")[0] && (shown("[data-open]")[0].click(), true)`) {
@@ -121,7 +114,7 @@ func TestEveryPageIsAccessible(t *testing.T) {
 
 func TestTheFirstRunAndEmptyPagesAreAccessible(t *testing.T) {
 	axe := axeSource(t)
-	c := apptest.Start(t, apptest.Options{})
+	c := start(t, apptest.Options{})
 	b := open(t, c.URL)
 	b.visit("/app")
 	b.audit(axe, "the sign-in page")
@@ -131,6 +124,7 @@ func TestTheFirstRunAndEmptyPagesAreAccessible(t *testing.T) {
 	for _, path := range []string{"/app/setup", "/app/setup?way=other", "/app/setup/company", "/app/setup/form", "/app/setup/documents", "/app/documents", "/app/spend", "/app/nowhere"} {
 		b.visit(path)
 		b.audit(axe, path)
+		b.plainSpoken(path, `document`)
 	}
 }
 

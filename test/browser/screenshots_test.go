@@ -24,6 +24,7 @@ func TestScreenshots(t *testing.T) {
 	}
 	b := signedIn(t, busyDemo(t).Client)
 	b.must(os.MkdirAll(*folder, 0o755))
+	state := ""
 	wanted, unsafe := regexp.MustCompile(*only), regexp.MustCompile(`\W+`)
 	save := func(name string) {
 		picture, err := chromedp.Run(b.ctx, chromedp.CaptureScreenshot())
@@ -31,31 +32,34 @@ func TestScreenshots(t *testing.T) {
 		b.must(os.WriteFile(filepath.Join(*folder, name+".png"), picture, 0o644))
 	}
 	take := func(path string) {
-		if !wanted.MatchString(path) {
+		if !wanted.MatchString(state + path) {
 			return
 		}
 		for size, s := range map[string]screen{"wide": wide, "narrow": narrow} {
 			for _, scheme := range []string{"light", "dark"} {
 				b.look(s, scheme)
-				save(strings.Join([]string{size, scheme, unsafe.ReplaceAllString(path[1:], "-")}, "-"))
+				b.look(screen{s.width, min(read[int64](b, `document.documentElement.scrollHeight`), 4000)}, scheme)
+				save(strings.Join([]string{size, scheme, unsafe.ReplaceAllString((state + path)[1:], "-")}, "-"))
 			}
 		}
 		b.look(wide, "light")
 	}
-	paths := []string{"/app/sign-in", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents"}
-	for _, p := range b.crawl() {
-		paths = append(paths, p.Path)
-	}
-	for _, path := range paths {
-		if wanted.MatchString(path) {
-			b.visit(path)
-			take(path)
+	tour := func(paths ...string) {
+		for _, p := range b.crawl() {
+			paths = append(paths, p.Path)
+		}
+		for _, path := range paths {
+			if wanted.MatchString(state + path) {
+				b.visit(path)
+				take(path)
+			}
 		}
 	}
+	tour("/app/sign-in", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents")
 	b.visit("/app/chat")
 	b.click("Runway without Halden")
 	b.click("$134,040")
-	b.see("burn + lost_margin")
+	b.see("Burn + Lost margin")
 	take("/app/chat/calculation")
 	b.look(screen{1280, 620}, "light")
 	save("chat") // this and the last are the manual's
@@ -65,4 +69,7 @@ func TestScreenshots(t *testing.T) {
 	b.visit("/app")
 	b.look(screen{1280, 940}, "light")
 	save("today")
+
+	state, b = "/troubled", signedIn(t, troubledDemo(t).Client)
+	tour()
 }

@@ -45,7 +45,7 @@ func open(t *testing.T, base string) *tab {
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
+		chromedp.Flag("host-resolver-rules", "MAP "+apptest.LoginHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	messages, read := chromedp.Console(ctx), make(chan struct{})
@@ -136,7 +136,7 @@ func (b *tab) until(expression string, texts ...string) {
 	look, limit := time.NewTicker(25*time.Millisecond), time.After(patience)
 	defer look.Stop()
 	for {
-		holds, err := evaluate[bool](b, `document.readyState === "complete" && !!(`+expression+`)`)
+		holds, err := evaluate[bool](b, `document.readyState === "complete" && !window.leaving && !!(`+expression+`)`)
 		if holds {
 			return
 		}
@@ -148,12 +148,13 @@ func (b *tab) until(expression string, texts ...string) {
 	}
 }
 
-// see waits until the page shows the texts, and no form is still at work.
+// see waits until the page shows the texts, and no form is still at work. The page must then be in plain words.
 func (b *tab) see(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
 		b.until(`document.body.innerText.includes(%s) && !all("form[aria-busy]").length`, text)
 	}
+	b.plainSpoken("beside "+texts[0], `document`)
 }
 
 // lose waits until the page no longer shows a text.
@@ -164,10 +165,19 @@ func (b *tab) lose(text string) {
 
 // click waits for a link or a button, and presses it once. A page that leaves at once may never
 // answer, so it is for what the test waits for next to tell whether the press worked.
+// Nothing is looked for in a page that is being left.
 func (b *tab) click(name string) {
 	b.t.Helper()
-	b.until(`named("a, button, summary", %s) && !all("form[aria-busy]").length`, name)
-	_, _ = evaluate[bool](b, script(`(named("a, button, summary", %s).click(), true)`, name))
+	const ready = `named("a, button, summary", %s) && !all("form[aria-busy]").length`
+	for {
+		b.until(ready, name)
+		pressed, err := evaluate[bool](b, script(`!!(`+ready+`) && (
+			navigation.onnavigate = (e) => { window.leaving = !e.destination.sameDocument && e.downloadRequest === null; },
+			named("a, button, summary", %s).click(), true)`, name, name))
+		if pressed || err != nil {
+			return
+		}
+	}
 }
 
 // fill waits for a field and gives it a value.
@@ -187,4 +197,11 @@ func (b *tab) ask(message string) {
 	b.t.Helper()
 	b.fill("Message", message)
 	b.click("Send")
+}
+
+// blames waits until an error stands beside a field, which then has the focus.
+func (b *tab) blames(field, text string) {
+	b.t.Helper()
+	b.until(`document.activeElement.name === %s && document.activeElement.closest(".field").querySelector(".error")`, field)
+	b.see(text)
 }

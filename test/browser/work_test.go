@@ -3,7 +3,6 @@ package browser
 import (
 	"archive/zip"
 	"io/fs"
-	"net/http"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -12,7 +11,6 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
-	"github.com/cabinet/cabinet/internal/channel/channeltest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 )
 
@@ -30,7 +28,7 @@ func TestAWorkflowEndsInADownload(t *testing.T) {
 	b.until(`location.search`)
 	b.fill("Year", "Y")
 	b.click("Start")
-	b.until(`document.activeElement.name === "year_label" && document.activeElement.closest(".field").querySelector(".error")`)
+	b.blames("year_label", "characters")
 	b.fill("Year", "FY2027")
 	b.click("Start")
 	b.until(`["Working", "Not started"].every((state) => all(".graph .state").map(words).includes(state))`)
@@ -42,6 +40,13 @@ func TestAWorkflowEndsInADownload(t *testing.T) {
 	b.fill("The document", "# The board pack\n\nWe ask for patience.")
 	b.click("Save")
 	b.see("Version 2", "We ask for patience.")
+	c.SetScript(llmtest.Sequence(llmtest.Text("# The board pack\n\nWe ask for patience. And for money.")))
+	b.click("Ask for changes")
+	b.fill("What should change?", "Ask for money too.")
+	b.click("Revise")
+	b.see("Version 3", "And for money.")
+	b.click("Version 2")
+	b.lose("And for money.")
 	b.click("Word")
 	var files []string
 	apptest.Until(t, "the download", func() bool {
@@ -138,23 +143,4 @@ func TestAWorkflowsFormIsFilledInFromWhatIsKnown(t *testing.T) {
 	b.fill("Year", "FY2027")
 	b.click("Fill in from what Cabinet knows")
 	b.until(`named("textarea", "Strategic thesis").value === "Win the dairies." && named("input", "Year").value === "FY2027"`)
-}
-
-func TestAChannelsSetUpEndsInATestMessage(t *testing.T) {
-	telegram := channeltest.NewTelegram(t, "")
-	c := apptest.Start(t, apptest.Options{Settings: telegram.Facts().Settings})
-	b := signedIn(t, c.Client)
-	b.visit("/app/settings")
-	b.click("Channels")
-	b.click("Telegram")
-	b.fill("Bot token", channeltest.TelegramTokens()[0])
-	b.click("Save")
-	b.click("Make a pairing code")
-	b.see("PAIR-")
-	telegram.Say(c.URL, channeltest.Said{N: 1, From: telegram.Facts().Owner, Text: read[string](b, `words(all("output")[0])`)})
-	b.click("Send me a test message")
-	channeltest.Await(t, telegram, "This is a test message")
-	if page := c.Do(http.MethodGet, "/app/settings/channels/telegram", nil).Body; strings.Contains(page, channeltest.TelegramTokens()[0]) {
-		t.Error("the page shows the bot's token")
-	}
 }

@@ -3,13 +3,11 @@ package web
 import (
 	"cmp"
 	"net/url"
-	"regexp"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/skill"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -42,18 +40,7 @@ func Agents(s *Site, models *provider.Models, skills *skill.Catalog) {
 }
 
 func (p agentPages) model(who agent.Agent) string {
-	return ModelName(p.models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})[0])
-}
-
-var claudeID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^anthropic/claude-([a-z]+)-(\d+)-(\d\d?)$`) })
-
-// ModelName writes a model as its maker does, where its id says how.
-func ModelName(name string) string {
-	if m := claudeID().FindStringSubmatch(name); m != nil {
-		return "Claude " + ui.Words(m[1]) + " " + m[2] + "." + m[3]
-	}
-	maker, model, _ := strings.Cut(name, "/")
-	return model + " (" + providerName(maker) + ")"
+	return plain.Model(p.models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})[0])
 }
 
 // modelOptions offers the known models, and the one that is chosen.
@@ -63,7 +50,7 @@ func modelOptions(models *provider.Models, chosen string) (options []ui.Option) 
 		names = append(names, chosen)
 	}
 	for _, name := range names {
-		options = append(options, ui.Option{Value: name, Label: ModelName(name)})
+		options = append(options, ui.Option{Value: name, Label: plain.Model(name)})
 	}
 	return options
 }

@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -10,6 +11,8 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
@@ -23,7 +26,6 @@ type auditPage struct {
 	*Visit
 	events []audit.Event
 	paging ui.Paging
-	actor  func(string) string
 	people *people.Store
 	// For a trace: the answer if the viewer may read it, and each consultation by its event.
 	answer    *turn.Answer
@@ -33,7 +35,7 @@ type auditPage struct {
 // Audit adds the audit log and the trace of one answer.
 func Audit(s *Site) {
 	s.Page("/app/audit", access.LevelLeadership, func(v *Visit) (view View, err error) {
-		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), actor: s.actorNames(), people: s.e.People}
+		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), people: s.e.People}
 		f := audit.Filter{Type: v.Query("type"), Contains: v.Query("q"), Limit: p.paging.Size, Offset: p.paging.Offset}
 		f.Since, _ = time.ParseInLocation(time.DateOnly, v.Query("since"), v.Now.Location()) // a date field is a date, or empty
 		if until, err := time.ParseInLocation(time.DateOnly, v.Query("until"), v.Now.Location()); err == nil {
@@ -43,7 +45,7 @@ func Audit(s *Site) {
 		return View{Title: "Audit", Body: p.log()}, err
 	})
 	s.Page("/app/audit/answers/{id}", access.LevelLeadership, func(v *Visit) (View, error) {
-		p := auditPage{Visit: v, actor: s.actorNames(), people: s.e.People, consulted: map[int64]turn.Answer{}}
+		p := auditPage{Visit: v, people: s.e.People, consulted: map[int64]turn.Answer{}}
 		err := p.loadTrace(s.e)
 		return View{Title: "Trace of an answer", Body: p.trace(), Layout: Narrow}, err
 	})
@@ -79,7 +81,9 @@ func (p *auditPage) loadTrace(e *turn.Engine) (err error) {
 func eventName(kind string) string {
 	return cmp.Or(map[string]string{
 		audit.ChatTurn: "Answer", audit.SpecialistConsult: "Consultation", audit.ToolInvocation: "Tool", audit.IntegrationInbound: "Message received",
-		"auth_login": "Sign-in", "auth_logout": "Sign-out", "workspace_settings_changed": "Settings changed",
+		audit.ScheduledAction: "Schedule", "scheduled_action_cancelled": "Schedule cancelled", "roster_changed": "People changed",
+		"auth_login": "Sign-in", "auth_logout": "Sign-out", "workspace_settings_changed": "Settings changed", "company_profile_changed": "Profile changed",
+		"memory_extraction": "Remembered", "memory_snapshot": "Memory used", "knowledge_retrieval": "Search", "cache_event": "Cache",
 	}[kind], ui.Words(kind))
 }
 
@@ -91,16 +95,42 @@ func eventOptions() []ui.Option {
 	return options
 }
 
-// summary puts the ids in the engine's own summaries into words.
+// outcomes words the states with which summaries end.
+var outcomes = map[string]string{
+	"ok": "done", "error": "failed", "unread": "raised", "suppressed": "filtered out", "untriaged": "not judged", "ack": "marked as done",
+}
+
+// summary puts the ids in Cabinet's own summaries into words.
 func (p auditPage) summary(e audit.Event) string {
-	if specialist, ok := strings.CutPrefix(e.Summary, "Consulted "); ok && e.Type == audit.SpecialistConsult {
-		return "Consulted " + p.actor(specialist)
+	last := strings.LastIndex(e.Summary, " ") + 1
+	before, state := e.Summary[:last], cmp.Or(outcomes[e.Summary[last:]], plain.Names(e.Summary[last:]))
+	switch source, _ := e.Details["source"].(string); e.Type {
+	case audit.ChatTurn:
+		if cause, ok := strings.CutPrefix(e.Summary, "A turn for "); ok {
+			return cmp.Or(map[string]string{"workflow": "Worked on a workflow’s step", "schedule": "Worked on a schedule"}[cause], plain.Cause(cause))
+		}
+		return e.Summary
+	case audit.SpecialistConsult:
+		if specialist, ok := strings.CutPrefix(e.Summary, "Consulted "); ok {
+			return "Consulted " + p.Actor(specialist)
+		}
+	case audit.ToolInvocation:
+		if tool, ok := strings.CutPrefix(e.Summary, e.Actor+" called "); ok {
+			return plain.Tool(tool)
+		}
+	case audit.Approval:
+		return plain.Sentence(e.Summary)
+	case audit.Alert:
+		if source != "" {
+			return "Alert from " + plain.Channel(source) + ": " + state
+		}
+	case audit.ScheduledAction:
+		if e.Details["job"] != nil {
+			return before + state
+		}
 	}
-	if tool, ok := strings.CutPrefix(e.Summary, e.Actor+" called "); ok && e.Type == audit.ToolInvocation {
-		return ui.Words(tool)
-	}
-	if cause, ok := strings.CutPrefix(e.Summary, "A turn for "); ok && e.Type == audit.ChatTurn {
-		return ui.Words(cause) + " work"
+	if keys, ok := strings.CutPrefix(e.Summary, "Changed the settings "); ok {
+		return "Changed " + strings.Join(api.List(strings.Split(keys, ", "), plain.Setting), ", ")
 	}
 	if did, number, ok := strings.Cut(e.Summary, " person "); ok {
 		personID, _ := strconv.ParseInt(number, 10, 64)
@@ -108,7 +138,7 @@ func (p auditPage) summary(e audit.Event) string {
 			return did + " " + who.Name
 		}
 	}
-	return e.Summary
+	return plain.Message(e.Summary)
 }
 
 func traceURL(e audit.Event) string {
@@ -118,15 +148,22 @@ func traceURL(e audit.Event) string {
 	return ""
 }
 
-// eventFacts lays out an event's details, without the ids that mean nothing to a reader.
-func eventFacts(e audit.Event) []ui.Fact {
+// facts lays out an event's details, without the ids that mean nothing to a reader.
+func (p auditPage) facts(e audit.Event) []ui.Fact {
 	details := maps.Clone(e.Details)
-	for _, key := range []string{"sources", "cited", "consultation", "person_id", "approval", "agent", "specialist", "tool"} {
+	for _, key := range []string{"sources", "cited", "consultation", "person_id", "approval", "agent", "specialist", "tool", "iteration", "memories", "run_id"} {
 		delete(details, key)
+	}
+	if cause, ok := details["cause"].(string); ok {
+		details["cause"] = plain.Cause(cause)
+	}
+	if to, ok := details["input"].(map[string]any); ok && to["to"] != nil && e.Details["tool"] == "delegate_task" {
+		to["to"] = p.Actor(fmt.Sprint(to["to"]))
 	}
 	facts := ui.FactsOf(details)
 	for i := range facts {
-		facts[i].Value = turn.Excerpt(facts[i].Value, 400)
+		facts[i].Name = plain.Sentence(strings.TrimPrefix(facts[i].Name, "Input · "))
+		facts[i].Value = plain.Message(turn.Excerpt(facts[i].Value, 400))
 	}
 	return facts
 }

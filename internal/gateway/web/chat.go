@@ -2,30 +2,32 @@ package web
 
 import (
 	"cmp"
-	"encoding/json"
+	"context"
 	"errors"
+	"io"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
-	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/memory"
 )
 
 const (
 	listedConversations = 40
 	shownTurns          = 10
-	shownBytes          = 16_000 // of questions and answers on one page, beyond the last two turns
 )
 
 type chatPage struct {
@@ -78,7 +80,7 @@ func (p *chatPage) loadThread(e *turn.Engine) (err error) {
 		if err != nil {
 			return err
 		}
-		first := firstShown(turns)
+		first := max(0, len(turns)-shownTurns)
 		p.earlier = first > 0
 		if p.answers, err = e.Answers(p.Ctx, p.Clearance, turns[first:]...); err != nil {
 			return err
@@ -102,16 +104,29 @@ func (p *chatPage) loadLearned(memories *memory.Store) (err error) {
 	return err
 }
 
-// firstShown returns the oldest turn that fits on the page. Every unfinished one does.
-func firstShown(turns []conversation.Turn) int {
-	size := 0
-	for i, t := range slices.Backward(turns) {
-		size += len(t.Input) + len(t.Answer)
-		if kept := len(turns) - 1 - i; t.Finished() && (kept >= shownTurns || kept >= 2 && size > shownBytes) {
-			return i + 1
+// thread renders the exchanges from the newest, which thus has first call on the page's allowance,
+// until the page is full. The last two are always shown, and so is every unfinished one.
+func (p chatPage) thread() templ.Component {
+	return templ.ComponentFunc(func(ctx context.Context, w io.Writer) error {
+		var shown []templ.Component
+		size := 0
+		for i, a := range slices.Backward(p.answers) {
+			var out strings.Builder
+			if err := p.exchange(a).Render(ctx, &out); err != nil {
+				return err
+			}
+			size += out.Len()
+			if len(shown) >= 2 && a.Turn.Finished() && size > ui.Allowance {
+				shown = append(shown, p.earlierThan(p.answers[i+1].Turn))
+				break
+			}
+			if shown = append(shown, templ.Raw(out.String())); i == 0 && p.earlier {
+				shown = append(shown, p.earlierThan(a.Turn))
+			}
 		}
-	}
-	return 0
+		slices.Reverse(shown)
+		return templ.Join(shown...).Render(ctx, w)
+	})
 }
 
 // ChatURL returns the page of a conversation.
@@ -133,6 +148,13 @@ func (p chatPage) mayWrite() bool {
 
 // CheckedText returns an answer for package prose.
 func CheckedText(a turn.Answer) prose.Text {
+	if a.Turn.Outcome.Reason == conversation.ReasonNoModel { // Cabinet's own notice, and then quotations
+		notice, passages, _ := strings.Cut(a.Turn.Answer, "\n\n")
+		return prose.Text{Markdown: plain.Message(notice) + "\n\n" + passages, Sources: a.Sources}
+	}
+	if a.Turn.Options.Canned != "" && len(a.Report.Figures)+len(a.Report.Cited) == 0 && !strings.HasPrefix(a.Turn.Answer, "#") {
+		return prose.Text{Markdown: plain.Message(a.Turn.Answer)}
+	}
 	return prose.Text{Markdown: a.Turn.Answer, Report: a.Report, Sources: a.Sources}
 }
 
@@ -154,45 +176,6 @@ func unused(a turn.Answer) []source.Source {
 	return slices.DeleteFunc(slices.Clone(a.Sources), func(src source.Source) bool {
 		return slices.Contains(a.Report.Cited, src.ID) || slices.ContainsFunc(a.Report.Figures, func(f figure.Figure) bool { return f.Source == src.Ref() })
 	})
-}
-
-func requests(effects []effect.Effect) []effect.Effect {
-	return slices.DeleteFunc(slices.Clone(effects), func(eff effect.Effect) bool { return eff.Reason == "" })
-}
-
-func anyHeld(effects []effect.Effect) bool {
-	return slices.ContainsFunc(effects, func(eff effect.Effect) bool { return eff.Status == effect.Held })
-}
-
-// exactCall lays out every argument of a call.
-func exactCall(eff effect.Effect) []ui.Fact {
-	var input any
-	if err := json.Unmarshal(eff.Input, &input); err != nil {
-		input = map[string]any{"input": string(eff.Input)}
-	}
-	return append([]ui.Fact{{Name: "Action", Value: ui.Words(eff.Tool)}}, ui.FactsOf(input)...)
-}
-
-func effectState(status effect.Status) (ui.Tone, string) {
-	switch status {
-	case effect.Held:
-		return ui.Warn, "Waiting"
-	case effect.Approved, effect.Running:
-		return ui.Info, "Approved, running"
-	case effect.Done:
-		return ui.Good, "Done"
-	case effect.Rejected:
-		return ui.Plain, "Declined"
-	case effect.Unknown:
-		return ui.Bad, "Interrupted, outcome unknown"
-	case effect.Failed:
-		return ui.Bad, "Failed"
-	}
-	return ui.Plain, "Expired"
-}
-
-func decision(eff effect.Effect, choice string) ui.Call {
-	return ui.Call{API: "POST /approvals/" + id(eff.ID), Body: ui.Values{"decision": choice}}
 }
 
 // rating gives an answer feedback, or takes back the same feedback.

@@ -102,10 +102,13 @@ func documentURL(origin string, version int64, location string) string {
 }
 
 func extent(d document.Document) string {
+	kind := cmp.Or(map[string]string{
+		"md": "Text", "txt": "Text", "docx": "Word", "xlsx": "Excel", "pptx": "PowerPoint", "eml": "Email", "html": "Web page", "image": "Picture",
+	}[d.Format], strings.ToUpper(d.Format))
 	if d.Paged {
-		return ui.Join(strings.ToUpper(d.Format), ui.Count(d.Pages, "page"), ui.Bytes(d.Size))
+		return ui.Join(kind, ui.Count(d.Pages, "page"), ui.Bytes(d.Size))
 	}
-	return ui.Join(strings.ToUpper(d.Format), ui.Bytes(d.Size))
+	return ui.Join(kind, ui.Bytes(d.Size))
 }
 
 // Audience names who may see something.

@@ -34,7 +34,7 @@ type box struct {
 // titleLines breaks the title over the two lines that the box has for it.
 func (b *box) titleLines() []string {
 	const width = 17
-	first, words := "", strings.Fields(b.Title)
+	first, words := "", strings.Fields(stepTitle(b.Step))
 	for len(words) > 0 && (first == "" || len(first)+len(words[0]) <= width) {
 		first, words = first+words[0]+" ", words[1:]
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -105,7 +106,7 @@ func whenInWords(w schedule.When) string {
 	if repeat, clock, ok := timing(w.Cron); ok {
 		text = strings.TrimSpace(repeat.Label + " at " + clock + " " + w.Zone)
 	} else if w.Cron == "" {
-		return sentence(w.String())
+		return plain.Sentence(w.String())
 	}
 	if h := w.ActiveHours; h != nil {
 		text += ", " + cmp.Or(h.Start, "00:00") + " to " + cmp.Or(h.End, "24:00")
@@ -152,7 +153,7 @@ func (p schedulePage) inputs(j schedule.Job) []ui.Input {
 	places := ui.Options("", "Wherever I am usually reached", schedule.Web, "Only here, on Today")
 	for _, g := range channelGuides {
 		if _, reached := p.hub.Reach(p.By, g.name, ""); reached || j.Channel == g.name {
-			places = append(places, ui.Option{Value: g.name, Label: g.title})
+			places = append(places, ui.Option{Value: g.name, Label: plain.Channel(g.name)})
 		}
 	}
 	inputs := []ui.Input{

@@ -52,7 +52,7 @@ func Settings(s *Site, models *provider.Models) {
 	s.SettingsTab("Approvals", "/approvals", false, func(v *Visit) (templ.Component, error) {
 		grants, err := s.e.Ledger.Grants(v.Ctx, v.By.ID)
 		held, heldErr := s.e.Ledger.Approvals(v.Ctx, v.Clearance, true)
-		return approvalSettings(v, grants, held[:min(len(held), 20)], s.actorNames()), errors.Join(err, heldErr)
+		return approvalSettings(v, grants, held[:min(len(held), 2*glimpsed)], len(held)), errors.Join(err, heldErr)
 	})
 	s.SettingsTab("Tokens", "/tokens", false, func(v *Visit) (templ.Component, error) {
 		tokens, err := s.e.People.Tokens(v.Ctx, v.By.ID)
@@ -64,4 +64,8 @@ func Settings(s *Site, models *provider.Models) {
 
 func budgetInput(key, label, hint string, usd float64) ui.Input {
 	return ui.Input{Name: "budget." + key, Label: label + " (USD)", Hint: hint, Type: "number", Value: strconv.FormatFloat(usd, 'f', -1, 64), Required: true}
+}
+
+func fallbackInput(models *provider.Models, chosen string) ui.Input {
+	return ui.Input{Name: "defaultFallback", Label: "To fall back on, when one of these fails", Type: "lines", Value: chosen, Options: append(ui.Options("", "None"), modelOptions(models, chosen)...)}
 }

@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -88,6 +90,15 @@ func (c connecting) call(body ui.Values, blame string) ui.Call {
 	return ui.Call{API: "POST /models/connect", Body: body, Then: c.then, Blame: blame, Done: "The model answered, and is connected"}
 }
 
+// link leads to one of the ways to connect. In the settings, the form is far down the page.
+func (c connecting) link(way string) string {
+	address := strings.TrimSuffix(c.page+"?way="+way, "?way=")
+	if c.then == "" {
+		address += "#connect"
+	}
+	return address
+}
+
 func (c connecting) tab() string {
 	return cmp.Or(map[string]string{"other": "Another provider", "local": "On this computer"}[c.way], "Anthropic")
 }
@@ -104,16 +115,10 @@ func (c connecting) cost() string {
 	return fmt.Sprintf("You pay Anthropic for what you use. A question with 20 pages to read and a page to write costs about %s, and several times that when specialists are consulted. %s", ui.Dollars(usd), text)
 }
 
-func providerName(id string) string {
-	return cmp.Or(map[string]string{
-		"openai": "OpenAI", "xai": "xAI", "deepseek": "DeepSeek", "openrouter": "OpenRouter", "llmgateway": "LLM Gateway", "llamacpp": "llama.cpp",
-	}[id], ui.Words(id))
-}
-
 func providerOptions(local bool) (options []ui.Option) {
 	for _, known := range config.KnownProviders() {
 		if known.Local == local && known.Name != "anthropic" {
-			options = append(options, ui.Option{Value: known.Name, Label: providerName(known.Name)})
+			options = append(options, ui.Option{Value: known.Name, Label: plain.Provider(known.Name)})
 		}
 	}
 	return options

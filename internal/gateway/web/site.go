@@ -5,10 +5,13 @@ package web
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -16,6 +19,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -41,6 +46,7 @@ func New(server *api.Server, e *turn.Engine) *Site {
 	server.Handle("GET /app/assets/{version}/{name}", s.assets)
 	server.Handle("GET /app/sign-in", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.signIn(w, r, http.StatusOK) }))
 	s.changesRoute()
+	server.Handle("POST /app/wording", http.HandlerFunc(s.wording))
 	s.Page("/app/", access.LevelNone, func(*Visit) (View, error) { return View{}, fault.NotFound("There is no page at this address.") })
 	return s
 }
@@ -52,6 +58,8 @@ type Visit struct {
 	By        people.Person
 	Clearance access.Clearance
 	Now       time.Time // in the viewer's zone
+	// Actor gives an agent's name for its id, and puts any other name into words.
+	Actor func(id string) string
 }
 
 // A View is what a page shows inside the shell.
@@ -88,7 +96,7 @@ func (s *Site) Page(path string, level access.Level, render func(*Visit) (View, 
 		}
 		if err != nil {
 			problem := s.api.Problem(err)
-			status, view = problem.Status, View{Title: problemTitle(problem.Status), Body: problemPage(problem.Status, problem.Error())}
+			status, view = problem.Status, View{Title: problemTitle(problem.Status), Body: problemPage(problem.Status, plain.Message(problem.Error()))}
 		}
 		if view.Redirect != "" {
 			http.Redirect(w, r, view.Redirect, http.StatusSeeOther)
@@ -104,7 +112,19 @@ func (s *Site) visit(r *http.Request) (*Visit, error) {
 		return nil, err
 	}
 	now := s.api.Clock.Now().In(s.e.Company.Zone(r.Context(), by))
-	return &Visit{Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now}, nil
+	return &Visit{Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now, Actor: s.actorNames()}, nil
+}
+
+func (s *Site) actorNames() func(string) string {
+	names := sync.OnceValue(func() map[string]string {
+		names := map[string]string{"": "Cabinet itself", "triage": "Alert screening", "system": "Cabinet itself", "user": "A person"}
+		agents, _ := s.e.Agents.All() // one that cannot be read goes by its id
+		for _, who := range agents {
+			names[who.ID] = who.Name
+		}
+		return names
+	})
+	return func(id string) string { return cmp.Or(names()[id], ui.Words(id)) }
 }
 
 func (v *Visit) admit(level access.Level) error {
@@ -129,9 +149,21 @@ func (s *Site) signIn(w http.ResponseWriter, r *http.Request, status int) {
 	s.write(w, r, status, shell(s.frame(r, nil, View{Title: "Sign in", Body: body, Layout: Alone})))
 }
 
+// wording answers a refusal of the API with the words in which a page should show it.
+func (s *Site) wording(w http.ResponseWriter, r *http.Request) {
+	const longest = 4000
+	_, err := s.api.Identify(r)
+	if err != nil {
+		s.api.Fail(w, err)
+		return
+	}
+	text, _ := io.ReadAll(io.LimitReader(r.Body, longest)) // whatever has arrived will do
+	api.WriteJSON(w, http.StatusOK, plain.Message(string(text)))
+}
+
 func (s *Site) write(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
 	var out bytes.Buffer
-	if err := page.Render(r.Context(), &out); err != nil {
+	if err := page.Render(ui.WithAllowance(r.Context(), r.Header.Get("Cabinet-Whole")), &out); err != nil {
 		s.api.Fail(w, err)
 		return
 	}

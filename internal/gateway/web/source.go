@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -30,12 +31,15 @@ func (s *Site) source(v *Visit) (View, error) {
 		return View{}, err
 	}
 	p := sourcePage{Source: src, visit: v, figure: v.Query("figure"), working: src.Working()}
-	if src.Kind == source.Company {
-		p.Text = strings.NewReplacer("<company_profile>", "", "</company_profile>", "").Replace(src.Text)
+	if p.Title = prose.Title(src); src.Kind == source.Memory {
+		p.Text = strings.Replace(p.Text, src.Title, p.Title, 1)
+	} else if rest, ok := strings.CutPrefix(src.Text, "The table "); ok && src.Kind == source.Document { // as a query describes the sheet that it read
+		name, about, _ := strings.Cut(rest, " ")
+		p.Text = "The table " + plain.Names(name) + " " + about
 	}
 	p.marks = prose.Highlight(p.figure, src.Text)
 	if c, err := chart.Decode(src.Data); src.Kind == source.Chart && err == nil {
-		p.chart = c.SVG()
+		p.chart = prose.Plot(c)
 	}
 	turnID, _ := strconv.ParseInt(v.Query("turn"), 10, 64)
 	if t, err := s.e.Conversations.GetTurn(v.Ctx, v.Clearance, turnID); err == nil {
@@ -45,7 +49,7 @@ func (s *Site) source(v *Visit) (View, error) {
 		}
 		p.assumed = assumptions(answers[0].Report, src.Ref())
 	}
-	return View{Title: src.Title, Body: p.render(), Layout: Narrow}, nil
+	return View{Title: p.Title, Body: p.render(), Layout: Narrow}, nil
 }
 
 func assumptions(r figure.Report, ref string) []figure.Assumption {
@@ -94,4 +98,17 @@ func readable(value string) string {
 		return value // it may be a year
 	}
 	return ui.Grouped(value)
+}
+
+// recordsIn reads the lines of "name: value" in which a model is given the company's records.
+func recordsIn(text string) (facts []ui.Fact) {
+	for line := range strings.Lines(text) {
+		switch name, value, named := strings.Cut(strings.TrimSpace(strings.TrimPrefix(line, "- ")), ": "); {
+		case named:
+			facts = append(facts, ui.Fact{Name: ui.Words(name), Value: readable(plain.Names(value))})
+		case name != "" && name[0] != '<':
+			facts = append(facts, ui.Fact{Value: plain.Names(name)})
+		}
+	}
+	return facts
 }

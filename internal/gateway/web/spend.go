@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -23,7 +24,6 @@ type spendPage struct {
 	usage  budget.Report
 	days   []budget.Group // every one of the period, oldest first
 	peak   float64
-	agent  func(string) string
 }
 
 // Spend adds the page of what models have cost.
@@ -33,7 +33,7 @@ func Spend(s *Site, meter *budget.Meter) {
 		since := time.Date(year, month, day-chartedDays+1, 0, 0, 0, 0, s.api.Settings().Zone())
 		status, err := meter.Status(v.Ctx)
 		usage, usageErr := meter.Usage(v.Ctx, v.Clearance, since, time.Time{})
-		p := spendPage{Visit: v, status: status, usage: usage, agent: s.actorNames()}
+		p := spendPage{Visit: v, status: status, usage: usage}
 		for i := range chartedDays {
 			date := since.AddDate(0, 0, i)
 			g := budget.Group{Key: date.Format("2 Jan")}
@@ -44,16 +44,6 @@ func Spend(s *Site, meter *budget.Meter) {
 		}
 		return View{Title: "Spend", Body: p.render()}, errors.Join(err, usageErr)
 	})
-}
-
-// actorNames returns a function that gives an agent's name for its id, and puts any other name into words.
-func (s *Site) actorNames() func(string) string {
-	names := map[string]string{"": "Cabinet itself"}
-	agents, _ := s.e.Agents.All() // one that cannot be read goes by its id
-	for _, who := range agents {
-		names[who.ID] = who.Name
-	}
-	return func(id string) string { return cmp.Or(names[id], ui.Words(id)) }
 }
 
 func used(p budget.Period) float64 {
@@ -74,7 +64,13 @@ func usedTone(p budget.Period) ui.Tone {
 }
 
 func (p spendPage) height(day budget.Group) string {
-	return fmt.Sprintf("%.1f", max(0.6, 100*day.CostUSD/max(p.peak, 1e-9)))
+	return fmt.Sprintf("%.1f", max(1, 100*day.CostUSD/p.top()))
+}
+
+// top is the round sum at which the chart's scale ends.
+func (p spendPage) top() float64 {
+	unit := math.Pow10(int(math.Floor(math.Log10(max(p.peak, 0.01)))))
+	return 2 * unit * max(1, math.Ceil(p.peak/unit/2))
 }
 
 func dearestFirst(groups []budget.Group) []budget.Group {

@@ -6,10 +6,9 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/llm/budget"
 	"github.com/cabinet/cabinet/internal/llm/provider"
@@ -113,11 +112,10 @@ func (p todayPage) itemURL(item brief.Item) string {
 
 func firstFew[T any](all []T) []T { return all[:min(len(all), glimpsed)] }
 
-// sentence begins a phrase with a capital.
-func sentence(phrase string) string {
-	first, size := utf8.DecodeRuneInString(phrase)
-	if size == 0 {
-		return ""
+// messageHTML renders a message that was written for a chat channel, whose sources stand under it in words.
+func messageHTML(body outbox.Body) string {
+	if body.Notice {
+		body.Text = plain.Message(body.Text)
 	}
-	return string(unicode.ToUpper(first)) + phrase[size:]
+	return prose.Text{Markdown: body.Text, Unchecked: true}.Render().HTML
 }

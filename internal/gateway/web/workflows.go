@@ -8,9 +8,9 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -25,7 +25,6 @@ type runPage struct {
 	run      *workflow.Run
 	document workflow.Document // if it has a Number
 	versions []workflow.Version
-	agent    func(string) string
 }
 
 // Workflows adds the gallery, each workflow's form, and the runs with their documents.
@@ -42,7 +41,7 @@ func Workflows(s *Site, runs *workflow.Service) {
 		}
 		cost := ""
 		if usd, err := runs.Estimate(def, nil); err != nil {
-			cost = s.api.Problem(err).Error()
+			cost = plain.Message(s.api.Problem(err).Error())
 		} else {
 			cost = fmt.Sprintf("It takes about %s and costs about %s. At %s it pauses and asks.",
 				ui.Count(max(def.Minutes, 1), "minute"), ui.Dollars(usd), ui.Dollars(s.api.Settings().Budget.RunUSD))
@@ -60,7 +59,7 @@ func Workflows(s *Site, runs *workflow.Service) {
 	}
 	page := func(path string, render func(runPage) (View, error)) {
 		s.Page("/app/workflows/runs/{run}"+path, access.LevelTeam, func(v *Visit) (View, error) {
-			p := runPage{Visit: v, agent: s.actorNames()}
+			p := runPage{Visit: v}
 			if err := p.load(runs); err != nil {
 				return View{}, err
 			}
@@ -80,7 +79,8 @@ func Workflows(s *Site, runs *workflow.Service) {
 			return View{}, fault.NotFound("This run has no such step.")
 		}
 		sources, err := s.e.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
-		return View{Title: step.Title, Body: p.step(step, prose.Text{Markdown: step.Output, Sources: sources}), Layout: Narrow, Watch: watch}, err
+		def, _ := runs.Recipes.Get(p.run.Workflow) // it may have been removed since
+		return View{Title: stepTitle(step), Body: p.step(step, def, prose.Text{Markdown: step.Output, Sources: sources}), Layout: Narrow, Watch: watch}, err
 	})
 }
 
@@ -103,11 +103,14 @@ func (p runPage) route() string { return "/workflows/runs/" + url.PathEscape(p.r
 
 func (p runPage) stepURL(s *workflow.Step) string { return runURL(p.run) + "/steps/" + id(s.ID) }
 
+// stepTitle is for a reader even where a manager has named a task as a programmer would.
+func stepTitle(s *workflow.Step) string { return plain.Sentence(plain.Names(s.Title)) }
+
 // worker names who does a step.
 func (p runPage) worker(s *workflow.Step) string {
 	switch {
 	case s.Kind.UsesModel():
-		return p.agent(s.Agent)
+		return p.Actor(s.Agent)
 	case s.Kind == recipe.SignOff:
 		return "Your sign-off"
 	}
@@ -136,9 +139,18 @@ func workflowInputs(def recipe.Recipe, sample bool) (inputs []ui.Input) {
 	return inputs
 }
 
-func inputFacts(r *workflow.Run) (facts []ui.Fact) {
-	for _, name := range slices.Sorted(maps.Keys(r.Inputs)) {
-		facts = append(facts, ui.Fact{Name: ui.Words(strings.TrimSuffix(name, "_label")), Value: r.Inputs[name]})
+// inputFacts lists a run's inputs as its form did, and then any that the form no longer has.
+func inputFacts(def recipe.Recipe, r *workflow.Run) (facts []ui.Fact) {
+	rest := maps.Clone(r.Inputs)
+	for _, in := range def.Inputs {
+		if in.Type == "choice" && rest[in.Name] != "" {
+			rest[in.Name] = ui.Words(rest[in.Name])
+		}
+		facts = append(facts, ui.Fact{Name: in.Label, Value: rest[in.Name]})
+		delete(rest, in.Name)
+	}
+	for _, name := range slices.Sorted(maps.Keys(rest)) {
+		facts = append(facts, ui.Fact{Name: ui.Words(name), Value: rest[name]})
 	}
 	return facts
 }

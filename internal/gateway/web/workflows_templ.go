@@ -71,7 +71,7 @@ func gallery(v *Visit, recipes []recipe.Recipe, problems []string) templ.Compone
 		}
 		if v.Leads() {
 			for _, problem := range problems {
-				templ_7745c5c3_Err = ui.Notice(ui.Warn, problem).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = trouble(v, ui.Warn, problem).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -26,6 +26,9 @@ func TestTextStaysTextAndBothFormsDraw(t *testing.T) {
 		if err := xml.Unmarshal([]byte(svg), new(struct{})); err != nil || strings.Contains(svg, "<b>") || strings.Contains(svg, "style") {
 			t.Errorf("the SVG is unsafe or broken (%v): %s", err, svg)
 		}
+		if narrow := c.NarrowSVG(); xml.Unmarshal([]byte(narrow), new(struct{})) != nil || strings.Contains(narrow, "<b>") || !strings.Contains(narrow, ">Mar<") {
+			t.Errorf("the narrow SVG is unsafe or broken: %s", narrow)
+		}
 		if !strings.Contains(svg, ">1M<") || !strings.Contains(svg, ">-200k<") {
 			t.Errorf("the axis does not span the values: %s", svg)
 		}

@@ -44,8 +44,9 @@ type canvas interface {
 	text(at point, text string, size, align float64, with ink)
 }
 
+var plain, soft = ink{opacity: 1}, ink{opacity: 0.75}
+
 func (c Chart) draw(on canvas) {
-	plain, soft := ink{opacity: 1}, ink{opacity: 0.75}
 	on.text(point{margin, 26}, untrusted.Line(c.Title, 72), 17, 0, plain)
 	on.text(point{margin, Height - 10}, untrusted.Line(c.Note, 110), 11, 0, soft)
 	x := float64(margin)
@@ -55,8 +56,11 @@ func (c Chart) draw(on canvas) {
 		on.text(point{x + 16, 51}, name, textSize, 0, plain)
 		x += 32 + charWidth*float64(utf8.RuneCountInString(name))
 	}
+	c.plot(on, 68, Width-28, 72, Height-56)
+}
 
-	const left, right, top, bottom = 68.0, Width - 28.0, 72.0, Height - 56.0
+// plot draws the axes, the labels and the values between the given edges.
+func (c Chart) plot(on canvas, left, right, top, bottom float64) {
 	first, last, step := c.axis()
 	y := func(v float64) float64 { return bottom - (v/step-first)/(last-first)*(bottom-top) }
 	for n := first; n <= last; n++ {

@@ -10,10 +10,20 @@ import (
 // and its text and rules take the page's text colour, so it suits light and dark.
 func (c Chart) SVG() string {
 	var s svg
-	fmt.Fprintf(&s, `<svg xmlns="http://www.w3.org/2000/svg" class="chart" viewBox="0 0 %d %d" role="img" aria-label="%s" font-family="system-ui, sans-serif">`,
-		Width, Height, escape(c.Title+". "+c.Summary()))
 	c.draw(&s)
-	return s.String() + "</svg>"
+	return s.element(c, "chart", Width, Height)
+}
+
+// NarrowSVG is SVG for the width of a phone.
+func (c Chart) NarrowSVG() string {
+	var s svg
+	height := c.drawNarrow(&s)
+	return s.element(c, "chart upright", narrowWidth, height)
+}
+
+func (s *svg) element(c Chart, class string, width, height float64) string {
+	return fmt.Sprintf(`<svg xmlns="http://www.w3.org/2000/svg" class="%s" viewBox="0 0 %g %g" role="img" aria-label="%s" font-family="system-ui, sans-serif">%s</svg>`,
+		class, width, height, escape(c.Title+". "+c.Summary()), s.String())
 }
 
 type svg struct{ strings.Builder }

@@ -7,6 +7,18 @@ export class Refusal extends Error {
     const first = Array.isArray(detail) ? detail[0] : { loc: [], msg: detail ?? "Cabinet cannot be reached. Check that it is running, and try again." };
     super(first.msg.replace(/^expected length <= (\d+)/, "Use at most $1 characters.").replace(/^expected /, "Expected "));
     this.field = first.loc.slice(1).join(".").replace(/\[(\d+)\]/g, ".$1");
+    this.exact = this.message;
+  }
+
+  /**
+   * Makes a refusal whose message is for a reader. The API's own names settings and fields as a programmer needs.
+   * @param {ConstructorParameters<typeof Refusal>[0]} detail
+   */
+  static async worded(detail) {
+    const refusal = new Refusal(detail);
+    const response = await fetch("/app/wording", { method: "POST", body: refusal.exact }).catch(() => undefined);
+    if (response?.ok) refusal.message = await response.json();
+    return refusal;
   }
 }
 
@@ -22,7 +34,7 @@ export async function call(route, body) {
     : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, request).catch(() => Promise.reject(new Refusal(undefined)));
   if (response.status === 401) throw new Refusal("You have been signed out. Reload the page to sign in again.");
-  if (!response.ok) throw new Refusal(await response.json().then((body) => body.detail ?? body.error, () => undefined));
+  if (!response.ok) throw await Refusal.worded(await response.json().then((body) => body.detail ?? body.error, () => undefined));
   return response;
 }
 

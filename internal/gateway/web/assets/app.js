@@ -1,6 +1,7 @@
 // Behaviour is attached by data attributes and listens on the document, so it outlasts any redrawing.
 import "./controls.js";
 import "./forms.js";
+import "./long.js";
 import "./sources.js";
 import "./chat.js";
 import "./upload.js";

@@ -43,8 +43,9 @@ function bodyOf(form) {
 function culprit(form, error) {
   const all = controls(form);
   const words = (/** @type {string} */ text) => ` ${text.toLowerCase().replace(/[^a-z0-9]+/g, " ").trim()} `;
-  const said = words(error.message);
-  const quoted = all.filter((control) => control.value.length > 2 && error.message.includes(`"${control.value}"`));
+  const exact = error instanceof Refusal ? error.exact : error.message;
+  const said = words(exact);
+  const quoted = all.filter((control) => control.value.length > 2 && exact.includes(`"${control.value}"`));
   const named = all.filter((control) => said.includes(words(control.name.split(".").pop() ?? "")));
   return all.find((control) => error instanceof Refusal && control.name === error.field)
     ?? [quoted, named].find((found) => found.length === 1)?.[0]
@@ -87,14 +88,18 @@ export async function busy(form, work) {
 async function send(form) {
   const { api = "", then, reveal, done } = form.dataset;
   const result = await (await call(api, bodyOf(form))).json().catch(() => ({}));
-  if (then) return location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+  if (then) {
+    location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));
+    // The form stays busy until the page has gone, so that a second press cannot do it twice.
+    return new Promise((resolve) => addEventListener("pagehide", resolve, { once: true }));
+  }
   if (reveal) {
     the("output", HTMLElement, form).textContent = the("[data-copy]", HTMLElement, form).dataset.copy = result[reveal];
     the(".secret", HTMLElement, form).hidden = false;
     form.closest("dialog")?.addEventListener("close", () => {
       the(".secret", HTMLElement, form).hidden = true;
       form.reset();
-      void redraw();
+      redraw().catch(() => undefined); // the list catches up at the next visit
     }, { once: true });
     return;
   }

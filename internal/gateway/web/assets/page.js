@@ -43,6 +43,19 @@ export function parse(html) {
   return new DOMParser().parseFromString(html, "text/html");
 }
 
+/** The long parts of the page that the reader has asked to see whole. */
+export const opened = /** @type {Set<string>} */ (new Set());
+
+/**
+ * @param {string | URL} address
+ * @param {Iterable<string>} whole The names of the long parts not to hold back, or "*".
+ */
+export async function fetchPage(address, whole) {
+  const response = await fetch(address, { headers: { "Cabinet-Whole": [...whole].join() } })
+    .catch(() => Promise.reject(new Error("Cabinet cannot be reached. Check that it is running, and try again.")));
+  return { response, page: parse(await response.text()) };
+}
+
 const regions = () => [...document.querySelectorAll("main:not(:has([data-region])), [data-region]")];
 
 /** What the server sent for each part of the page, before anybody opened or typed anything in it. */
@@ -74,8 +87,7 @@ let drawn = 0;
  */
 export async function redraw({ unasked } = {}) {
   const [mine, address] = [++redraws, location.href];
-  const response = await fetch(address);
-  const fresh = parse(await response.text());
+  const { response, page: fresh } = await fetchPage(address, opened);
   if (mine < drawn || address !== location.href || (unasked && document.querySelector(":modal"))) return;
   if (!response.ok || response.redirected) return unasked ? undefined : location.reload();
   drawn = mine;

@@ -1,5 +1,5 @@
 // Opens a citation's or a figure's page in a panel beside the text.
-import { on, parse, the } from "./page.js";
+import { fetchPage, on, the } from "./page.js";
 
 const panel = the("#source", HTMLDialogElement);
 /** @type {HTMLElement | undefined} */
@@ -13,16 +13,16 @@ on("click", "a[data-source]", async (link, event) => {
   const address = new URL(link.href);
   const turn = link.closest("[id^=turn-]")?.id.slice("turn-".length);
   if (turn) address.searchParams.set("turn", turn);
-  const html = await fetch(address).then((response) => response.text(), () => "");
+  const content = await fetchPage(address, ["*"]).then(({ page }) => page.querySelector("main"), () => null);
   if (opener !== link) return;
-  const content = parse(html).querySelector("main");
   if (!content) return location.assign(address);
   the("div", HTMLElement, panel).replaceChildren(...content.children);
   link.ariaCurrent = "true";
   panel.show();
+  link.scrollIntoView({ block: "nearest" });
   the("[data-close]", HTMLElement, panel).focus();
   panel.scrollTop = 0;
-  panel.querySelector(":is(.passage, .table) mark")?.scrollIntoView({ block: "nearest" });
+  panel.querySelector(":is(.passage, .table, .facts) mark")?.scrollIntoView({ block: "nearest" });
 });
 
 panel.addEventListener("close", () => {

@@ -21,7 +21,7 @@ function post(body, onProgress) {
   return new Promise((resolve, reject) => {
     const request = Object.assign(new XMLHttpRequest(), { responseType: "json" });
     request.upload.onprogress = (event) => onProgress(event.loaded / event.total);
-    request.onloadend = () => (request.status === 200 ? resolve(request.response) : reject(new Refusal(request.response?.detail)));
+    request.onloadend = () => (request.status === 200 ? resolve(request.response) : Refusal.worded(request.response?.detail).then(reject, reject));
     request.open("POST", "/documents");
     request.send(body);
   });

@@ -12,6 +12,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
@@ -22,6 +23,14 @@ var (
 
 // SourceURL returns the page of a source, such as "S12".
 func SourceURL(ref string) string { return "/app/sources/" + ref }
+
+// Title names a source. An agent's note has only a key for a name.
+func Title(src source.Source) string {
+	if src.Kind == source.Memory {
+		return plain.Sentence(plain.Names(src.Title))
+	}
+	return src.Title
+}
 
 // Mentioned returns the sources that a text names, in order.
 func Mentioned(markdown string) (ids []int64) {
@@ -38,7 +47,9 @@ func (w *writer) source(id int64) (source.Source, bool) {
 	if at < 0 {
 		return source.Source{}, false
 	}
-	return w.Sources[at], true
+	src := w.Sources[at]
+	src.Title = Title(src)
+	return src, true
 }
 
 // refer numbers a source when it is first used.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"html"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -11,6 +12,7 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/chart"
 )
@@ -93,7 +95,7 @@ func (w *writer) image(node ast.Node, src []byte) string {
 	if found, ok := w.source(id); ok && isChart && found.Kind == source.Chart {
 		if c, err := chart.Decode(found.Data); err == nil {
 			w.refer(id)
-			return `<span class="plot" role="group" aria-label="Chart" tabindex="0">` + c.SVG() + "</span>"
+			return Plot(c)
 		}
 	}
 	var name strings.Builder
@@ -103,6 +105,15 @@ func (w *writer) image(node ast.Node, src []byte) string {
 		}
 	}
 	return `<span class="muted">[` + html.EscapeString(strings.TrimSuffix("Picture not shown: "+name.String(), ": ")) + "]</span>"
+}
+
+// Plot draws a chart twice. The stylesheet shows the drawing that fits.
+func Plot(c chart.Chart) string {
+	c.Series = slices.Clone(c.Series)
+	for i := range c.Series {
+		c.Series[i].Name = ui.Words(c.Series[i].Name)
+	}
+	return `<span class="plot">` + c.SVG() + c.NarrowSVG() + "</span>"
 }
 
 // outward returns the opening tag of a link that leaves the app, or nothing for an address of any other kind.
@@ -127,6 +138,9 @@ func (w *writer) autoLink(node ast.Node, src []byte) string {
 	address, label := string(n.URL(src)), html.EscapeString(string(n.Label(src)))
 	if n.AutoLinkType == ast.AutoLinkEmail {
 		address = "mailto:" + address
+	}
+	if u, err := url.Parse(address); err == nil && strings.HasPrefix(u.Path, "/app/workflows/runs/") && !w.inLink {
+		return `<a href="` + html.EscapeString(u.EscapedPath()) + `">the run’s page</a>` // always here, whatever host it names
 	}
 	if start := outward(address); start != "" && !w.inLink {
 		return start + label + "</a>"

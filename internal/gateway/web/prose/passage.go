@@ -81,12 +81,13 @@ func (h Highlighter) Passage(text string) templ.Component {
 		closing = end
 		return true
 	}
-	for line := range strings.Lines(text) {
-		line = strings.TrimRight(line, "\r\n")
+	lines := strings.Split(text, "\n")
+	for i, line := range lines {
+		line = strings.TrimRight(line, "\r")
 		switch title := strings.TrimLeft(line, "#"); {
 		case strings.Trim(line, " \t") == "":
 			begin("", "")
-		case strings.Contains(line, "|") && strings.Contains(line, "--") && strings.Trim(line, "|-: ") == "": // the rule under a Markdown table's head
+		case isRule(line):
 		case title != line && strings.HasPrefix(title, " "):
 			begin("", "")
 			b.WriteString("<p><strong>" + h.html(title) + "</strong></p>")
@@ -95,9 +96,13 @@ func (h Highlighter) Passage(text string) templ.Component {
 			if inner, ok := strings.CutPrefix(line, "|"); ok {
 				line = strings.TrimSuffix(inner, "|")
 			}
+			tag := "td>"
+			if i+1 < len(lines) && isRule(lines[i+1]) {
+				tag = "th>"
+			}
 			b.WriteString("<tr>")
 			for cell := range strings.SplitSeq(line, "|") {
-				b.WriteString("<td>" + h.html(strings.TrimSpace(cell)) + "</td>")
+				b.WriteString("<" + tag + h.html(strings.TrimSpace(cell)) + "</" + tag)
 			}
 			b.WriteString("</tr>")
 		default:
@@ -108,4 +113,9 @@ func (h Highlighter) Passage(text string) templ.Component {
 		}
 	}
 	return templ.Raw(b.String() + closing)
+}
+
+// isRule reports whether a line is the one under a Markdown table's head.
+func isRule(line string) bool {
+	return strings.Contains(line, "|") && strings.Contains(line, "--") && strings.Trim(line, "|-: \r") == ""
 }

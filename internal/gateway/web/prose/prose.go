@@ -5,6 +5,7 @@ package prose
 
 import (
 	"bytes"
+	"regexp"
 	"sync"
 
 	"github.com/a-h/templ"
@@ -44,6 +45,8 @@ type Rendering struct {
 // markdown has no parsers for HTML, which therefore stays text, and none for
 // link definitions, which would swallow a line such as "[S1]: the plan".
 var markdown = sync.OnceValue(func() parser.Parser {
+	// By default a host needs a top-level domain, which Cabinet's own may not have.
+	anyHost := extension.WithLinkifyURLRegexp(regexp.MustCompile(`^https?://[\w.-]*\w(?::\d+)?(?:[/#?][^\s<>\[\]|"]*)?`))
 	return parser.NewParser(
 		parser.WithBlockParsers(
 			util.Prioritized(parser.NewSetextHeadingParser(), 100), util.Prioritized(parser.NewThematicBreakParser(), 200),
@@ -54,7 +57,7 @@ var markdown = sync.OnceValue(func() parser.Parser {
 		parser.WithInlineParsers(
 			util.Prioritized(parser.NewCodeSpanParser(), 100), util.Prioritized(parser.NewLinkParser(), 200),
 			util.Prioritized(parser.NewAutoLinkParser(), 300), util.Prioritized(parser.NewEmphasisParser(), 500),
-			util.Prioritized(extension.NewLinkifyParser(), 999),
+			util.Prioritized(extension.NewLinkifyParser(anyHost), 999),
 		),
 		parser.WithParagraphTransformers(util.Prioritized(extension.NewTableParagraphTransformer(), 200)),
 		parser.WithASTTransformers(util.Prioritized(extension.NewTableASTTransformer(), 0)),

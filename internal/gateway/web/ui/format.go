@@ -12,9 +12,12 @@ import (
 
 // Words turns an internal name such as "chat_turn" into "Chat turn".
 func Words(name string) string {
+	if !strings.ContainsAny(name, " _-") && name != "" && unicode.IsLower([]rune(name)[0]) {
+		name = humps(name)
+	}
 	words := strings.FieldsFunc(name, func(r rune) bool { return r == '_' || r == '-' || r == ' ' })
 	for i, word := range words {
-		if slices.Contains([]string{"hr", "id", "url", "sql", "usd", "api", "mcp", "arr", "pdf"}, word) {
+		if slices.Contains([]string{"hr", "id", "url", "sql", "usd", "api", "mcp", "arr", "mrr", "pdf"}, word) {
 			words[i] = strings.ToUpper(word)
 		}
 	}
@@ -23,6 +26,19 @@ func Words(name string) string {
 		return string(unicode.ToUpper(first)) + text[size:]
 	}
 	return ""
+}
+
+// humps parts a name such as "dependsOn" at its capitals.
+func humps(name string) string {
+	var b strings.Builder
+	for i, r := range name {
+		if i > 1 && unicode.IsUpper(r) && unicode.IsLower(rune(name[i-1])) {
+			b.WriteByte(' ')
+			r = unicode.ToLower(r)
+		}
+		b.WriteRune(r)
+	}
+	return b.String()
 }
 
 // Grouped puts separators between the thousands of a plain decimal, and leaves other text alone.

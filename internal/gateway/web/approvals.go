@@ -1,0 +1,79 @@
+package web
+
+import (
+	"encoding/json"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/web/plain"
+	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/store/effect"
+)
+
+func requests(effects []effect.Effect) []effect.Effect {
+	return slices.DeleteFunc(slices.Clone(effects), func(eff effect.Effect) bool { return eff.Reason == "" })
+}
+
+func anyHeld(effects []effect.Effect) bool {
+	return slices.ContainsFunc(effects, func(eff effect.Effect) bool { return eff.Status == effect.Held })
+}
+
+// exactCall lays out every argument of a call.
+func exactCall(eff effect.Effect) []ui.Fact {
+	var input any
+	if err := json.Unmarshal(eff.Input, &input); err != nil {
+		input = map[string]any{"input": string(eff.Input)}
+	}
+	return append([]ui.Fact{{Name: "Action", Value: plain.Tool(eff.Tool)}}, ui.FactsOf(input)...)
+}
+
+func effectState(status effect.Status) (ui.Tone, string) {
+	switch status {
+	case effect.Held:
+		return ui.Warn, "Waiting"
+	case effect.Approved, effect.Running:
+		return ui.Info, "Approved, running"
+	case effect.Done:
+		return ui.Good, "Done"
+	case effect.Rejected:
+		return ui.Plain, "Declined"
+	case effect.Unknown:
+		return ui.Bad, "Interrupted, outcome unknown"
+	case effect.Failed:
+		return ui.Bad, "Failed"
+	}
+	return ui.Plain, "Expired"
+}
+
+func decision(eff effect.Effect, choice string) ui.Call {
+	return ui.Call{API: "POST /approvals/" + id(eff.ID), Body: ui.Values{"decision": choice}}
+}
+
+// act says what a call does. Summaries that hold a command, an address or a message stay exact.
+func (v *Visit) act(eff effect.Effect) string {
+	summary := turn.Excerpt(eff.Summary, 600)
+	switch eff.Tool {
+	case "update_company_profile", "call_mcp_tool", "save_memory":
+		return plain.Names(summary)
+	case "delegate_task":
+		to, task, _ := strings.Cut(strings.TrimPrefix(summary, "Delegate to "), ": ")
+		return "Hand to " + v.Actor(to) + ": " + plain.Names(task)
+	}
+	if summary == "Use "+eff.Tool {
+		return plain.Tool(eff.Tool)
+	}
+	return summary
+}
+
+// reasonFor says why a call waits. For a workflow's sign-off it also returns the run's page.
+func reasonFor(eff effect.Effect) (reason, run string) {
+	var asked struct {
+		RunID string `json:"run_id"`
+	}
+	if eff.Tool == "sign_off" && json.Unmarshal(eff.Input, &asked) == nil {
+		return "The workflow goes on once you sign this off", "/app/workflows/runs/" + url.PathEscape(asked.RunID)
+	}
+	return strings.TrimSuffix(eff.Reason, "."), ""
+}
