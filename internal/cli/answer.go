@@ -53,11 +53,7 @@ func (c *console) listSources(a answer) {
 	places := map[string][]string{}
 	for _, s := range a.Sources {
 		if slices.Contains(used, s.ID) {
-			line := "[" + s.ID + "] " + commas(s.Title, s.Location, s.URL)
-			if s.Superseded {
-				line += " (since replaced)"
-			}
-			lines = append(lines, line)
+			lines = append(lines, s.Line())
 			continue
 		}
 		if places[s.Title] == nil {

@@ -41,7 +41,7 @@ func citations(answer string) []citation {
 
 // figures returns the numbers of an answer that state a quantity.
 func figures(answer string) []number {
-	found := slices.DeleteFunc(scan(answer), func(n number) bool { return isLabel(answer, n) || isSmallCount(answer, n) })
+	found := slices.DeleteFunc(spaced(answer, scan(answer)), func(n number) bool { return isLabel(answer, n) || isSmallCount(answer, n) })
 	if len(found) == 0 {
 		return nil
 	}
@@ -54,6 +54,21 @@ func figures(answer string) []number {
 		}
 		return len(skipped) > 0 && skipped[0][0] <= n.start
 	})
+}
+
+// spaced makes one number of "19 195,20 €", unless its first group is a label, as in "on May 19 195 joined".
+func spaced(answer string, numbers []number) []number {
+	var whole []number
+	for i, n := range numbers {
+		if len(whole) > 0 && n.start < whole[len(whole)-1].end {
+			continue
+		}
+		if joined, ok := joinGroups(answer, numbers[i:]); ok && !isLabel(answer, n) {
+			n = joined
+		}
+		whole = append(whole, n)
+	}
+	return whole
 }
 
 // showsFigures tells a table or an amount set as code from a program.

@@ -28,6 +28,7 @@ func TestWhatCountsAsAFigure(t *testing.T) {
 		"We have 9 months, 2000 customers and **EUR 1.234,56**.":                                {"9", "2000", "EUR 1.234,56"},
 		"Budget $4-5 million at 3.5x, or four million dollars; net -$300.":                      {"$4", "5 million", "3.5x", "four million dollars", "-$300"},
 		"| Mar | 48,200 |\nThis month 340 joined, at `$19`.":                                    {"48,200", "340", "$19"},
+		"Le 15 mars 2026, am 15. März 2026: 19 195,20 €, 14,4 Tsd. On May 19 195 joined.":       {"19 195,20 €", "14,4 Tsd", "195"},
 		"收入为4200万": {"4200"},
 	}
 	for answer, want := range tests {

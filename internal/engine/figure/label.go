@@ -30,7 +30,7 @@ func isLabel(text string, n number) bool {
 		return !among(next, units)
 	case isListNumber(before, after), joinsCode(text, n):
 		return true
-	case whole && n.value <= 31 && (among(previous, months) && !among(next, units) || among(next, months) && isCapital(after)):
+	case whole && n.value <= 31 && (among(previous, months) && !among(next, units) || among(next, months) && isCapital(after) || startsDate(after)):
 		return true
 	case whole && n.value <= 12 && among(next, " am pm "):
 		return true
@@ -41,6 +41,16 @@ func isLabel(text string, n number) bool {
 		return (whole || previous == "figure") && n.value <= 100 && !among(next, units)
 	}
 	return among(previous, naming) && !strings.Contains(n.digits, ",") && !among(next, units)
+}
+
+// startsDate reports whether a month in another language and a year follow a day, as in "15 mars 2026".
+func startsDate(after string) bool {
+	words := strings.Fields(strings.TrimPrefix(after[:min(len(after), 24)], "."))
+	if len(words) < 2 || yearsIn(words[1]) == 0 {
+		return false
+	}
+	month := []rune(strings.ToLower(words[0]))
+	return among(string(month[:min(3, len(month))]), " jan fév feb mar mär avr apr mai mei jui jun jul aoû aug sep oct okt nov déc dez dec ")
 }
 
 func isYear(n number) bool {

@@ -152,19 +152,19 @@ func currencyOf(sign string) string {
 }
 
 func scaleOf(word string) float64 {
-	if word == "" || len(word) > len("thousands") || strings.IndexByte("ktlmcb", word[0]|0x20) < 0 {
+	if word == "" || len(word) > len("milliarden") || strings.IndexByte("ktlmcb", word[0]|0x20) < 0 {
 		return 0 // most words, without the cost of lowering them
 	}
 	switch strings.ToLower(word) {
-	case "k", "thousand", "thousands":
+	case "k", "tsd", "thousand", "thousands":
 		return 1e3
 	case "lakh", "lakhs":
 		return 1e5
-	case "m", "mm", "mn", "mio", "million", "millions":
+	case "m", "mm", "mn", "mio", "million", "millions", "millionen", "millones":
 		return 1e6
 	case "crore", "crores":
 		return 1e7
-	case "b", "bn", "mrd", "billion", "billions":
+	case "b", "bn", "mrd", "billion", "billions", "milliard", "milliards", "milliarden":
 		return 1e9
 	case "t", "tn", "trillion":
 		return 1e12

@@ -90,17 +90,22 @@ func (a Answer) Body() outbox.Body {
 	used := a.used()
 	for _, src := range a.Sources {
 		if slices.Contains(used, src.ID) {
-			line := "[" + src.Ref() + "] " + Place(src)
-			if !src.Date.IsZero() {
-				line += " (" + src.Date.Format(time.DateOnly) + ")"
-			}
-			if src.Superseded {
-				line += " (since superseded)"
-			}
-			body.Sources = append(body.Sources, strings.TrimSpace(line+" "+src.URL))
+			body.Sources = append(body.Sources, Line(src))
 		}
 	}
 	return body
+}
+
+// Line lists a source under an answer, as "[S12] plan.pdf, page 3 (2027-03-01)".
+func Line(src source.Source) string {
+	line := "[" + src.Ref() + "] " + Place(src)
+	if !src.Date.IsZero() {
+		line += " (" + src.Date.Format(time.DateOnly) + ")"
+	}
+	if src.Superseded {
+		line += " (since superseded)"
+	}
+	return strings.TrimSpace(line + " " + src.URL)
 }
 
 // Place names a source, such as "plan.pdf, page 3".

@@ -42,6 +42,13 @@ func SourceOf(src source.Source) Source {
 	return view
 }
 
+// Line lists the source under an answer, as every channel does.
+func (s Source) Line() string {
+	id, _ := source.ParseRef(s.ID)
+	date, _ := time.Parse(time.DateOnly, s.Date) // zero if it has none
+	return turn.Line(source.Source{ID: id, Title: s.Title, Location: s.Location, URL: s.URL, Date: date, Superseded: s.Superseded})
+}
+
 // Evidence is an answer's sources and the check of its figures.
 type Evidence struct {
 	Sources     []Source        `json:"sources"`

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"net/url"
@@ -78,7 +77,7 @@ func (t tools) ask(ctx context.Context, _ *sdk.CallToolRequest, args askArgs) (*
 	answer := figure.Mark(r.Text, figure.Report{Figures: r.Evidence.Figures})
 	lines := append([]string{answer, ""}, r.Evidence.Notes...)
 	for _, src := range r.Evidence.Sources {
-		lines = append(lines, strings.TrimSpace(fmt.Sprintf("[%s] %s %s %s", src.ID, src.Title, src.Location, src.URL)))
+		lines = append(lines, src.Line())
 	}
 	for _, held := range r.Approvals {
 		lines = append(lines, "Not done: a person must first approve this in Cabinet. "+held.Summary)
