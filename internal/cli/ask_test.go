@@ -50,7 +50,9 @@ func TestOneBadFileDoesNotStopAnUpload(t *testing.T) {
 	u.run("upload", u.write("bad.docx", "junk"), "missing.md", first, twin).
 		want(t, 1, "bad.docx", "no file missing.md", "plan.md: 1 passage", "same name", "1 file in, 3 failed")
 	u.run("upload", first, u.write("plan v2.md", "Hire three.")).want(t, 0, "plan.md: unchanged")
-	u.run("upload", u.write("plan final.md", "Hire four.")).want(t, 0, "--replaces")
+	final := u.write("plan final.md", "Hire four.")
+	u.run("upload", final).want(t, 0, "--replaces")
+	u.run("upload", final, "--replaces", "plan.md").want(t, 0, "plan final.md: version 2, 1 passage")
 }
 
 func TestARepeatedModelCallLeavesNoHalfAnswerInAPipe(t *testing.T) {

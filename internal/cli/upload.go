@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -132,11 +133,12 @@ func (u *upload) send(ctx context.Context, server *client.Client, path string) e
 		u.fail(path, err)
 		return nil
 	}
-	var raw json.RawMessage
-	err = server.Repeatable().Post(ctx, "/documents", client.Form{
-		Fields: map[string]string{"domain": u.domain, "visibility": u.visibility, "replaces": u.replaces},
-		Files:  []client.File{{Field: "file", Name: name, Data: data}},
-	}, &raw)
+	raw, err := u.post(ctx, server, name, data, u.replaces)
+	if client.Status(err) == http.StatusConflict && u.replaces != "" { // it was uploaded before, as a document of its own
+		if _, err = u.post(ctx, server, name, data, ""); err == nil {
+			raw, err = supersede(ctx, server, name, u.replaces)
+		}
+	}
 	u.status("")
 	if status := client.Status(err); err != nil && (status == 0 || status == 401) {
 		return err
@@ -149,6 +151,20 @@ func (u *upload) send(ctx context.Context, server *client.Client, path string) e
 		return nil
 	}
 	return u.show(ctx, server, raw)
+}
+
+func (u *upload) post(ctx context.Context, server *client.Client, name string, data []byte, replaces string) (receipt json.RawMessage, err error) {
+	err = server.Repeatable().Post(ctx, "/documents", client.Form{
+		Fields: map[string]string{"domain": u.domain, "visibility": u.visibility, "replaces": replaces},
+		Files:  []client.File{{Field: "file", Name: name, Data: data}},
+	}, &receipt)
+	return receipt, err
+}
+
+// supersede makes a stored document the next version of an older one.
+func supersede(ctx context.Context, server *client.Client, name, older string) (document json.RawMessage, err error) {
+	err = server.Post(ctx, "/documents/"+url.PathEscape(name)+"/supersede", map[string]string{"replaces": older}, &document)
+	return document, err
 }
 
 func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMessage) error {
@@ -181,7 +197,7 @@ func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMe
 		}
 		typed, _ := u.prompt(ctx, fmt.Sprintf("  Is it a new version of %s? (y/N) ", old))
 		if strings.HasPrefix(strings.ToLower(typed), "y") {
-			err := server.Post(ctx, "/documents/"+url.PathEscape(receipt.Filename)+"/supersede", map[string]string{"replaces": old}, nil)
+			_, err := supersede(ctx, server, receipt.Filename, old)
 			if err == nil {
 				u.say("%s now replaces %s.", receipt.Filename, old)
 			}
