@@ -5,11 +5,10 @@ package main
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -118,7 +117,7 @@ func measure(server *rig.Server, name string, size int, refuse bool, want string
 		var requests errgroup.Group
 		for _, file := range files {
 			requests.Go(func() error {
-				status, reply, err := send(server.URL, file, data)
+				status, reply, err := send(rig.Client(server.URL), file, data)
 				if err == nil && (refuse != (status >= 400) || status >= 500 || !strings.Contains(reply, want)) {
 					err = fmt.Errorf("got %d without %q: %.300s", status, want, reply)
 				}
@@ -139,39 +138,20 @@ func measure(server *rig.Server, name string, size int, refuse bool, want string
 }
 
 // send uploads a file or, without a name, posts a chat request, whose reply is the answer's text.
-func send(url, file string, data []byte) (status int, reply string, err error) {
-	path, kind, content := "/chat", "application/json", bytes.NewBuffer(data)
+func send(client rig.Client, file string, data []byte) (status int, reply string, err error) {
 	if file != "" {
-		content = new(bytes.Buffer)
-		form := multipart.NewWriter(content)
-		part, err := form.CreateFormFile("file", file)
-		if err == nil {
-			_, err = part.Write(data)
-		}
-		if err = errors.Join(err, form.Close()); err != nil {
-			return 0, "", err
-		}
-		path, kind = "/documents", form.FormDataContentType()
+		got, err := client.Upload(context.Background(), file, data)
+		return got.Status, string(got.Body), err
 	}
-	req, err := http.NewRequest(http.MethodPost, url+path, content)
-	if err != nil {
-		return 0, "", err
-	}
-	req.Header = http.Header{"Content-Type": {kind}, "Authorization": {"Bearer " + rig.Token}}
-	resp, err := (&http.Client{Timeout: 10 * time.Minute}).Do(req)
-	if err != nil {
-		return 0, "", err
-	}
-	defer resp.Body.Close()
-	all, err := io.ReadAll(resp.Body)
+	got, err := client.Do(context.Background(), http.MethodPost, "/chat", "application/json", data)
 	var answer strings.Builder
-	for line := range bytes.Lines(all) {
+	for line := range bytes.Lines(got.Body) {
 		var event struct{ Type, Content string }
 		if json.Unmarshal(bytes.TrimPrefix(line, []byte("data:")), &event) == nil && event.Type == "chunk" {
 			answer.WriteString(event.Content)
 		}
 	}
-	return resp.StatusCode, cmp.Or(answer.String(), string(all)), err
+	return got.Status, cmp.Or(answer.String(), string(got.Body)), err
 }
 
 // peaks watches a process until done, and returns in MiB the most that it and any child of it had resident.

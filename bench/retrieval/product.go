@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/rand"
@@ -11,8 +10,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"mime/multipart"
 	"net"
 	"net/http"
 	"net/url"
@@ -24,14 +21,15 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/text/embed"
 	"github.com/cabinet/cabinet/internal/text/search"
+	"github.com/cabinet/cabinet/test/rig"
 )
 
 // A product is a running Cabinet on a fresh workspace.
 type product struct {
 	*app.App
-	url, token string
-	vectors    *vectorCache
-	lines      map[string]string // the corpus id of each chat message, by its ref
+	client  rig.Client
+	vectors *vectorCache
+	lines   map[string]string // the corpus id of each chat message, by its ref
 }
 
 func withProduct(ctx context.Context, o options, use func(*product) error) (err error) {
@@ -40,8 +38,8 @@ func withProduct(ctx context.Context, o options, use func(*product) error) (err 
 		return err
 	}
 	defer os.RemoveAll(home)
-	p := &product{token: rand.Text()}
-	env := []string{"CABINET_TOKEN=" + p.token}
+	p := &product{}
+	env := []string{"CABINET_TOKEN=" + rig.Token}
 	if o.postgres != "" {
 		address, drop, err := newDatabase(ctx, o.postgres)
 		if err != nil {
@@ -68,7 +66,7 @@ func withProduct(ctx context.Context, o options, use func(*product) error) (err 
 	if err != nil {
 		return err
 	}
-	p.url = "http://" + listener.Addr().String()
+	p.client = rig.Client("http://" + listener.Addr().String())
 	if err := p.Start(ctx, listener); err != nil {
 		return err
 	}
@@ -110,41 +108,30 @@ func newDatabase(ctx context.Context, server string) (address string, drop func(
 	}, err
 }
 
-func (p *product) call(ctx context.Context, method, path, contentType string, body io.Reader, reply any) error {
-	req, err := http.NewRequestWithContext(ctx, method, p.url+path, body)
-	if err != nil {
+func (p *product) get(ctx context.Context, path string, into any) error {
+	reply, err := p.client.Do(ctx, http.MethodGet, path, "", nil)
+	if err = failure(path, reply, err); err != nil {
 		return err
 	}
-	req.Header = http.Header{"Authorization": {"Bearer " + p.token}, "Content-Type": {contentType}}
-	resp, err := http.DefaultClient.Do(req)
-	if err != nil {
-		return err
-	}
-	defer resp.Body.Close()
-	data, err := io.ReadAll(resp.Body)
-	if err != nil || resp.StatusCode >= 300 {
-		return errors.Join(err, fmt.Errorf("%s %s: %s: %s", method, path, resp.Status, data))
-	}
-	return json.Unmarshal(data, reply)
+	return json.Unmarshal(reply.Body, into)
 }
 
 func (p *product) upload(ctx context.Context, name, text string) error {
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	file, err := form.CreateFormFile("file", name)
-	if err != nil {
-		return err
+	reply, err := p.client.Upload(ctx, name, []byte(text))
+	return failure(name, reply, err)
+}
+
+func failure(what string, reply rig.Reply, err error) error {
+	if err == nil && reply.Status != http.StatusOK {
+		return fmt.Errorf("%s: status %d: %s", what, reply.Status, reply.Body)
 	}
-	if _, err := io.WriteString(file, text); errors.Join(err, form.Close()) != nil {
-		return err
-	}
-	return p.call(ctx, http.MethodPost, "/documents", form.FormDataContentType(), &body, new(any))
+	return err
 }
 
 // search returns the corpus ids of the first ten results.
 func (p *product) search(ctx context.Context, text string, in search.Kind, mode string) (ids []string, err error) {
 	var reply struct{ Results []struct{ Title, Ref string } }
-	err = p.call(ctx, http.MethodGet, "/search?"+url.Values{"q": {text}, "k": {"10"}, "in": {string(in)}, "mode": {mode}}.Encode(), "", nil, &reply)
+	err = p.get(ctx, "/search?"+url.Values{"q": {text}, "k": {"10"}, "in": {string(in)}, "mode": {mode}}.Encode(), &reply)
 	for _, r := range reply.Results {
 		ids = append(ids, cmp.Or(p.lines[r.Ref], r.Ref, strings.TrimSuffix(r.Title, ".txt")))
 	}
@@ -154,7 +141,7 @@ func (p *product) search(ctx context.Context, text string, in search.Kind, mode 
 func (p *product) awaitVectors(ctx context.Context) error {
 	for ; ; time.Sleep(time.Second) {
 		var health struct{ Embedder search.Status }
-		if err := p.call(ctx, http.MethodGet, "/health", "", nil, &health); err != nil {
+		if err := p.get(ctx, "/health", &health); err != nil {
 			return err
 		}
 		switch health.Embedder.State {
