@@ -2,6 +2,8 @@ package app_test
 
 import (
 	"bytes"
+	"encoding/json"
+	"errors"
 	"image"
 	"image/png"
 	"net/http"
@@ -9,6 +11,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"codeberg.org/go-pdf/fpdf"
 
@@ -124,5 +127,24 @@ func TestUserAndModelLearnOfUnreadPages(t *testing.T) {
 	}
 	if found := c.Get("/search?in=documents&k=1&q=price").Body; !strings.Contains(found, "$91,500") || !strings.Contains(found, "not read: 5-9") {
 		t.Errorf("found %s", found)
+	}
+}
+
+func TestAnOldAnswerSaysThatItsSourceIsSuperseded(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Script: func(llmtest.Request) llmtest.Reply { return llmtest.Text("Cash is $840k.") }})
+	c.Upload("cash.md", "Cash is 840,000.").Want(http.StatusOK)
+	c.Ask("old", "How much cash is there?").Finish()
+	c.Upload("cash.md", "Cash is 610,000.").Want(http.StatusOK)
+	var evidence struct{ Sources []api.Source }
+	c.Do(http.MethodPost, "/chat", apptest.Object{"session_id": "old", "message": "Say that again."}).Want(http.StatusOK)
+	event, err := json.Marshal(c.Stream(http.MethodGet, "/sessions/old/stream", nil).Next("sources"))
+	if err = errors.Join(err, json.Unmarshal(event, &evidence)); err != nil {
+		t.Fatal(err)
+	}
+	if line, want := evidence.Sources[0].Line(), "("+c.Clock.Now().Format(time.DateOnly)+") (since superseded)"; !strings.HasSuffix(line, want) {
+		t.Errorf("an answer that repeats the old figure lists %q", line)
+	}
+	if history := c.Get("/sessions/old/messages").Body; strings.Count(history, `"superseded":true`) < 2 {
+		t.Errorf("history: %s", history)
 	}
 }

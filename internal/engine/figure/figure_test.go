@@ -29,7 +29,7 @@ func TestWhatCountsAsAFigure(t *testing.T) {
 		"Budget $4-5 million at 3.5x, or four million dollars; net -$300.":                      {"$4", "5 million", "3.5x", "four million dollars", "-$300"},
 		"| Mar | 48,200 |\nThis month 340 joined, at `$19`.":                                    {"48,200", "340", "$19"},
 		"Le 15 mars 2026, am 15. März 2026: 19 195,20 €, 14,4 Tsd. On May 19 195 joined.":       {"19 195,20 €", "14,4 Tsd", "195"},
-		"收入为4200万": {"4200"},
+		"收入为4200万": {"4200万"},
 	}
 	for answer, want := range tests {
 		var got []string
@@ -54,6 +54,7 @@ func TestRoundingScaleAndUnits(t *testing.T) {
 		{"Margin rose to 61.8%.", []string{"62%", "61.8 percent"}, []string{"61%", "$61.8", "6.18%"}},
 		{"Umsatz: 1.234.567,50 € und 4.200 €", []string{"€1.23M", "€4,200"}, []string{"€1,234"}},
 		{"Cash 1 250 000 EUR", []string{"€1.25M"}, []string{"€1.52M"}},
+		{"売上は4,200万円。", []string{"4200万円", "¥42M", "0.42億円"}, []string{"4,200億円"}},
 		{"Notice is forty-five days, from 2019.", []string{"45 days"}, []string{"54 days", "$2,019"}},
 	}
 	for _, tt := range tests {

@@ -172,6 +172,17 @@ func scaleOf(word string) float64 {
 	return 0
 }
 
+// myriadOf returns the Chinese, Japanese or Korean scale that a text begins with, or 0.
+func myriadOf(text string) float64 {
+	switch r, _ := utf8.DecodeRuneInString(text); r {
+	case '万', '萬', '만':
+		return 1e4
+	case '億', '亿', '억':
+		return 1e8
+	}
+	return 0
+}
+
 // readPrefix takes in a currency and a minus, looking no further back than floor.
 func (n *number) readPrefix(text string, floor int) {
 	before := text[floor:n.start]
@@ -225,6 +236,9 @@ func (n *number) readSuffix(text string) {
 		if lower != "basis" {
 			n.end = end
 		}
+	case word == "" && myriadOf(rest) > 0:
+		_, size := utf8.DecodeRuneInString(rest)
+		n.scale, n.end = myriadOf(rest), end+size
 	case gap == 0 && lower == "x" && !isDigit(text, end):
 		n.multiple, n.end = true, end
 	case gap == 0 && strings.HasPrefix(rest, "×"):
