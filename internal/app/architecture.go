@@ -117,7 +117,7 @@ func (a *App) describeUnattended(ctx context.Context, by people.Person) (string,
 	backlog, backlogErr := a.Alerts.Backlog(ctx, by.Clearance())
 	state := map[bool]string{true: "On", false: "Off"}
 	return "Each run is stored before it starts, so a restart neither loses nor repeats it. Between runs, nothing is spent." + markdownTable(
-		[]string{"Part", "Now"}, []string{"Schedules that are on", ui.Number(jobs.Enabled)}, []string{"Schedules that are failing", ui.Number(jobs.Failing)},
+		[]string{"Part", "Now"}, []string{"Schedules that are on, besides the briefs", ui.Number(jobs.Enabled)}, []string{"Schedules that are failing", ui.Number(jobs.Failing)},
 		[]string{"Briefs", state[a.Settings().Briefs.Enabled]}, []string{"Judging what arrives", state[a.Settings().Alerts.Enabled]},
 		[]string{"Waiting to be judged", ui.Number(backlog)},
 	), errors.Join(err, backlogErr)

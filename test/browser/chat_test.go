@@ -21,9 +21,11 @@ func TestAFigureOpensItsCalculationAndADraftItsMail(t *testing.T) {
 	b.visit("/app/chat")
 	b.ask(askRunway)
 	b.see("could not be traced")
+	b.look(narrow, "light")
 	b.click("$134,040")
 	b.until(`all("#source[open] .table mark").map(words).join() === "134,040"`)
 	b.see("Burn + Lost margin")
+	b.until(`((figure) => figure.top > 90 && figure.bottom < all("#source")[0].getBoundingClientRect().top)(named("a", "$134,040").getBoundingClientRect())`)
 	b.click("Close the source")
 
 	b.click("Good answer")
@@ -39,6 +41,9 @@ func TestAFigureOpensItsCalculationAndADraftItsMail(t *testing.T) {
 	if link := read[string](b, `named("a", "Open in mail").href`); !strings.HasPrefix(link, "mailto:ruth@halden.example?subject=Our%20renewal&body=Dear%20Ruth") {
 		t.Errorf("the draft opens %s", link)
 	}
+	b.until(`all(".answer-tools > .muted").every((cost) => /\$0\.\d*[1-9]/.test(words(cost)))`)
+	b.until(`(all(".exchange").at(-1).querySelector("a.reference").click(), true)`)
+	b.until(`all("#source[open]")[0].innerText.includes("Customers!A4:C10")`)
 }
 
 func TestNothingIsDoneUntilItIsApproved(t *testing.T) {
@@ -92,12 +97,17 @@ func TestAnAnswerOutlastsAReloadAndADroppedConnection(t *testing.T) {
 	}
 }
 
-func TestStopKeepsWhatWasWritten(t *testing.T) {
+func TestAnAnswerSaysWhatIsBeingDoneAndStopKeepsWhatWasWritten(t *testing.T) {
 	c := demo(t)
-	c.SetScript(llmtest.Sequence(llmtest.Reply{Text: "The first half", Stall: true}))
+	consulted := make(chan struct{})
+	c.SetScript(llmtest.Sequence(
+		llmtest.Call("consult_specialist", llmtest.Args{"specialist": "cfo", "query": "How is the cash?"}),
+		llmtest.Reply{Text: "It is fine.", Wait: consulted}, llmtest.Reply{Text: "The first half", Stall: true}))
 	b := signedIn(t, c.Client)
 	b.visit("/app/chat")
 	b.ask("Go on at length.")
+	b.see("Working through the analysis")
+	close(consulted)
 	b.see("The first half")
 	b.click("Stop")
 	b.see("Stopped before the end.", "The first half")

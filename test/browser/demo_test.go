@@ -54,7 +54,7 @@ func executive(r llmtest.Request) llmtest.Reply {
 | Monthly burn | $120,000 | $134,040 |
 | Runway | 18 months | 16.1 months |
 
-Settle the renewal before you hire: either side can give notice up to 60 days before 1 March [%s]. Winning a customer of that size would cost perhaps $85,000.`,
+Settle the renewal before you hire: either side can give notice up to 60 days before 1 March [%s]. Winning a customer of that size would cost perhaps $237,000.`,
 			ref(r, "burned $120,000"), ref(r, "invoiced monthly"), ref(r, "written notice at least")))
 	case strings.HasSuffix(asked, askDraft) && first:
 		return llmtest.Call("chart", llmtest.Args{"kind": "bar", "title": "Monthly revenue by customer", "sql": "SELECT customer, mrr FROM financial_model_customers LIMIT 5"})

@@ -30,8 +30,10 @@ func partlyScanned(b *tab) string {
 func TestAnUploadSaysWhichPagesWentUnreadAndCanBeFoundAndShared(t *testing.T) {
 	b := signedIn(t, demo(t).Client)
 	b.visit("/app/documents")
+	b.until(`(new MutationObserver(() => { window.sent ||= all(".uploads progress")[0]?.value; }).observe(document.body, {subtree: true, attributes: true}), true)`)
 	b.do(chromedp.SetUploadFiles("[data-upload] input[type=file]", []string{partlyScanned(b)}))
 	b.see("Not read: page 2", "Check the reading")
+	b.until(`window.sent > 0`)
 	b.fill("Search the documents", "warehouse lease")
 	b.click("Search")
 	b.click("lease.pdf · page 1")

@@ -75,4 +75,10 @@ func TestAddingAPersonATokenASkillAndAGuide(t *testing.T) {
 	b.click("Add")
 	b.click("Review queue")
 	b.until(`location.pathname.endsWith("/review") && named("a", "Our discounts")`)
+	b.click("Our discounts")
+	b.fill("Verdict", "approved")
+	b.click("Save the review")
+	b.click("Library")
+	b.click("Review queue")
+	b.see("Nothing here")
 }

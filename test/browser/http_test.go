@@ -38,3 +38,34 @@ func TestAnOpenPageDoesNotHoldUpAShutdown(t *testing.T) {
 		t.Errorf("the stream told %s", frames)
 	}
 }
+
+func TestEveryListSaysWhatWouldFillIt(t *testing.T) {
+	c := start(t, apptest.Options{})
+	for _, path := range []string{
+		"alerts", "workflows/runs", "workflows/teams", "schedules", "documents", "documents?q=x", "documents/review", "decisions", "decisions/initiatives",
+		"decisions/commitments", "decisions/advice", "decisions/notes", "company", "spend", "audit?q=x", "settings/approvals", "settings/tokens",
+	} {
+		if !strings.Contains(c.Get("/app/"+path).Body, `class="empty"`) {
+			t.Errorf("%s has no empty state", path)
+		}
+	}
+}
+
+func TestPagesTellWhatIsSoNow(t *testing.T) {
+	c := busyDemo(t)
+	c.Write("workflows/price_review.yaml", gated)
+	set(c, "budget.runUsd", 7)
+	for path, texts := range map[string][]string{
+		"/app":                  {"Waiting for you", "call Ruth Ellery today", "Halden is talking to Polarmetric", "Send the board pack", "of $20.00"},
+		"/app/decisions":        {"Replaced by", "Replaces", "Four leads and no contract"},
+		"/app/architecture":     {"Price review", "pauses and asks at $7.00", "Chief Financial Officer"},
+		"/app/agents/executive": {"a seasoned operator", "Claude Sonnet", "Scheduling"},
+	} {
+		page := c.Get(path).Body
+		for _, text := range texts {
+			if !strings.Contains(page, text) {
+				t.Errorf("%s does not say %q", path, text)
+			}
+		}
+	}
+}

@@ -39,6 +39,7 @@ func TestARunWaitsForItsSignOffAndForMoreBudget(t *testing.T) {
 
 	b.click("Today")
 	b.click("Read the work so far")
+	b.see("Prices can rise.")
 	b.click("Approve")
 	b.see("Paused at its budget")
 	run := read[string](b, `location.pathname`)
@@ -74,8 +75,14 @@ func TestSpendWarnsAtFourFifthsAndAnAnswerSaysWhenItIsSpent(t *testing.T) {
 	b.click("Chat")
 	b.ask("And by how much?")
 	b.see("Raise the daily budget")
+	chat := read[string](b, `location.pathname`)
 	b.click("Change the budgets")
-	b.see("Ceilings")
+	b.fill("A day", "5")
+	b.click("Save")
+	b.see("of $5.00")
+	b.visit(chat)
+	b.click("Ask again")
+	b.see("Prices can rise.")
 }
 
 // team plays a manager who hands out two tasks. The second waits until it is let go.

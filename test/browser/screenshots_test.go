@@ -31,13 +31,14 @@ func TestScreenshots(t *testing.T) {
 		b.must(err)
 		b.must(os.WriteFile(filepath.Join(*folder, name+".png"), picture, 0o644))
 	}
-	take := func(path string) {
+	take := func(path string, show func()) {
 		if !wanted.MatchString(state + path) {
 			return
 		}
 		for size, s := range map[string]screen{"wide": wide, "narrow": narrow} {
+			b.look(s, "light")
+			show()
 			for _, scheme := range []string{"light", "dark"} {
-				b.look(s, scheme)
 				b.look(screen{s.width, min(read[int64](b, `document.documentElement.scrollHeight`), 4000)}, scheme)
 				save(strings.Join([]string{size, scheme, unsafe.ReplaceAllString((state + path)[1:], "-")}, "-"))
 			}
@@ -49,23 +50,24 @@ func TestScreenshots(t *testing.T) {
 			paths = append(paths, p.Path)
 		}
 		for _, path := range paths {
-			if wanted.MatchString(state + path) {
-				b.visit(path)
-				take(path)
-			}
+			take(path, func() { b.visit(path) })
 		}
 	}
 	tour("/app/sign-in", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents")
 	b.visit("/app/chat")
-	b.click("Runway without Halden")
-	b.click("$134,040")
-	b.see("Burn + Lost margin")
-	take("/app/chat/calculation")
+	runway := read[string](b, `named("a", "Runway without Halden").pathname`)
+	source := func(figure string) func() {
+		return func() {
+			b.visit(runway)
+			b.click(figure)
+			b.see("The answer says")
+		}
+	}
+	take("/app/chat/calculation", source("$134,040"))
+	take("/app/chat/passage", source("$2,160,000"))
 	b.look(screen{1280, 620}, "light")
-	save("chat") // this and the last are the manual's
-	b.click("$2,160,000")
-	b.see("Open the document")
-	take("/app/chat/passage")
+	source("$134,040")()
+	save("chat") // this and the next are the manual's
 	b.visit("/app")
 	b.look(screen{1280, 940}, "light")
 	save("today")

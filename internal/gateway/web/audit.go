@@ -141,6 +141,16 @@ func (p auditPage) summary(e audit.Event) string {
 	return plain.Message(e.Summary)
 }
 
+// who names an event's actor. A run that a person started by hand has only their number.
+func (p auditPage) who(e audit.Event) string {
+	if personID, ok := e.Details["person_id"].(float64); ok && e.Actor == "user" {
+		if person, err := p.people.Get(p.Ctx, int64(personID)); err == nil && person.VisibleTo(p.Clearance) {
+			return person.Name
+		}
+	}
+	return p.Actor(e.Actor)
+}
+
 func traceURL(e audit.Event) string {
 	if number, err := strconv.ParseInt(e.TurnID, 10, 64); err == nil && number > 0 {
 		return "/app/audit/answers/" + id(number)

@@ -146,6 +146,13 @@ func (p chatPage) mayWrite() bool {
 	return p.open.ID == "" || p.open.Kind == conversation.Chat && p.open.PersonID == p.By.ID
 }
 
+// mayAskAgain is true of the last question, if it failed and is only a few lines of text.
+func (p chatPage) mayAskAgain(t conversation.Turn) bool {
+	const longest = 1000
+	return t.Status == conversation.Failed && t.ID == p.answers[len(p.answers)-1].Turn.ID && p.mayWrite() &&
+		!t.Options.Machine && len(t.Options.Files) == 0 && t.Input != "" && len(t.Input) <= longest
+}
+
 // CheckedText returns an answer for package prose.
 func CheckedText(a turn.Answer) prose.Text {
 	if a.Turn.Outcome.Reason == conversation.ReasonNoModel { // Cabinet's own notice, and then quotations

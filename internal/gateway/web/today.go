@@ -112,10 +112,17 @@ func (p todayPage) itemURL(item brief.Item) string {
 
 func firstFew[T any](all []T) []T { return all[:min(len(all), glimpsed)] }
 
-// messageHTML renders a message that was written for a chat channel, whose sources stand under it in words.
-func messageHTML(body outbox.Body) string {
+// messageText returns a message that was written for a chat channel, in plain words if they are Cabinet's own.
+func messageText(body outbox.Body) string {
 	if body.Notice {
-		body.Text = plain.Message(body.Text)
+		return plain.Message(body.Text)
 	}
-	return prose.Text{Markdown: body.Text, Unchecked: true}.Render().HTML
+	return body.Text
+}
+
+func itemText(item brief.Item) string {
+	if item.Kind == "message" {
+		return plain.Message(item.Text)
+	}
+	return item.Text
 }

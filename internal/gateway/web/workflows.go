@@ -25,6 +25,12 @@ type runPage struct {
 	run      *workflow.Run
 	document workflow.Document // if it has a Number
 	versions []workflow.Version
+	toSign   []stepOutput
+}
+
+type stepOutput struct {
+	title string
+	text  prose.Text
 }
 
 // Workflows adds the gallery, each workflow's form, and the runs with their documents.
@@ -66,7 +72,10 @@ func Workflows(s *Site, runs *workflow.Service) {
 			return render(p)
 		})
 	}
-	page("", func(p runPage) (View, error) { return View{Title: p.run.Title, Body: p.render(), Watch: watch}, nil })
+	page("", func(p runPage) (View, error) {
+		err := p.loadToSign(s.e)
+		return View{Title: p.run.Title, Body: p.render(), Watch: watch}, err
+	})
 	page("/edit", func(p runPage) (View, error) {
 		if p.document.Number == 0 {
 			return View{Redirect: runURL(p.run)}, nil
@@ -95,6 +104,23 @@ func (p *runPage) load(runs *workflow.Service) (err error) {
 		return nil
 	}
 	return err
+}
+
+// loadToSign loads what the steps wrote on which a waiting sign-off follows.
+func (p *runPage) loadToSign(e *turn.Engine) error {
+	for _, step := range p.run.Steps {
+		if step.Output == "" || step.Kind == recipe.Context || !slices.ContainsFunc(p.run.Steps, func(gate *workflow.Step) bool {
+			return gate.Kind == recipe.SignOff && gate.Status == graph.Held && slices.Contains(gate.Needs, step.ID)
+		}) {
+			continue
+		}
+		sources, err := e.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
+		if err != nil {
+			return err
+		}
+		p.toSign = append(p.toSign, stepOutput{stepTitle(step), prose.Text{Markdown: step.Output, Sources: sources}})
+	}
+	return nil
 }
 
 func runURL(r *workflow.Run) string { return "/app/workflows/runs/" + url.PathEscape(r.ID) }

@@ -89,7 +89,7 @@ function compose(form) {
     message.focus();
   });
   on("click", "[data-ask]", (button) => {
-    message.value = button.textContent ?? "";
+    message.value = button.dataset.ask || (button.textContent ?? "");
     message.focus();
     form.requestSubmit();
   });

@@ -22,7 +22,7 @@ on("click", "a[data-source]", async (link, event) => {
   link.scrollIntoView({ block: "nearest" });
   the("[data-close]", HTMLElement, panel).focus();
   panel.scrollTop = 0;
-  panel.querySelector(":is(.passage, .table, .facts) mark")?.scrollIntoView({ block: "nearest" });
+  panel.querySelector(":is(.passage, .table, .facts) mark")?.scrollIntoView({ block: "nearest", inline: "center" });
 });
 
 panel.addEventListener("close", () => {

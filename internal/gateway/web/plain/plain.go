@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/config"
@@ -49,6 +50,10 @@ var detours = sync.OnceValue(func() (all []detour) {
 		{"Run `cabinet onboard`.*", "Describe the company first."},
 		{`where read_document reads every page`, "where every page can be read"},
 		{`where read_document gives them`, "where they can be read"},
+		{`Set SLACK_APP_TOKEN or .*`, "Enter its app-level token."},
+		{`^Message \d+ (to|may)`, "A message $1"},
+		{`Triage (may use|is switched)`, "Alert screening $1"},
+		{`be triaged`, "be judged"},
 		{`(this run) \(\w+\)`, "$1"},
 		{`budget for one turn`, "budget for one answer"},
 		{`an IANA (?:name|time zone)`, "a region and city"},
@@ -114,6 +119,7 @@ func Names(text string) string { return word().ReplaceAllStringFunc(text, spelle
 
 // Prompt returns an agent's soul or a skill for reading, with its tools and tags in words.
 func Prompt(markdown string) string {
+	markdown = strings.NewReplacer("![title](chart:S12)", "chart", "[S12]", "a numbered citation").Replace(markdown)
 	return bareWord().ReplaceAllStringFunc(promptTag().ReplaceAllString(markdown, "$1"), func(name string) string {
 		if title := tools[name]; title != "" && strings.Contains(name, "_") {
 			return "“" + title + "”"
@@ -137,10 +143,12 @@ func Formula(formula string) string {
 	})
 }
 
-// Sentence begins a phrase with a capital.
+// Sentence begins a phrase with a capital, unless it begins with an address.
 func Sentence(phrase string) string {
-	for _, first := range phrase {
-		return string(unicode.ToUpper(first)) + strings.TrimPrefix(phrase, string(first))
+	opening, _, _ := strings.Cut(phrase, " ")
+	first, size := utf8.DecodeRuneInString(opening)
+	if size == 0 || strings.Contains(opening, "@") {
+		return phrase
 	}
-	return ""
+	return string(unicode.ToUpper(first)) + phrase[size:]
 }

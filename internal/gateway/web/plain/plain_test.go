@@ -11,7 +11,7 @@ func TestMessagesLoseInternalNamesAndKeepPeoplesOwn(t *testing.T) {
 		"If this keeps happening, set fastModel to a more capable model.": "If this keeps happening, set the model for titles and summaries to a more capable model.",
 		"budget.dailyUsd must be at least 0.":                             "The daily budget must be at least 0.",
 		"Check SLACK_BOT_TOKEN (xoxb-).":                                  "Check Slack’s bot token (xoxb-).",
-		"Triage is switched off (alerts.enabled).":                        "Triage is switched off (the setting “alerts enabled”).",
+		"Triage is switched off (alerts.enabled).":                        "Alert screening is switched off (the setting “alerts enabled”).",
 		"anthropic/claude-opus-5-5 declined to answer.":                   "Claude Opus 5.5 declined to answer.",
 		"A goal needs a key_result.":                                      "A goal needs a key result.",
 		`q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`: `q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`,

@@ -21,7 +21,7 @@ type Highlighter struct {
 	scales      []float64
 }
 
-// Highlight looks for a figure in a text: as written or, failing that, in another unit such as thousands.
+// Highlight looks for a figure in a text: as written, or else in another unit such as thousands, or else before it was rounded.
 func Highlight(figure, in string) Highlighter {
 	digits := numeral().FindString(figure)
 	if digits == "" {
@@ -33,6 +33,10 @@ func Highlight(figure, in string) Highlighter {
 		return h
 	}
 	h.scales = []float64{100, 1e3, 1e6, 1e-3, 1e-6, 1e-9}
+	if decimals == "" && h.value >= 1000 && !slices.ContainsFunc(numeral().FindAllString(in, -1), h.matches) {
+		whole := strings.ReplaceAll(digits, ",", "")
+		h.step, h.scales = math.Pow10(min(len(whole)-len(strings.TrimRight(whole, "0")), len(whole)-2)), []float64{1, 1e3}
+	}
 	return h
 }
 
