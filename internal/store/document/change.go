@@ -180,7 +180,7 @@ func (s *Store) Supersede(ctx context.Context, c access.Clearance, newerID, olde
 
 func (s *Store) supersede(ctx context.Context, c access.Clearance, read Document, olderID int64, content *extract.Document) (d Document, err error) {
 	newerID := read.ID
-	passages, _ := passagesOf(content) // the version has the notice already
+	passages, _ := passagesOf(content, read.Passages) // the version has the notice already
 	err = s.write(ctx, func(tx *db.Tx) error {
 		older, err := byID(ctx, tx, c, olderID)
 		if err != nil {

@@ -7,7 +7,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -65,10 +64,15 @@ func (s *Store) Put(ctx context.Context, c access.Clearance, u Upload) (Receipt,
 
 func (s *Store) put(ctx context.Context, c access.Clearance, u Upload, content *extract.Document) (r Receipt, err error) {
 	content.Sheets = nil // only the text is stored
-	passages, notices := passagesOf(content)
+	room, err := s.roomFor(ctx, u, content)
+	if err != nil {
+		return r, err
+	}
+	passages, notices := passagesOf(content, room)
+	content.Notices = append(content.Notices, notices...)
 	next := Document{
 		Version: 1, Current: true, Name: u.Name, Format: content.Format, Size: int64(len(u.Data)), Pages: content.Pages, Paged: content.Paged,
-		Reviewed: len(content.Review) > 0, Passages: len(passages), Notices: slices.Concat(content.Notices, notices), Tainted: u.Tainted || content.Outside,
+		Reviewed: len(content.Review) > 0, Passages: len(passages), Notices: content.Notices, Tainted: u.Tainted || content.Outside,
 		Date: cmp.Or(u.Date, s.clock.Now()).UTC().Truncate(time.Millisecond), digest: digestOf(u.Data, content),
 	}
 	err = s.write(ctx, func(tx *db.Tx) error {
@@ -181,40 +185,6 @@ func byPage(parts []extract.Part) (pages [][]extract.Part) {
 		}
 	}
 	return pages
-}
-
-// maxSearched bounds what one file adds to the search index, which is held in memory. It is
-// more than a text file can have. A passage counts for its text and for its place in the index.
-const (
-	maxSearched  = 96 << 20
-	passageBytes = 250
-)
-
-// passagesOf cuts a document for search. The notice says where it stopped, if it did.
-func passagesOf(content *extract.Document) (passages []search.Item, notices []string) {
-	var splitter search.Splitter
-	size := 0
-	for _, part := range content.Parts {
-		if size > maxSearched {
-			notices = []string{fmt.Sprintf("Search covers only what comes before %s (page %d), since the file has more than the limit of 96 MiB of passages. "+
-				"Queries and read_document reach all of it. To search the rest, split the file.", cmp.Or(part.Location, "its last part"), part.Page)}
-			break
-		}
-		for _, p := range splitter.Split(search.Item{Kind: search.Documents, Location: part.Location, Text: part.Alone()}) {
-			passages, size = append(passages, p), size+len(p.Text)+passageBytes
-		}
-	}
-	unread := ""
-	if len(content.Unread) > 0 {
-		// Whoever gets only a passage must still learn that the file says more.
-		unread = fmt.Sprintf("\n[Pages of this file that were not read: %.80s]", extract.Runs(content.Unread))
-	}
-	for i := range passages {
-		passages[i].Text += unread
-		// Text above the first heading, or in a file with none, is placed by its order.
-		passages[i].Location = cmp.Or(passages[i].Location, fmt.Sprint("passage ", i+1))
-	}
-	return passages, notices
 }
 
 // publish makes a stored version the current one.
