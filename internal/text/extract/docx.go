@@ -39,10 +39,12 @@ func readWord(o *office, main string, ocr ocr) Document {
 		w.styles[style.attr("styleId")] = style
 	}
 	w.lists = newNumbering(o.tree(w.links.first("numbering")))
-	body, pictures := w.body(main)
-	doc := Document{Format: "docx", Parts: byHeading(body)}
-	if strings.TrimSpace(body) == "" {
-		doc.Parts, doc.Notices = w.scans(pictures, ocr)
+	doc := Document{Format: "docx"}
+	if body := w.body(main); len(body.blocks) == 0 {
+		doc.Parts, doc.Notices = w.scans(body.pictures, ocr)
+	} else {
+		doc.Notices = w.addFigures(body, ocr)
+		doc.Parts = byHeading(strings.Join(body.blocks, "\n\n"))
 	}
 	clear(w.anchored)
 	for _, kind := range []string{"footnote", "endnote"} {
@@ -63,6 +65,35 @@ func (w *wordFile) scans(pictures []string, ocr ocr) ([]Part, []string) {
 		batch.add(&parts[i], func() ([]byte, error) { return w.picture(pictures[i]) })
 	}
 	return parts, batch.wait()
+}
+
+// addFigures puts what the large pictures say before the blocks that follow them.
+func (w *wordFile) addFigures(body *wordBody, ocr ocr) (notices []string) {
+	batch := ocr.batch(w.ctx).figures()
+	found := make([]*figure, len(body.large))
+	for i, picture := range body.large {
+		found[i] = w.readFigure(batch, i, picture.target)
+	}
+	batch.wait()
+	for i, one := range slices.Backward(found) {
+		if one != nil {
+			body.blocks = slices.Insert(body.blocks, min(body.large[i].before, len(body.blocks)), one.String())
+		}
+	}
+	return batch.notices(func(places []int) string {
+		var headings []string
+		for _, i := range places {
+			if heading := body.large[i].heading; heading != "" {
+				headings = append(headings, `under "`+heading+`"`)
+			} else {
+				headings = append(headings, "in the text")
+			}
+		}
+		if headings = slices.Compact(headings); len(headings) > 5 {
+			headings = append(headings[:5], "further on")
+		}
+		return strings.Join(headings, ", ")
+	})
 }
 
 func (w *wordFile) notesOf(kind string) Part {

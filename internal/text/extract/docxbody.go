@@ -1,9 +1,6 @@
 package extract
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A flow turns the elements of a body, cell, note or text box into paragraphs and tables, one element at a time.
 type flow struct {
@@ -61,25 +58,45 @@ func (w *wordFile) blocks(parent *node) []string {
 	return f.done
 }
 
+// A wordBody is a document's paragraphs and tables, and the parts that hold its pictures.
+type wordBody struct {
+	blocks   []string
+	pictures []string
+	large    []wordPicture
+}
+
+type wordPicture struct {
+	target, heading string
+	before          int // the block that follows it
+}
+
 // body returns the document's text and its pictures. It holds one paragraph or table row
 // at a time, since the whole tree takes many times the memory of its XML.
-func (w *wordFile) body(main string) (text string, pictures []string) {
-	f := flow{wordFile: w}
+func (w *wordFile) body(main string) *wordBody {
+	f, body := flow{wordFile: w}, &wordBody{}
 	w.stream(main, func(path []*node) bool {
 		return (len(path) == 4 || len(path) == 5 && path[3].name == "tbl") && path[2].name == "body"
 	}, func(parent, n *node) {
+		inTable := 0
 		if parent.name == "tbl" {
 			f.end()
+			inTable = 1
 			f.grid = append(f.grid, w.rows(&node{children: []*node{n}})...)
 		} else {
 			f.add(n)
 		}
 		for blip := range n.find("blip") {
-			if len(pictures) < MaxPages {
-				pictures = append(pictures, w.links.from(blip, "embed").target)
+			if len(body.pictures) < MaxPages {
+				body.pictures = append(body.pictures, w.links.from(blip, "embed").target)
+			}
+		}
+		for _, target := range largePictures(n, w.links) {
+			if len(body.large) < MaxPages {
+				body.large = append(body.large, wordPicture{target, w.heading, len(f.done) + inTable})
 			}
 		}
 	})
 	f.end()
-	return strings.Join(f.done, "\n\n"), pictures
+	body.blocks = f.done
+	return body
 }

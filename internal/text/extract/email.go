@@ -169,8 +169,10 @@ func (e *email) leaf(entity *message.Entity, kind string) error {
 	inline := disposition != "attachment"
 	switch {
 	case inline && name == "" && kind == "text/html":
-		text, _ := htmlText(bytes.NewReader(data))
-		e.body = append(e.body, text)
+		text, unread := htmlText(bytes.NewReader(data))
+		if e.body = append(e.body, text); errors.Is(unread, errTooMuchMarkup) {
+			return unread
+		}
 	case inline && name == "" && (kind == "" || strings.HasPrefix(kind, "text/") || kind == "message/delivery-status"):
 		text, _, _ := decode(file{data: data})
 		e.body = append(e.body, strings.TrimSpace(text))

@@ -273,11 +273,14 @@ func Reads(name string) bool {
 
 const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"
 
-func pageList(pages []int) string {
-	if len(pages) == 1 {
-		return "page " + Runs(pages)
+func pageList(pages []int) string { return numbered("page", pages) }
+
+// numbered writes "page 3" or "pages 2, 5-9".
+func numbered(noun string, all []int) string {
+	if len(all) > 1 {
+		noun += "s"
 	}
-	return "pages " + Runs(pages)
+	return noun + " " + Runs(all)
 }
 
 // Runs writes rising numbers with their runs joined, as in "2, 5-9".

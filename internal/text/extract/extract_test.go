@@ -5,10 +5,12 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/xuri/excelize/v2"
 
@@ -79,7 +81,11 @@ func zipped(files ...string) []byte {
 	var out bytes.Buffer
 	w := zip.NewWriter(&out)
 	for i := 0; i < len(files); i += 2 {
-		must(must(w.Create(files[i])).Write([]byte(files[i+1])))
+		header := &zip.FileHeader{Name: files[i]}
+		if len(files[i+1]) > 1<<20 { // setting up a compressor takes longer than reading a small file
+			header.Method = zip.Deflate
+		}
+		must(must(w.CreateHeader(header)).Write([]byte(files[i+1])))
 	}
 	check(w.Close())
 	return out.Bytes()
@@ -92,6 +98,30 @@ func rels(links ...string) string {
 		xml += `<Relationship Id="` + links[i+1] + `" Type="http://schemas.example/` + links[i] + `" Target="` + links[i+1] + `"/>`
 	}
 	return xml + "</Relationships>"
+}
+
+// strays returns rows that each have one cell, in the last column.
+func strays(rows int) string {
+	var xml strings.Builder
+	for r := range rows {
+		fmt.Fprintf(&xml, `<row><c r="XFD%d"><v>1</v></c></row>`, r+1)
+	}
+	return xml.String()
+}
+
+func TestLargeFilesTakeTurnsAndSmallOnesPass(t *testing.T) {
+	reader, large := extract.New(options()), []byte(strings.Repeat("word\n", 2<<20))
+	check(reader.Use(t.Context(), "first.txt", large, func(*extract.Document) error {
+		must(reader.Read(t.Context(), "small.txt", []byte("word")))
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		err := reader.Use(ctx, "second.csv", []byte(strings.Repeat("\x00", 9<<20)), nil) // refused at once, were it read
+		if !errors.Is(err, context.DeadlineExceeded) {
+			t.Errorf("beside a large file: %v", err)
+		}
+		return nil
+	}))
+	must(reader.Read(t.Context(), "third.txt", large))
 }
 
 func TestRefusalsGiveCauseAndRemedy(t *testing.T) {
@@ -125,6 +155,13 @@ func TestRefusalsGiveCauseAndRemedy(t *testing.T) {
 		{"wordy.docx", string(word(strings.Repeat(p(strings.Repeat("a", 1<<20)), 51))), fault.ErrTooLarge, "3,000 pages"},
 		{"long.csv", strings.Repeat("1,2\n", extract.MaxRows+2), fault.ErrTooLarge, "million rows"},
 		{"long.xlsx", string(workbook(strings.Repeat("<row><c><v>1</v></c></row>", extract.MaxRows+2))), fault.ErrTooLarge, "million rows"},
+		{"wide.csv", "a\n" + strings.Repeat("1,", 20_000), fault.ErrTooLarge, "16,384 columns in row 2"},
+		{"endless.csv", strings.Repeat(",", 2<<20), fault.ErrTooLarge, "16,384 columns in row 1"},
+		{"open.csv", "a,b\n\"x,1\n" + strings.Repeat("1,2\n", 600_000), fault.ErrInvalid, "quotation mark in row 2"},
+		{"stray.xlsx", string(workbook(strays(2000))), fault.ErrTooLarge, "30 million cells"},
+		{"echo.xlsx", string(workbook("<row>"+strings.Repeat(`<c t="s"><v>0</v></c>`, 2000)+"</row>", strings.Repeat("a", 100_000))), fault.ErrTooLarge, "150 MiB of text"},
+		{"sheets.xlsx", string(zipped("xl/workbook.xml", "<workbook><sheets>"+strings.Repeat("<sheet/>", 3001)+"</sheets></workbook>")), fault.ErrTooLarge, "3001 sheets"},
+		{"tags.html", "<p " + strings.Repeat("a ", 6<<20), fault.ErrTooLarge, "million HTML elements"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			_, err := extract.New(options()).Read(t.Context(), c.name, []byte(c.data))

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"slices"
 	"strconv"
@@ -11,6 +12,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 func readHTML(f file) (Document, error) {
@@ -22,13 +25,47 @@ func readHTML(f file) (Document, error) {
 		}
 	}
 	text, err := htmlText(page)
+	if errors.Is(err, errTooMuchMarkup) {
+		return Document{}, fault.TooLarge("%s has more than the limit of about a million HTML elements. Split it, or save its tables as CSV.", f.name)
+	}
 	return Document{Format: "html", Parts: byHeading(text)}, err
+}
+
+// A markupGuard ends a page whose tree would not fit in memory. A quarter of an element is counted for each attribute, or what may be one.
+type markupGuard struct {
+	io.Reader
+	quarters int
+	inTag    bool
+	last     byte
+}
+
+const maxElements = 1_000_000
+
+var errTooMuchMarkup = errors.New("too many elements")
+
+func (g *markupGuard) Read(p []byte) (int, error) {
+	n, err := g.Reader.Read(p)
+	for _, c := range p[:n] {
+		switch {
+		case g.last == '<' && c != '/' && c > ' ':
+			g.quarters, g.inTag = g.quarters+4, true
+		case c == '>':
+			g.inTag = false
+		case g.inTag && c > ' ' && (g.last <= ' ' || g.last == '/'), g.last == '<':
+			g.quarters++
+		}
+		g.last = c
+	}
+	if g.quarters > 5*maxElements { // which leaves room for an end tag to each
+		return 0, errTooMuchMarkup
+	}
+	return n, err
 }
 
 // htmlText returns the words that a browser would show, with Markdown's headings
 // and none of its other marks, which would stand between words and inside figures.
 func htmlText(page io.Reader) (string, error) {
-	root, err := html.Parse(page)
+	root, err := html.Parse(&markupGuard{Reader: page})
 	if err != nil {
 		return "", err
 	}
@@ -141,6 +178,7 @@ func (w *htmlWriter) table(table *html.Node) {
 	}
 	grid := make([][]string, len(rows))
 	spannedTo := map[int]int{} // by column, the first row that a cell from above no longer covers
+	cells := 0
 	for r, row := range rows {
 		if row.Data == "caption" {
 			grid[r] = []string{inner(row)}
@@ -150,6 +188,11 @@ func (w *htmlWriter) table(table *html.Node) {
 			if cell.Type != html.ElementNode || cell.Data != "td" && cell.Data != "th" || hidden(cell) {
 				continue
 			}
+			if cells > 4*maxElements { // spans have multiplied them
+				grid[r] = append(grid[r], inner(cell))
+				continue
+			}
+			cells -= len(grid[r])
 			for spannedTo[len(grid[r])] > r {
 				grid[r] = append(grid[r], "")
 			}
@@ -159,6 +202,7 @@ func (w *htmlWriter) table(table *html.Node) {
 				}
 				grid[r] = append(grid[r], text)
 			}
+			cells += len(grid[r])
 		}
 	}
 	w.put(tableText(grid))

@@ -100,10 +100,10 @@ func (b *scanBatch) add(part *Part, picture func() ([]byte, error)) {
 	})
 }
 
-func (b *scanBatch) recognise(picture []byte) (string, error) {
+func (b *scanBatch) recognise(picture []byte, options ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(b.ctx, ocrTime)
 	defer cancel()
-	command := exec.CommandContext(ctx, b.program, b.args()...)
+	command := exec.CommandContext(ctx, b.program, slices.Concat(b.args(), options)...)
 	command.Stdin = bytes.NewReader(picture)
 	command.Env = plainEnvironment()
 	out, err := command.Output()

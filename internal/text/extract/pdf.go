@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"image"
 	"slices"
 	"strings"
 	"time"
@@ -25,31 +24,47 @@ const (
 	stampBytes = 200
 	// scanPixels is the longer side of a page as tesseract gets it, about 270 dpi.
 	scanPixels = 3000
+	// maxHandles is after how many page objects the sandbox is renewed, since the library keeps a handle on each until then.
+	maxHandles = 300_000
 )
 
+// A pdfFile is a file that is open in a sandbox of its own.
 type pdfFile struct {
 	pdfium.Pdfium
-	doc references.FPDF_DOCUMENT
+	doc      references.FPDF_DOCUMENT
+	watchdog *time.Timer
+}
+
+func (r *Reader) openPDF(ctx context.Context, f file) (pdfFile, error) {
+	instance, err := r.pdf.instance(ctx)
+	if err != nil {
+		return pdfFile{}, err
+	}
+	pdf := pdfFile{Pdfium: instance, watchdog: time.AfterFunc(pageTime, func() { _ = instance.Kill() })}
+	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &f.data})
+	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
+		err = f.locked()
+	}
+	if err != nil {
+		pdf.close()
+		return pdfFile{}, err
+	}
+	pdf.doc = opened.Document
+	return pdf, nil
+}
+
+func (p pdfFile) close() {
+	if p.watchdog != nil && p.watchdog.Stop() {
+		_ = p.Close()
+	}
 }
 
 func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
-	instance, err := r.pdf.instance(ctx)
+	pdf, err := r.openPDF(ctx, f)
 	if err != nil {
 		return Document{}, err
 	}
-	watchdog := time.AfterFunc(pageTime, func() { _ = instance.Kill() })
-	defer func() {
-		if watchdog.Stop() {
-			_ = instance.Close()
-		}
-	}()
-	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &f.data})
-	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		return Document{}, f.locked()
-	} else if err != nil {
-		return Document{}, err
-	}
-	pdf := pdfFile{instance, opened.Document}
+	defer func() { pdf.close() }()
 	count, err := pdf.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: pdf.doc})
 	if err != nil {
 		return Document{}, err
@@ -59,27 +74,37 @@ func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
 	}
 	doc := Document{Format: "pdf", Paged: true, Pages: count.PageCount, Parts: make([]Part, count.PageCount)}
 	scans := r.ocr.batch(ctx)
+	pictures := scans.figures()
 	var broken []int
 	for i := 0; i < doc.Pages && ctx.Err() == nil; i++ {
 		part := &doc.Parts[i]
 		*part = Part{Page: i + 1, Location: fmt.Sprint("page ", i+1)}
 		var scanned bool
-		if part.Text, scanned, err = pdf.page(i); err != nil {
+		if part.Text, scanned, err = pdf.page(i, pictures); err != nil {
 			broken = append(broken, i+1)
 		} else if scanned {
 			scans.add(part, func() ([]byte, error) { return pdf.picture(i) })
 		}
-		if !watchdog.Stop() {
+		if !pdf.watchdog.Stop() {
 			scans.wait()
 			return Document{}, f.tooComplex()
 		}
-		watchdog.Reset(pageTime)
+		pdf.watchdog.Reset(pageTime)
+		if pictures.handles > maxHandles {
+			pdf.close()
+			if pdf, err = r.openPDF(ctx, f); err != nil {
+				scans.wait()
+				return Document{}, err
+			}
+			pictures.handles = 0
+		}
 		if r.pdf.alive != nil {
 			r.pdf.alive()
 		}
 	}
-	watchdog.Reset(pageTime + ocrTime)
-	doc.Notices = scans.wait()
+	pdf.watchdog.Reset(pageTime + ocrTime)
+	doc.Notices = append(scans.wait(), pictures.notices(func(pages []int) string { return "on " + pageList(pages) })...)
+	pictures.addTo(doc.Parts)
 	doc.Unread = slices.Sorted(slices.Values(slices.Concat(scans.missing, scans.failed, broken)))
 	if len(broken) > 0 {
 		doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %s (damaged). Save a new copy of the file and upload it again.", pageList(broken)))
@@ -87,8 +112,8 @@ func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
 	return doc, nil
 }
 
-// page returns a page's text, and whether what it shows is a picture.
-func (p pdfFile) page(index int) (text string, scanned bool, err error) {
+// page returns a page's text, and whether what it shows is a picture. If not, it starts on the pictures beside the text.
+func (p pdfFile) page(index int, pictures *figures) (text string, scanned bool, err error) {
 	loaded, err := p.FPDF_LoadPage(&requests.FPDF_LoadPage{Document: p.doc, Index: index})
 	if err != nil {
 		return "", false, err
@@ -98,7 +123,9 @@ func (p pdfFile) page(index int) (text string, scanned bool, err error) {
 	if text, err = p.text(page); err != nil {
 		return "", false, err
 	}
-	scanned = len(text) < stampBytes && p.pictured(page, text == "")
+	if scanned = len(text) < stampBytes && p.pictured(page, text == ""); !scanned {
+		p.readFigures(page, index+1, len(text), pictures)
+	}
 	return strings.TrimSpace(text + p.filledIn(page)), scanned, nil
 }
 
@@ -186,22 +213,9 @@ func (p pdfFile) pictured(page requests.Page, textless bool) bool {
 
 // picture draws a page as a grey PGM image.
 func (p pdfFile) picture(index int) ([]byte, error) {
-	drawn, err := p.RenderPageInPixels(&requests.RenderPageInPixels{
-		Page:  requests.Page{ByIndex: &requests.PageByIndex{Document: p.doc, Index: index}},
-		Width: scanPixels, Height: scanPixels, ImageFormat: requests.RenderImageFormatGrayscale,
-	})
+	grey, err := p.draw(requests.Page{ByIndex: &requests.PageByIndex{Document: p.doc, Index: index}}, scanPixels)
 	if err != nil {
 		return nil, err
 	}
-	defer drawn.Cleanup()
-	grey, ok := drawn.Result.RenderedImage.(*image.Gray)
-	if !ok {
-		return nil, errors.New("the page was not drawn in grey")
-	}
-	width, height := grey.Rect.Dx(), grey.Rect.Dy()
-	pgm := fmt.Appendf(make([]byte, 0, width*height+32), "P5 %d %d 255\n", width, height)
-	for y := range height {
-		pgm = append(pgm, grey.Pix[y*grey.Stride:][:width]...)
-	}
-	return pgm, nil
+	return pgm(grey), nil
 }

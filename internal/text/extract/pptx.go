@@ -14,7 +14,7 @@ func readSlides(o *office, main string, root *node, ocr ocr) Document {
 	}
 	doc := Document{Format: "pptx", Paged: true, Pages: len(slides), Parts: make([]Part, len(slides))}
 	scans := ocr.batch(o.ctx)
-	held := o.nodes
+	figures, held := scans.figures(), o.nodes
 	for i, id := range slides {
 		o.nodes = held
 		name := deck.from(id, "id").target
@@ -34,11 +34,19 @@ func readSlides(o *office, main string, root *node, ocr ocr) Document {
 		if slide.attr("show") == "0" {
 			part.Location += " (hidden)"
 		}
+		scan := ""
 		if pictured {
-			scans.add(part, func() ([]byte, error) { return o.picture(links.from(pictures[0], "embed").target) })
+			scan = links.from(pictures[0], "embed").target
+			scans.add(part, func() ([]byte, error) { return o.picture(scan) })
+		}
+		for _, target := range largePictures(slide.at("cSld"), links) {
+			if target != scan {
+				o.readFigure(figures, i+1, target)
+			}
 		}
 	}
-	doc.Notices = scans.wait()
+	doc.Notices = append(scans.wait(), figures.notices(func(slides []int) string { return "on " + numbered("slide", slides) })...)
+	figures.addTo(doc.Parts)
 	return doc
 }
 

@@ -2,6 +2,7 @@ package extract_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -9,15 +10,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding/htmlindex"
+	"pgregory.net/rapid"
 
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
-// workbook packs the rows of one sheet as they stand in its XML.
-func workbook(rows string) []byte {
+// workbook packs the rows of one sheet as they stand in its XML, and its shared strings.
+func workbook(rows string, shared ...string) []byte {
 	return zipped(
 		"xl/workbook.xml", `<workbook><sheets><sheet name="Plan" r:id="sheet.xml"/></sheets></workbook>`,
-		"xl/_rels/workbook.xml.rels", rels("worksheet", "sheet.xml"),
+		"xl/_rels/workbook.xml.rels", rels("worksheet", "sheet.xml", "sharedStrings", "strings.xml"),
+		"xl/strings.xml", "<sst><si><t>"+strings.Join(shared, "</t></si><si><t>")+"</t></si></sst>",
 		"xl/sheet.xml", "<worksheet><sheetData>"+rows+"</sheetData></worksheet>")
 }
 
@@ -95,6 +98,35 @@ func TestPlaceholderZerosAreWorkedOut(t *testing.T) {
 	check(book.SetSheetRow("Sheet1", "A1", &[]any{40, 2, 0}))
 	check(book.SetCellFormula("Sheet1", "C1", "A1+B1"))
 	wantIn(t, read(t, "a.xlsx", saved(book)).Text(), "40 | 2 | 42")
+}
+
+func TestAFormulaThatTakesAllMemoryEndsOnlyItsHelper(t *testing.T) {
+	book := excelize.NewFile()
+	check(book.SetCellFormula("Sheet1", "A1", "6*7"))
+	check(book.SetCellFormula("Sheet1", "B1", "SUM(MUNIT(30000))"))
+	doc := read(t, "a.xlsx", saved(book))
+	wantIn(t, doc.Text()+strings.Join(doc.Notices, ""), "42 | =SUM(MUNIT(30000))", "could not be worked out: Sheet1!B1.")
+}
+
+func TestRowsComeBackAsTheyWereSet(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := rapid.SampledFrom([]string{"", "a", "é", strings.Repeat("x", 63), strings.Repeat("y", 64), strings.Repeat("z", 200_000)})
+		cell := rapid.Custom(func(t *rapid.T) extract.Cell {
+			return extract.Cell{Text: text.Draw(t, "text"), Kind: extract.Kind(rapid.IntRange(0, 3).Draw(t, "kind")), Value: text.Draw(t, "value"), Formula: text.Draw(t, "formula")}
+		})
+		var sheet extract.Sheet
+		want := map[int][]extract.Cell{}
+		for range 8 {
+			r := rapid.IntRange(0, 9).Draw(t, "row")
+			want[r] = rapid.SliceOfN(cell, 0, 3).Draw(t, "cells")
+			sheet.SetRow(r, want[r])
+		}
+		for r := range 11 {
+			if !slices.Equal(sheet.Row(r, nil), want[r]) {
+				t.Fatalf("row %d differs", r)
+			}
+		}
+	})
 }
 
 func TestLongTablesCarryTheirOwnHeader(t *testing.T) {

@@ -120,7 +120,7 @@ func byHeading(text string) []Part {
 }
 
 // paginate cuts long parts and numbers stretches of about a page, so that any file can be read a little at a time.
-func paginate(parts []Part) (numbered []Part, pages int) {
+func paginate(parts []Part) (paged []Part, pages int) {
 	used := pageBytes
 	for _, part := range parts {
 		for _, piece := range Cut(part, pageBytes) {
@@ -129,10 +129,10 @@ func paginate(parts []Part) (numbered []Part, pages int) {
 			}
 			used += len(piece.Text)
 			piece.Page = pages
-			numbered = append(numbered, piece)
+			paged = append(paged, piece)
 		}
 	}
-	return numbered, pages
+	return paged, pages
 }
 
 // Cut returns a part in pieces of at most size bytes, ending at paragraphs or

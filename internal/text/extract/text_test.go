@@ -109,25 +109,33 @@ func holdsUp(t *testing.T, name string, data []byte) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, seed := range []string{page, email(), "Title\n\na;b\n1,5;\"x\ny\"\n", "# A\n\n| a | b |\n"} {
-		f.Add([]byte(seed))
+	names := []string{"a.html", "a.eml", "a.csv", "a.md"}
+	for i, seed := range []string{page, email(), "sep=;\nTitle\n\na;b;c\n1,5;\"x\ny\";13/1/27\n2;;2 Mar 2027 9:00\n", "# A\n\n| a | b |\n```\n# c\n"} {
+		f.Add(uint8(i), seed)
 	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		for _, name := range []string{"a.csv", "a.md", "a.html", "a.eml"} {
-			if !strings.HasPrefix(string(data), "%PDF-") {
-				holdsUp(t, name, data)
-			}
+	f.Fuzz(func(t *testing.T, format uint8, text string) {
+		if format < 250 { // guessing an encoding takes far longer than the rest, so it is seldom tried
+			text = strings.ToValidUTF8(text, "é")
+		}
+		if !strings.Contains(text, "%PDF-") {
+			holdsUp(t, names[int(format)%len(names)], []byte(text))
 		}
 	})
 }
 
 func FuzzOffice(f *testing.F) {
-	f.Add(styled("Heading1", "A") + `<w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr><w:p><w:ins>` + run("b") + `</w:ins></w:p></w:tc></w:tr></w:tbl>`)
-	f.Add(`<row r="2"><c r="B2" t="inlineStr"><is><t>a</t></is></c><c s="1"><f t="shared" si="0">A1+1</f><v>2</v></c></row>`)
-	f.Add(shape("title", "A"))
-	f.Fuzz(func(t *testing.T, xml string) {
-		holdsUp(t, "a.docx", word(xml))
-		holdsUp(t, "a.xlsx", workbook(xml))
-		holdsUp(t, "a.pptx", deck(xml))
+	f.Add(uint8(0), styled("Heading1", "A")+`<w:tbl><w:tr><w:tc><w:tcPr><w:gridSpan w:val="2"/></w:tcPr><w:p><w:ins>`+run("b")+`</w:ins></w:p></w:tc></w:tr></w:tbl>`+pasted(4e6))
+	f.Add(uint8(1), `<row r="2"><c r="B2" t="inlineStr"><is><t>a</t></is></c><c s="1"><f t="shared" si="0">A1+1</f><v>2</v></c><c t="s"><v>0</v></c></row>`+
+		`<row><c><f t="shared" si="0"/></c><c t="b"><v>1</v></c></row><mergeCell ref="A1:B2"/>`)
+	f.Add(uint8(2), shape("title", "A")+pasted(4e6))
+	f.Fuzz(func(t *testing.T, format uint8, xml string) {
+		switch format % 3 {
+		case 0:
+			holdsUp(t, "a.docx", word(xml, "image", "table.png", "not a picture"))
+		case 1:
+			holdsUp(t, "a.xlsx", workbook(xml, "shared"))
+		case 2:
+			holdsUp(t, "a.pptx", deck(xml))
+		}
 	})
 }
