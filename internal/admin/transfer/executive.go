@@ -45,14 +45,7 @@ func (m *importer) executive() {
 	m.variables()
 	m.profile()
 	f := &firm{importer: m, d: m.database(executiveDatabase), people: map[string]people.Person{}}
-	f.roster()
-	f.departments()
-	f.memories()
-	f.sessions()
-	f.actions()
-	f.alerts()
-	f.preferences()
-	f.runs()
+	f.tables()
 	f.d.close()
 	names := map[string]bool{}
 	for _, name := range m.files(executiveDocuments) {
@@ -73,6 +66,17 @@ func (m *importer) executive() {
 			}
 		}
 	}
+}
+
+func (f *firm) tables() {
+	f.roster()
+	f.departments()
+	f.memories()
+	f.sessions()
+	f.actions()
+	f.alerts()
+	f.preferences()
+	f.runs()
 }
 
 func (m *importer) profile() {

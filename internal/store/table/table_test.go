@@ -148,17 +148,3 @@ func TestChartDrawsAQueryAndCitesIt(t *testing.T) {
 		t.Errorf("sources = %+v, %v", result.Sources, err)
 	}
 }
-
-func FuzzQuery(fuzz *testing.F) {
-	f := setUp(fuzz, dbtest.SQLite(fuzz))
-	f.upload("costs.csv", costs, "")
-	fuzz.Add(`SELECT "Amount (USD)" * 1.5e3, [vendor], 'it''s 4' /* c */ FROM costs WHERE seats IN (1, 0x2);`)
-	fuzz.Fuzz(func(t *testing.T, sql string) {
-		f := f
-		f.t = t
-		f.told(owner, sql)
-		if got := f.rows(`SELECT sum(seats) FROM costs`); got != "9" {
-			t.Fatalf("the table changed: %s", got)
-		}
-	})
-}

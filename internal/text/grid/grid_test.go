@@ -124,6 +124,37 @@ func TestStackedBlocksAreSeparateTables(t *testing.T) {
 	}
 }
 
+func TestAClosingTotalCoversALongList(t *testing.T) {
+	tables := read(t, "item,n\n"+strings.Repeat("Rent,3\n", 1200)+",3600\n")
+	if len(tables) != 2 || tables[0].Len != 1200 || tables[1].Top != 1201 {
+		t.Errorf("got %d tables, the first with %d rows", len(tables), tables[0].Len)
+	}
+}
+
+func TestALabelMergedDownIsGivenToEachRow(t *testing.T) {
+	sheet := extract.Sheet{Merges: []extract.Range{{Top: 3, Bottom: 4}, {Top: 1, Bottom: 2}}}
+	for r, row := range [][2]string{{"team", "n"}, {"Sales", "1"}, {"", "2"}, {"Legal", "4"}, {"", "8"}} {
+		sheet.SetRow(r, []extract.Cell{{Text: row[0]}, {Text: row[1]}})
+	}
+	if got, _ := show(new(grid.Book).Tables(sheet)[0]); got != "team,n / Sales,1 / Sales,2 / Legal,4 / Legal,8" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestWhatIsTooLargeToDeriveIsLeftOutAndSaid(t *testing.T) {
+	var blocks strings.Builder
+	for i := range 500 {
+		fmt.Fprintf(&blocks, "item,cost %d\nRent,5\n\n", i)
+	}
+	if tables := read(t, blocks.String()); len(tables) != 200 || !strings.Contains(tables[0].Warning, "200 largest of the sheet's 500 blocks") {
+		t.Errorf("got %d tables and %q", len(tables), tables[0].Warning)
+	}
+	line := strings.Repeat("x", 20_000) + strings.Repeat(",5", 200) + "\n"
+	if tables := read(t, "Item"+strings.Repeat(",Jan 2027", 200)+"\n"+strings.Repeat(line, 20)); len(tables) != 1 || !strings.Contains(tables[0].About, "too large to have a _long form") {
+		t.Errorf("got %d tables and %q", len(tables), tables[0].About)
+	}
+}
+
 func FuzzTables(f *testing.F) {
 	f.Add("Plan\n|Actual|Forecast\nItem|Jan-27|2/1/2027\nCosts\nRent|(1.200,5 €)|TBD\nTotal|1|2\n\na|b\n1 Jan 2027|4%")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -143,10 +174,15 @@ func FuzzTables(f *testing.F) {
 				}
 				names[c.Name] = true
 			}
+			count := 0
 			for row := range table.Rows {
+				count++
 				if len(row.Values) != len(table.Columns) {
 					t.Fatalf("%d values for %d columns", len(row.Values), len(table.Columns))
 				}
+			}
+			if count != table.Len {
+				t.Fatalf("%d rows, not %d", count, table.Len)
 			}
 		}
 	})

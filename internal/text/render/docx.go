@@ -28,6 +28,27 @@ type docx struct {
 
 // DOCX returns the document as a Word file, with Word's own headings, lists and tables.
 func DOCX(d Document) ([]byte, error) {
+	w, err := docxOf(d)
+	if err != nil {
+		return nil, err
+	}
+	var out bytes.Buffer
+	archive := zip.NewWriter(&out)
+	for _, name := range slices.Sorted(maps.Keys(w.parts)) {
+		file, err := archive.Create(name)
+		if err == nil {
+			_, err = file.Write([]byte(w.parts[name]))
+		}
+		if err != nil {
+			return nil, fmt.Errorf("write a DOCX: %w", err)
+		}
+	}
+	err = archive.Close()
+	return out.Bytes(), err
+}
+
+// docxOf writes the parts of the file.
+func docxOf(d Document) (*docx, error) {
 	w := &docx{parts: map[string]string{}, numbered: map[int]bool{}}
 	for _, b := range parse(d) {
 		switch {
@@ -44,19 +65,7 @@ func DOCX(d Document) ([]byte, error) {
 		}
 	}
 	w.finish(d.Title)
-	var out bytes.Buffer
-	archive := zip.NewWriter(&out)
-	for _, name := range slices.Sorted(maps.Keys(w.parts)) {
-		file, err := archive.Create(name)
-		if err == nil {
-			_, err = file.Write([]byte(w.parts[name]))
-		}
-		if err != nil {
-			return nil, fmt.Errorf("write a DOCX: %w", err)
-		}
-	}
-	err := archive.Close()
-	return out.Bytes(), err
+	return w, nil
 }
 
 func (w *docx) put(format string, args ...any) { fmt.Fprintf(&w.body, format, args...) }

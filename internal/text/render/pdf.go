@@ -36,25 +36,8 @@ func PDF(d Document) ([]byte, error) {
 		number := p.wrap([]span{{text: strconv.Itoa(p.PageNo())}}, foot, 40)[0]
 		p.draw(number, foot, margin+textWidth-number.width, bottom+22)
 	})
-	p.turnPage()
-	blocks := parse(d)
-	for i, b := range blocks {
-		switch {
-		case b.table != nil:
-			p.table(b.table)
-		case b.chart != "":
-			picture, err := d.Charts[b.chart].PNG()
-			if err != nil {
-				return nil, err
-			}
-			p.picture(b.chart, picture)
-		case b.rule:
-			p.need(16)
-			p.rule(p.y+6, ruleColour)
-			p.y += 16
-		default:
-			p.paragraph(b, blocks[min(i+1, len(blocks)-1)])
-		}
+	if err := p.set(d); err != nil {
+		return nil, err
 	}
 	if p.missing*20 > p.printed {
 		return nil, fault.Invalid("The PDF's font lacks this document's script. Download it as DOCX, and save that as a PDF.")
@@ -67,6 +50,31 @@ func PDF(d Document) ([]byte, error) {
 		return nil, fmt.Errorf("write a PDF: %w", err)
 	}
 	return out.Bytes(), nil
+}
+
+// set lays a document out, from a new page on.
+func (p *pdf) set(d Document) error {
+	p.turnPage()
+	blocks := parse(d)
+	for i, b := range blocks {
+		switch {
+		case b.table != nil:
+			p.table(b.table)
+		case b.chart != "":
+			picture, err := d.Charts[b.chart].PNG()
+			if err != nil {
+				return err
+			}
+			p.picture(b.chart, picture)
+		case b.rule:
+			p.need(16)
+			p.rule(p.y+6, ruleColour)
+			p.y += 16
+		default:
+			p.paragraph(b, blocks[min(i+1, len(blocks)-1)])
+		}
+	}
+	return p.Error()
 }
 
 func (p *pdf) turnPage() {
