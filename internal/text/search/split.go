@@ -29,12 +29,13 @@ func Split(items ...Item) []Item {
 type Splitter struct {
 	started         bool
 	origin, caption string // of the first item
+	units           statedAbove
 }
 
 // Split returns the passages of the next item.
 func (p *Splitter) Split(item Item) (passages []Item) {
 	if !p.started {
-		*p = Splitter{true, item.Origin, captionOf(item.Text)}
+		*p = Splitter{started: true, origin: item.Origin, caption: captionOf(item.Text)}
 	}
 	if item.Origin == p.origin && item.Kind == Documents {
 		item.caption = p.caption
@@ -52,7 +53,9 @@ func (p *Splitter) Split(item Item) (passages []Item) {
 			passages = append(passages, passage)
 		}
 	}
-	carryUnits(passages)
+	for i := range passages {
+		p.units.carry(&passages[i])
+	}
 	return passages
 }
 

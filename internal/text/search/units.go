@@ -16,24 +16,23 @@ var statedUnits = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\(([^()\n]{0,50}` + units + `[^()\n]{0,90})\)|(?:^|\|)[# ]*([^|]{0,60}` + units + `[^|]{0,60}?) *(?:\||$)`)
 })
 
-// carryUnits repeats a statement such as "(in thousands)" under each later passage of figures
-// in the same place, without which its reader would be wrong a thousand times over.
-func carryUnits(passages []Item) {
-	units, prose := "", 0
-	for i := range passages {
-		p := &passages[i]
-		if i > 0 && (p.Origin != passages[i-1].Origin || p.Location != passages[i-1].Location) {
-			units = ""
-		}
-		switch own := unitsIn(p.Text); {
-		case own != "":
-			units, prose = own, 0
-		case units == "" || prose > unitsReach:
-		case hasFigures(p.Text):
-			p.Text += "\n[Stated above: " + units + "]"
-		default:
-			prose++
-		}
+// statedAbove is the last statement of units, such as "(in thousands)", in a page or under a heading.
+type statedAbove struct {
+	origin, location, units string
+	prose                   int // passages without figures since
+}
+
+// carry repeats the statement under a later passage of figures in the
+// same place, without which its reader would be wrong a thousand times over.
+func (s *statedAbove) carry(p *Item) {
+	switch own := unitsIn(p.Text); {
+	case own != "", p.Origin != s.origin, p.Location != s.location:
+		*s = statedAbove{origin: p.Origin, location: p.Location, units: own}
+	case s.units == "" || s.prose > unitsReach:
+	case hasFigures(p.Text):
+		p.Text += "\n[Stated above: " + s.units + "]"
+	default:
+		s.prose++
 	}
 }
 

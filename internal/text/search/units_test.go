@@ -19,7 +19,11 @@ func TestATableKeepsItsUnitsWhenItIsCutFromThem(t *testing.T) {
 		"Sales (in thousands)" + strings.Repeat(prose, 6) + rows:                                "",
 		strings.TrimSpace(prose) + " We sell in thousands of shops, for $1,000." + prose + rows: "",
 	} {
+		first, rest, _ := strings.Cut(text, "every quarter. ") // a long text comes in parts
 		passages := search.Split(doc("a", text))
+		if rest != "" && !strings.Contains(text, "##") {
+			passages = search.Split(doc("a", first), doc("a", rest))
+		}
 		_, carried, _ := strings.Cut(passages[len(passages)-1].Text, "[Stated above: ")
 		if !strings.Contains(carried, want) || (want == "") != (carried == "") {
 			t.Errorf("%.50q carried %q, want %q", text, carried, want)
