@@ -8,11 +8,13 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli"
 	"github.com/cabinet/cabinet/internal/platform/footprint"
+	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 func main() {
 	extract.RunHelper()
+	table.RunHelper()
 	footprint.Fit()
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr))
 }

@@ -63,23 +63,31 @@ func (c *cache) open(ctx context.Context, v version, write maker) (path string, 
 	return f.path, f.sheets, release, err
 }
 
-func (c *cache) make(f *fileCopy, write maker) error {
+// newFile returns the path of an empty file in the folder.
+func (c *cache) newFile() (string, error) {
 	if err := os.MkdirAll(c.folder, 0o700); err != nil {
-		return fmt.Errorf("make the folder for tables: %w", err)
+		return "", fmt.Errorf("make the folder for tables: %w", err)
 	}
 	empty, err := os.CreateTemp(c.folder, "*.db")
 	if err != nil {
-		return fmt.Errorf("make a file for tables: %w", err)
+		return "", fmt.Errorf("make a file for tables: %w", err)
 	}
-	empty.Close()
-	sheets, outline, err := write(empty.Name())
+	return empty.Name(), empty.Close()
+}
+
+func (c *cache) make(f *fileCopy, write maker) error {
+	path, err := c.newFile()
 	if err != nil {
-		_ = os.Remove(empty.Name())
+		return err
+	}
+	sheets, outline, err := write(path)
+	if err != nil {
+		_ = os.Remove(path)
 		return err
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	f.path, f.sheets, f.outline = empty.Name(), sheets, int64(outline)
+	f.path, f.sheets, f.outline = path, sheets, int64(outline)
 	if info, err := os.Stat(f.path); err == nil {
 		f.bytes = info.Size()
 	}

@@ -57,14 +57,9 @@ func address(path, options string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/"), RawQuery: options}).String()
 }
 
-// connect opens a database that nothing else uses and that need not outlive a crash. An empty path gives a temporary one.
+// connect opens a database that nothing else uses and that need not outlive a crash.
 func connect(ctx context.Context, path string) (conn *sql.Conn, release func(), err error) {
-	const options = "_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(file)"
-	name := "file:?" + options
-	if path != "" {
-		name = address(path, options)
-	}
-	database, err := sql.Open("sqlite", name)
+	database, err := sql.Open("sqlite", address(path, "_pragma=journal_mode(off)&_pragma=synchronous(off)&_pragma=temp_store(file)"))
 	if err != nil {
 		return nil, nil, err
 	}

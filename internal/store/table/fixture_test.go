@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -31,6 +32,11 @@ type fixture struct {
 	clock     *clockwork.FakeClock
 	documents *document.Store
 	sources   *source.Store
+}
+
+func TestMain(m *testing.M) {
+	table.RunHelper()
+	os.Exit(m.Run())
 }
 
 func setUp(t testing.TB, d *db.DB) fixture {

@@ -4,13 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -27,7 +26,8 @@ func FuzzQuery(f *testing.F) {
 			f.Fatal(err)
 		}
 	}
-	path := filepath.Join(f.TempDir(), "copy.db")
+	folder := f.TempDir()
+	path := filepath.Join(folder, "copy.db")
 	doc, err := extract.New(extract.Options{}).Read(f.Context(), "costs.csv", []byte("Vendor,Amount (USD),Seats\nAWS,0.1,7\nFigma,0.2,2\n"))
 	check(err)
 	sheets, _, err := writeCopy(f.Context(), path, "costs.csv", doc.Sheets)
@@ -35,8 +35,10 @@ func FuzzQuery(f *testing.F) {
 	tables := []table{{stored: sheets[0].tables[0], path: path, name: "costs"}}
 	var conn *sql.Conn
 	var release func()
+	opened := 0
 	open := func(t testing.TB) {
-		if conn, release, err = connect(context.WithoutCancel(t.Context()), ""); err == nil {
+		opened++
+		if conn, release, err = connect(context.WithoutCancel(t.Context()), filepath.Join(folder, fmt.Sprint(opened))); err == nil {
 			err = load(t.Context(), conn, tables)
 		}
 		if err != nil {
@@ -45,7 +47,6 @@ func FuzzQuery(f *testing.F) {
 	}
 	open(f)
 	f.Cleanup(func() { release() })
-	s := &Store{clock: clockwork.NewFakeClock()}
 
 	f.Fuzz(func(t *testing.T, query string) {
 		st := parse(query)
@@ -55,7 +56,7 @@ func FuzzQuery(f *testing.F) {
 		}
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		got, err := s.execute(ctx, conn, st.rewrite(tables))
+		got, err := run(ctx, conn, st.rewrite(tables))
 		if errors.Is(err, context.DeadlineExceeded) { // the driver gives up a connection that it has interrupted
 			release()
 			open(t)
@@ -68,8 +69,8 @@ func FuzzQuery(f *testing.F) {
 		if text := got.sources(st, tables)[0].Text; strings.ToValidUTF8(text, "") != text {
 			t.Fatalf("not text: %q", text)
 		}
-		if after, err := s.execute(t.Context(), conn, `SELECT sum(seats) FROM costs`); err != nil || !slices.Equal(after.rows[0], []string{"9"}) {
-			t.Fatalf("the table changed: %v, %v", after.rows, err)
+		if after, err := run(t.Context(), conn, `SELECT sum(seats) FROM costs`); err != nil || !slices.Equal(after.Rows[0], []string{"9"}) {
+			t.Fatalf("the table changed: %v, %v", after.Rows, err)
 		}
 	})
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -55,7 +56,12 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 			return tool.Result{}, fault.TooLarge("The query names more than the limit of 200 MiB of files. Query them a few at a time, and add up the results with calculate.")
 		}
 	}
-	conn, release, err := connect(ctx, "")
+	path, err := s.cache.newFile()
+	if err != nil {
+		return tool.Result{}, err
+	}
+	defer os.Remove(path)
+	conn, release, err := connect(ctx, path)
 	if err != nil {
 		return tool.Result{}, fmt.Errorf("open a database for a query: %w", err)
 	}
@@ -75,24 +81,24 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 			return tool.Result{}, err
 		}
 	}
-	got, err := s.execute(ctx, conn, st.rewrite(tables))
+	got, err := s.execute(ctx, request{path, st.rewrite(tables)})
 	if errors.Is(err, fault.ErrInvalid) && strings.Contains(err.Error(), "no such ") {
 		return tool.Result{Tainted: tainted}, fault.Invalid("%v %s", err, outline(all, list))
 	}
 	if err != nil {
 		return tool.Result{}, err
 	}
-	tables = slices.DeleteFunc(tables, func(t table) bool { return got.read[t.name] == nil })
+	tables = slices.DeleteFunc(tables, func(t table) bool { return got.Read[t.name] == nil })
 	return tool.Result{Sources: got.sources(st, tables)}, nil
 }
 
 func (r result) sources(st statement, tables []table) []source.Source {
 	out := []source.Source{{Kind: source.Query, Title: "Query"}}
-	work := source.Working{SQL: strings.TrimSpace(st.text), Columns: r.columns, Rows: r.rows, Inputs: st.constants()}
+	work := source.Working{SQL: strings.TrimSpace(st.text), Columns: r.Columns, Rows: r.Rows, Inputs: st.constants()}
 	var files, places, notes []string
 	origin := ""
 	for _, t := range tables {
-		read := r.read[t.name]
+		read := r.Read[t.name]
 		cells := t.cells(read)
 		about := fmt.Sprintf("The table %s is %s. %s", t.name, t.Place, t.Titles)
 		out = append(out, t.file.source(cells, strings.TrimSpace(about)))
@@ -116,13 +122,13 @@ func (r result) sources(st statement, tables []table) []source.Source {
 	if len(tables) > 0 {
 		out[0].Title, out[0].Location, out[0].Origin = "Query of "+strings.Join(files, ", "), strings.Join(places, ", "), originPrefix+origin
 	}
-	if r.cut {
-		notes = append(notes, fmt.Sprintf("Only the first %d rows are shown. Filter or aggregate to see the rest.", len(r.rows)))
-	} else if len(r.rows) == 0 {
+	if r.Cut {
+		notes = append(notes, fmt.Sprintf("Only the first %d rows are shown. Filter or aggregate to see the rest.", len(r.Rows)))
+	} else if len(r.Rows) == 0 {
 		notes = append(notes, "No row matches. Send SHOW TABLES to see how labels are spelt.")
 	}
-	lines := []string{strings.Join(r.columns, " | ")}
-	for _, row := range r.rows {
+	lines := []string{strings.Join(r.Columns, " | ")}
+	for _, row := range r.Rows {
 		shown := slices.Clone(row)
 		for i := range shown {
 			if shown[i] == "" {
@@ -131,7 +137,7 @@ func (r result) sources(st statement, tables []table) []source.Source {
 		}
 		lines = append(lines, strings.Join(shown, " | "))
 	}
-	work.Units, work.Cut = strings.TrimSpace(work.Units), r.cut
+	work.Units, work.Cut = strings.TrimSpace(work.Units), r.Cut
 	out[0].Text, out[0].Data = strings.TrimSpace(strings.Join(lines, "\n")+"\n\n"+strings.Join(notes, "\n")), work.Encode()
 	return out
 }

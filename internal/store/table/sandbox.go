@@ -30,28 +30,21 @@ const (
 
 // A result is what a query gave.
 type result struct {
-	columns []string
-	rows    [][]string
-	cut     bool                // there were more rows
-	read    map[string][]string // the columns read from each table
+	Columns []string
+	Rows    [][]string
+	Cut     bool                // there were more rows
+	Read    map[string][]string // the columns read from each table
 }
 
-// execute runs a query on the tables that were loaded.
-func (s *Store) execute(ctx context.Context, conn *sql.Conn, query string) (result, error) {
-	out := result{read: map[string][]string{}}
-	if err := confine(conn, out.read); err != nil {
+// run confines a connection and queries it.
+func run(ctx context.Context, conn *sql.Conn, query string) (result, error) {
+	out := result{Read: map[string][]string{}}
+	if err := confine(conn, out.Read); err != nil {
 		return result{}, fmt.Errorf("confine a query: %w", err)
 	}
-
-	limited, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer s.clock.AfterFunc(maxTime, cancel).Stop()
-	err := out.fetch(limited, conn, query)
-	switch {
-	case err == nil || ctx.Err() != nil:
+	err := out.fetch(ctx, conn, query)
+	if err == nil || ctx.Err() != nil {
 		return out, ctx.Err()
-	case limited.Err() != nil:
-		return out, fault.TooLarge("The query ran for more than %v and was stopped. Join on a column, and give any recursion an end.", maxTime)
 	}
 	cause := strings.TrimPrefix(err.Error(), "SQL logic error: ")
 	if strings.Contains(cause, "not authorized") {
@@ -126,15 +119,15 @@ func (r *result) fetch(ctx context.Context, conn *sql.Conn, query string) error 
 		return err
 	}
 	defer rows.Close()
-	if r.columns, err = rows.Columns(); err != nil {
+	if r.Columns, err = rows.Columns(); err != nil {
 		return err
 	}
-	values, into := make([]any, len(r.columns)), make([]any, len(r.columns))
+	values, into := make([]any, len(r.Columns)), make([]any, len(r.Columns))
 	for i := range values {
-		into[i], r.columns[i] = &values[i], shorten(strings.ReplaceAll(r.columns[i], "`", ""), 80)
+		into[i], r.Columns[i] = &values[i], shorten(strings.ReplaceAll(r.Columns[i], "`", ""), 80)
 	}
 	for size := 0; rows.Next(); {
-		if r.cut = len(r.rows) == maxRows || size > maxResult; r.cut {
+		if r.Cut = len(r.Rows) == maxRows || size > maxResult; r.Cut {
 			break
 		}
 		if err := rows.Scan(into...); err != nil {
@@ -145,7 +138,7 @@ func (r *result) fetch(ctx context.Context, conn *sql.Conn, query string) error 
 			row[i] = shorten(format(v), max(40, min(1000, maxResult/len(values))))
 			size += len(row[i]) + len(" | ")
 		}
-		r.rows = append(r.rows, row)
+		r.Rows = append(r.Rows, row)
 	}
 	return rows.Err()
 }

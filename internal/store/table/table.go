@@ -35,6 +35,7 @@ type Store struct {
 	clock     clockwork.Clock
 	slots     chan struct{} // bounds the queries, and so the memory, at any moment
 	cache     cache
+	helper    string // a program that calls RunHelper, if this one is not Cabinet
 }
 
 // NewStore returns the store of tables, which keeps its copies in a folder of its own.

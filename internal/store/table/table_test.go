@@ -3,6 +3,8 @@ package table_test
 import (
 	"encoding/json"
 	"fmt"
+	"os"
+	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -46,6 +48,7 @@ func TestTheModelLearnsTheSchemaAndWhatWentWrong(t *testing.T) {
 	f := setUp(t, dbtest.SQLite(t))
 	f.upload("costs.csv", costs, "")
 	f.upload("eu.csv", "item;amount\nRent;1.200\n", "")
+	f.UseHelper(os.Args[0])
 	const many = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) `
 	for sql, want := range map[string]string{
 		`SHOW TABLES`:                         "vendor text: AWS; Figma",
@@ -80,6 +83,25 @@ func TestAnEndlessQueryIsStopped(t *testing.T) {
 		if got := f.told(owner, `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT `+ending); !strings.Contains(got, "was stopped") {
 			t.Errorf("told %q", got)
 		}
+	}
+}
+
+func TestAQueryThatTakesAllMemoryEndsOnlyItsHelper(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux limits a process's memory")
+	}
+	f := setUp(t, dbtest.SQLite(t))
+	f.upload("costs.csv", costs, "")
+	f.UseHelper(os.Args[0])
+	sql := "SELECT seats AS x FROM costs"
+	for range 12 {
+		sql = "SELECT x+x+x+x+x+x+x+x AS x FROM (" + sql + ")"
+	}
+	if got := f.told(owner, sql); !strings.Contains(got, "256 MiB of memory") {
+		t.Errorf("told %q", got)
+	}
+	if got := f.query(`SELECT sum(seats) FROM costs`); got.Working().Rows[0][0] != "9" || got.Location != "C2:C3" {
+		t.Errorf("then got %q from %s", got.Text, got.Location)
 	}
 }
 

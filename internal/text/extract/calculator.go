@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/cabinet/cabinet/internal/platform/apart"
 )
 
 // A calculator is a helper that works out formulas. Excelize holds the whole workbook for that, at
@@ -38,8 +40,8 @@ func calculateApart(ctx context.Context, helper string, book []byte, asked []que
 	if err != nil || len(asked) == 0 {
 		return
 	}
-	command := exec.CommandContext(ctx, cmp.Or(helper, cabinet()), calculatorArgument)
-	command.Stdin, command.Env = io.MultiReader(bytes.NewReader(append(questions, '\n')), bytes.NewReader(book)), plainEnvironment()
+	command := exec.CommandContext(ctx, cmp.Or(helper, apart.Program()), calculatorArgument)
+	command.Stdin, command.Env = io.MultiReader(bytes.NewReader(append(questions, '\n')), bytes.NewReader(book)), apart.Environment()
 	out, err := command.StdoutPipe()
 	if err != nil || command.Start() != nil {
 		calculateHere(ctx, bytes.NewReader(book), asked, take)

@@ -10,10 +10,9 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"runtime/debug"
-	"strings"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/apart"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
@@ -59,21 +58,12 @@ func RunHelper() {
 	os.Exit(0)
 }
 
-// cabinet returns the running program if it is Cabinet's own, whose main calls RunHelper.
-func cabinet() string {
-	if info, ok := debug.ReadBuildInfo(); !ok || !strings.HasSuffix(info.Path, "/cmd/cabinet") {
-		return ""
-	}
-	program, _ := os.Executable()
-	return program
-}
-
 // readPDFApart reads a PDF in a helper, or in this process where none can be started.
 func (r *Reader) readPDFApart(ctx context.Context, f file) (Document, error) {
 	running, stop := context.WithCancel(ctx)
 	defer stop()
-	command := exec.CommandContext(running, cmp.Or(r.helper, cabinet()), helperArgument, f.name, r.pdf.cacheDir, r.ocr.program)
-	command.Stdin, command.Env = bytes.NewReader(f.data), plainEnvironment()
+	command := exec.CommandContext(running, cmp.Or(r.helper, apart.Program()), helperArgument, f.name, r.pdf.cacheDir, r.ocr.program)
+	command.Stdin, command.Env = bytes.NewReader(f.data), apart.Environment()
 	out, err := command.StdoutPipe()
 	if err != nil || command.Start() != nil {
 		return r.readPDF(ctx, f)
@@ -104,15 +94,4 @@ func (r *Reader) readPDFApart(ctx context.Context, f file) (Document, error) {
 		return r.readPDF(ctx, f)
 	}
 	return Document{}, f.damaged()
-}
-
-// plainEnvironment is what a program that opens users' files gets: none of the server's keys.
-func plainEnvironment() []string {
-	env := []string{"OMP_THREAD_LIMIT=1"} // tesseract's threads only get in each other's way
-	for _, name := range []string{"PATH", "TESSDATA_PREFIX", "LD_LIBRARY_PATH", "SYSTEMROOT", "GOCOVERDIR"} {
-		if value, set := os.LookupEnv(name); set {
-			env = append(env, name+"="+value)
-		}
-	}
-	return env
 }

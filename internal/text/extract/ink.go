@@ -29,7 +29,7 @@ func inkOf(picture *image.Gray) *image.Gray {
 					ground[x] = shades[x]
 				}
 				if out[x] = 255; !even && !alike(shades[x], ground[x]) {
-					out[x] -= apart(shades[x], ground[x])
+					out[x] -= contrast(shades[x], ground[x])
 				}
 			}
 		}
@@ -38,8 +38,8 @@ func inkOf(picture *image.Gray) *image.Gray {
 	return ink
 }
 
-func apart(a, b uint8) uint8 { return max(a, b) - min(a, b) }
-func alike(a, b uint8) bool  { return apart(a, b) <= 32 }
+func contrast(a, b uint8) uint8 { return max(a, b) - min(a, b) }
+func alike(a, b uint8) bool  { return contrast(a, b) <= 32 }
 
 // evenUntil returns where the stretch of one shade ends. It goes on across a thin line now and then.
 func evenUntil(shades []uint8, start, thin int) (end int) {

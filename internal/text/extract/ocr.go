@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/cabinet/cabinet/internal/platform/apart"
 )
 
 // ocrTime is the longest that tesseract may take over one page.
@@ -105,7 +107,7 @@ func (b *scanBatch) recognise(picture []byte, options ...string) (string, error)
 	defer cancel()
 	command := exec.CommandContext(ctx, b.program, slices.Concat(b.args(), options)...)
 	command.Stdin = bytes.NewReader(picture)
-	command.Env = plainEnvironment()
+	command.Env = apart.Environment()
 	out, err := command.Output()
 	return strings.TrimSpace(strings.ReplaceAll(plainLines(string(out)), "\f", "\n")), err
 }

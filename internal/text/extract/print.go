@@ -37,13 +37,13 @@ func looksPrinted(picture *image.Gray) bool {
 			}
 			ground, even, marked, edges, inked := groundOf(tile[:]), 0, 0, 0, false
 			for _, shade := range tile {
-				contrast := apart(shade, ground)
-				if contrast <= 16 {
+				off := contrast(shade, ground)
+				if off <= 16 {
 					even++
-				} else if contrast > 56 {
+				} else if off > 56 {
 					marked++
 				}
-				if inked != (contrast > 56) {
+				if inked != (off > 56) {
 					inked, edges = !inked, edges+1
 				}
 			}

@@ -25,6 +25,7 @@ type column struct {
 	words, doubtful     unread
 	units               []string
 	bytes               int  // of its text
+	serials, others     int  // its numbers that could count days as a spreadsheet does, and the rest
 	inRecords, inTotals bool // whether it has a number other than zero there
 }
 
@@ -181,6 +182,11 @@ func (b *block) note(row int, cells []extract.Cell, numbers []float64) (words in
 		if v.unit != "" && !slices.Contains(c.units, v.unit) {
 			c.units = append(c.units, strings.Clone(v.unit))
 		}
+		if v.number > 20_000 && v.number < 80_000 && v.unit == "" { // 1954 to 2119
+			c.serials++
+		} else if v.numeric {
+			c.others++
+		}
 		if numbers[i] = v.float(); v.text != "" {
 			words, c.bytes = words+1, c.bytes+len(v.text)
 		}
@@ -207,8 +213,12 @@ func (u *unread) warn(c *Column, reason string) {
 }
 
 // described returns the column with its unit and warnings, once every row has been noted.
-func (c *column) described() Column {
+func (c *column) described(heading string) Column {
 	out := c.Column
+	out.Heading = heading
+	if name := "_" + Name(heading); c.serials > 0 && c.others == 0 && (name == "_datum" || strings.HasSuffix(name, "_date") && !strings.HasSuffix(name, "_to_date")) {
+		out.Warning = fmt.Sprintf("Column %s seems to hold dates as a spreadsheet's day numbers. Read one as date(x + 2415018.5).", extract.ColumnName(c.Index))
+	}
 	if c.Type == Date {
 		c.words.warn(&out, "they are not dates.")
 		c.doubtful.warn(&out, "they are ambiguous, since the day or the month could come first. Ask which, or have the dates written as YYYY-MM-DD.")

@@ -121,8 +121,8 @@ func (b *block) tables(book *Book) []Table {
 	t.Warning = strings.TrimSpace(t.Warning + " " + b.survey(countPeriods(heads) > 1))
 	taken := names{}
 	for i, h := range heads {
-		c := b.columns[i].described()
-		c.Heading, c.Name = h.text, taken.claim(h.name(c))
+		c := b.columns[i].described(h.text)
+		c.Name = taken.claim(h.name(c))
 		t.Columns = append(t.Columns, c)
 	}
 	if b.findSections() {

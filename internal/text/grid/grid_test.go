@@ -67,6 +67,7 @@ func TestLayouts(t *testing.T) {
 	tests := map[string]struct{ csv, want, warning string }{
 		"doubtful separator": {"item;amount\nRent;1.200\nAds;50\n", "item,amount,amount_text / Rent,,1.200 / Ads,50,50", `B2 "1.200"): they are ambiguous`},
 		"doubtful date":      {"day,n\n01/02/2027,5\n", "day,n,day_text / ,5,01/02/2027", "day or the month"},
+		"dates as numbers":   {"Due date,Paid to date\n46037,50000\n", "due_date,paid_to_date,due_date_text / 46037,50000,46037", "day numbers"},
 		"word among numbers": {"item,n\nA,5\nB,TBD\nC,-\n", "item,n,n_text / A,5,5 / B,,TBD / C,,-", `B3 "TBD"`},
 		"two currencies":     {"item,n\nA,$5\nB,€6\n", "item,n,n_text / A,5,$5 / B,6,€6", "mixes currencies"},
 		"a supplier's name":  {"vendor,kind,n\nAWS,cloud,5\nTotal Energies,fuel,7\nIkea,desks,1\n", "vendor,kind,n / AWS,cloud,5 / Total Energies,fuel,7 / Ikea,desks,1", "Row 3"},
