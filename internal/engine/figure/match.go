@@ -72,7 +72,7 @@ func leadOf(value float64) float64 {
 // mayFit quickly rules out the facts whose leading digits differ from a claim's. It passes zeros.
 func (c *claim) mayFit(f *fact) bool {
 	apart := math.Abs(c.lead - f.lead)
-	return !(apart > c.spread && 1-apart > c.spread)
+	return apart <= c.spread || 1-apart <= c.spread || math.IsNaN(apart)
 }
 
 // fit compares a figure with each reading of a fact.
