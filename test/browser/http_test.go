@@ -69,3 +69,21 @@ func TestPagesTellWhatIsSoNow(t *testing.T) {
 		}
 	}
 }
+
+func TestEachArchitectureSectionHasItsRoutes(t *testing.T) {
+	c := demo(t)
+	var list struct{ Sections []struct{ ID, Title string } }
+	c.Get("/architecture/sections").Into(&list)
+	page := c.Get("/app/architecture").Body
+	for _, section := range list.Sections {
+		for _, method := range []string{http.MethodGet, http.MethodPost} {
+			written := c.Do(method, "/architecture/sections/"+section.ID, nil).Want(http.StatusOK).Object()
+			if written["markdown"] == "" || written["title"] != section.Title || !strings.Contains(page, "<h2>"+section.Title+"</h2>") {
+				t.Errorf("%s of %s gives %v", method, section.ID, written)
+			}
+		}
+	}
+	if len(list.Sections) < 9 {
+		t.Errorf("the sections are %v", list.Sections)
+	}
+}

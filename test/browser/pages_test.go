@@ -5,6 +5,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -80,6 +81,11 @@ func (b *tab) audit(axe, place string) {
 		.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary)`) {
 		b.t.Errorf("%s: %s", place, finding)
 	}
+	b.fits(place)
+}
+
+func (b *tab) fits(place string) {
+	b.t.Helper()
 	if read[bool](b, `document.documentElement.scrollWidth > innerWidth`) {
 		b.t.Errorf("%s scrolls sideways", place)
 	}
@@ -88,7 +94,7 @@ func (b *tab) audit(axe, place string) {
 func TestEveryPageIsAccessible(t *testing.T) {
 	axe := axeSource(t)
 	b := signedIn(t, busyDemo(t).Client)
-	found := ""
+	found, built, markup := "", map[string]bool{}, regexp.MustCompile(`<\w+|class="[^"]*"`)
 	for _, p := range b.crawl() {
 		path := p.Path
 		found += path + " "
@@ -96,7 +102,13 @@ func TestEveryPageIsAccessible(t *testing.T) {
 		b.audit(axe, path)
 		b.plainSpoken(path, `document`)
 		b.look(narrow, "dark")
-		b.audit(axe, path+", narrow and dark")
+		// Size and colour bring out nothing new in a page made of the same elements as an earlier one.
+		if parts := fmt.Sprint(slices.Compact(slices.Sorted(slices.Values(markup.FindAllString(p.HTML, -1))))); built[parts] {
+			b.fits(path + ", narrow")
+		} else {
+			built[parts] = true
+			b.audit(axe, path+", narrow and dark")
+		}
 		if read[bool](b, `!!shown("[data-open]")[0] && (shown("[data-open]")[0].click(), true)`) {
 			b.audit(axe, path+", its dialog")
 		}

@@ -15,7 +15,7 @@ import (
 // internalName matches what only a programmer should meet.
 var internalName = regexp.MustCompile(strings.Join([]string{
 	`\{\s*"?\w+"?:|\["|map\[|<nil>|%!|</?\w+_\w+>|<\w+ \w+=|` + "`", // JSON, Go's printing, a prompt's tags, a command
-	`\b[a-z]{2,}[A-Z][a-z]\w*|\w\\?_\w+|\b[a-z]{2,}(?:\.[a-z]\w+)+`,   // camelCase, snake_case, dotted.keys
+	`\b[a-z]{2,}[A-Z][a-z]\w*|\w\\?_\w+|\b[a-z]{2,}(?:\.[a-z]\w+)+`, // camelCase, snake_case, dotted.keys
 	`\b(?:GET|POST|PUT|PATCH|DELETE) /|\b[0-9a-f]{32}\b|\banthropic/`,
 	`\b(?:[Cc](?:fo|mo|oo|po|so|hro)|[Gg]ooglechat)\b`,
 }, "|"))
