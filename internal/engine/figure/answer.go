@@ -89,6 +89,7 @@ type claim struct {
 	number
 	cites        []int64 // of the sentence, or failing that of the paragraph
 	hedged       bool    // "about", "~"
+	supposed     bool    // "would", "perhaps"
 	sign         sign
 	counts       bool    // of people or things, which a heading "in thousands" may not be about
 	margin       float64 // how far rounding may have moved it, before scale
@@ -114,6 +115,7 @@ func claimAt(answer string, numbers []number, i int, cites []citation) claim {
 	before := strings.TrimRight(answer[:n.start], " *")
 	c.hedged = strings.HasSuffix(before, "~") || strings.HasSuffix(before, "≈") ||
 		among(wordBefore(answer, n.start), " about around roughly approximately nearly almost some over under than circa ")
+	c.supposed = overlap(keywords(answer[left:n.start]), supposing())
 	c.allow(c.precision() / 2)
 	if left > from && strings.Contains(answer[from:n.start], "|") {
 		c.clause += " " + rowLabel(answer[from:left])

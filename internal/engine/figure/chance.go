@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // Ten passages hold hundreds of numbers, and one of them is often close to any figure of two or
@@ -19,6 +20,19 @@ const (
 	nearSlip  = 0.2  // within an eighth
 	farSlip   = 0.02 // within a half
 )
+
+var supposing = sync.OnceValue(func() []stem {
+	return keywords("would could might perhaps maybe probably likely typical usually assume assuming suppose guess")
+})
+
+// guesses reports whether the claim is a supposition of one or two digits whose words have nothing to do with the fact.
+func (c *claim) guesses(f *fact) bool {
+	return c.supposed && c.value < 200*c.margin && !overlap(keywords(c.clause), f.subject().around)
+}
+
+func overlap(a, b []stem) bool {
+	return slices.ContainsFunc(a, func(word stem) bool { return slices.Contains(b, word) })
+}
 
 // likeliest returns the best of a claim's uncited matches, or nil if a slip is likelier than all of them.
 func (e *evidence) likeliest(c claim, matches []*fact) *fact {

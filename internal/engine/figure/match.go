@@ -36,7 +36,7 @@ func (e *evidence) trace(c claim, matches []*fact) *fact {
 		used := slices.ContainsFunc(f.feeds, func(id int64) bool { return len(c.cites) == 0 || slices.Contains(c.cites, id) })
 		if f.from.passage && !cited && !used {
 			// "$4M" for 4.4 million needs an "about" or a citation.
-			if how == exact || c.hedged || c.value >= 10*c.step {
+			if (how == exact || c.hedged || c.value >= 10*c.step) && !c.guesses(f) {
 				doubtful = append(doubtful, f)
 			}
 			continue

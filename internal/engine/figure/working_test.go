@@ -84,3 +84,19 @@ func TestASlipIsNotExcusedByAnotherNumber(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuessIsNotTracedToANumberAboutSomethingElse(t *testing.T) {
+	given := []source.Source{document(1, "Line | Jan | Feb\nOpening MRR | 84,700 | 91,250\nRent | 12,000 | 12,000")}
+	for answer, untraced := range map[string]int{
+		"Winning such a customer would cost perhaps $85,000.": 1,
+		"An audit typically costs $12,000.":                   1,
+		"The year would open with an MRR of $85,000.":         0,
+		"An office would cost $12,000 [S1].":                  0,
+		"That would leave $91,250.":                           0,
+		"Subscriptions brought in $85,000.":                   0,
+	} {
+		if r := figure.Check(answer, given, nil); r.Untraced() != untraced {
+			t.Errorf("%q: %+v, want %d untraced", answer, r.Figures, untraced)
+		}
+	}
+}
