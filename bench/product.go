@@ -4,6 +4,7 @@ package main
 
 import (
 	"bytes"
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -22,7 +23,6 @@ type product struct {
 	rig.Workspace
 	server *rig.Server
 	model  *model
-	client *http.Client
 }
 
 func withProduct(binary, dir string, settings map[string]any, use func(*product) error) error {
@@ -31,7 +31,7 @@ func withProduct(binary, dir string, settings map[string]any, use func(*product)
 		return err
 	}
 	defer os.RemoveAll(home)
-	p := &product{model: newModel(), client: &http.Client{Transport: &http.Transport{MaxIdleConnsPerHost: 64}, Timeout: 2 * time.Minute}}
+	p := &product{model: newModel()}
 	defer p.model.Close()
 	// A rig turns the first four off.
 	all := map[string]any{
@@ -57,7 +57,7 @@ func withProduct(binary, dir string, settings map[string]any, use func(*product)
 
 func (p *product) start() (err error) {
 	if p.server, err = p.Serve(io.Discard); err == nil {
-		_, err = p.call(http.MethodGet, "/ready", "", nil)
+		_, err = p.call(http.MethodGet, "/ready", nil)
 	}
 	return err
 }
@@ -68,28 +68,26 @@ func (p *product) stop() {
 	}
 }
 
-func (p *product) call(method, path, contentType string, body []byte) ([]byte, error) {
-	req, err := http.NewRequest(method, p.server.URL+path, bytes.NewReader(body))
-	if err != nil {
-		return nil, err
+func (p *product) call(method, path string, body []byte) ([]byte, error) {
+	return accepted(rig.Client(p.server.URL).Do(context.Background(), method, path, "application/json", body))
+}
+
+func (p *product) upload(name string, content []byte) error {
+	_, err := accepted(rig.Client(p.server.URL).Upload(context.Background(), name, content))
+	return err
+}
+
+func accepted(reply rig.Reply, err error) ([]byte, error) {
+	if err == nil && reply.Status != http.StatusOK {
+		err = fmt.Errorf("status %d: %s", reply.Status, reply.Body)
 	}
-	req.Header = http.Header{"Authorization": {"Bearer " + rig.Token}, "Content-Type": {contentType}}
-	resp, err := p.client.Do(req)
-	if err != nil {
-		return nil, err
-	}
-	defer resp.Body.Close()
-	reply, err := io.ReadAll(resp.Body)
-	if resp.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("%s: %s: %s", path, resp.Status, reply)
-	}
-	return reply, err
+	return reply.Body, err
 }
 
 // ask reads a whole answer, which ends only once the turn is on disk.
 func (p *product) ask(session string, n int) error {
 	body, _ := json.Marshal(map[string]string{"session_id": session, "message": fmt.Sprintf("How long is our runway if we hire engineer number %d?", n)})
-	stream, err := p.call(http.MethodPost, "/chat", "application/json", body)
+	stream, err := p.call(http.MethodPost, "/chat", body)
 	if err == nil && (!bytes.Contains(stream, []byte(answer)) || !bytes.Contains(stream, []byte(`"done"`)) || bytes.Contains(stream, []byte(`"type":"error"`))) {
 		return fmt.Errorf("a turn failed: %s", stream)
 	}
@@ -113,7 +111,7 @@ func (p *product) mib(field string) float64 {
 // settle waits for the background jobs, and returns the processor time used so far.
 func (p *product) settle() (time.Duration, error) {
 	for {
-		metrics, err := p.call(http.MethodGet, "/metrics", "", nil)
+		metrics, err := p.call(http.MethodGet, "/metrics", nil)
 		if err != nil || figure(metrics, `cabinet_jobs{state="waiting"}`)+figure(metrics, `cabinet_jobs{state="running"}`) == 0 {
 			return time.Duration(figure(metrics, "process_cpu_seconds_total") * float64(time.Second)), err
 		}

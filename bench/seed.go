@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io/fs"
 	"math/rand/v2"
-	"mime/multipart"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -38,20 +37,6 @@ func prose() (paragraph func(words int) string) {
 		}
 		return strings.Join(words, " ") + "."
 	}
-}
-
-func (p *product) upload(name string, content []byte) error {
-	var body bytes.Buffer
-	form := multipart.NewWriter(&body)
-	part, err := form.CreateFormFile("file", name)
-	if err != nil {
-		return err
-	}
-	_, err = part.Write(content)
-	if err = errors.Join(err, form.Close()); err == nil {
-		_, err = p.call(http.MethodPost, "/documents", form.FormDataContentType(), body.Bytes())
-	}
-	return err
 }
 
 // seedLarge uploads 100,000 passages, and copies one real conversation until there are a million messages and audit rows.
@@ -133,7 +118,7 @@ func afterReading(p *product, rest time.Duration) error {
 	if err != nil {
 		return err
 	}
-	health, err := p.call(http.MethodGet, "/health", "", nil)
+	health, err := p.call(http.MethodGet, "/health", nil)
 	fmt.Printf("\n%v after reading a PDF: %s; %v of processor in all, embedding included.\n%s", rest, idle, used.Round(time.Second), health)
 	return err
 }

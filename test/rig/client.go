@@ -10,8 +10,8 @@ import (
 	"time"
 )
 
-// patience is how long a request may take: the largest files need minutes.
-const patience = 10 * time.Minute
+// The largest files need minutes, and a benchmark holds many conversations at once.
+var client = &http.Client{Timeout: 10 * time.Minute, Transport: &http.Transport{MaxIdleConnsPerHost: 64}}
 
 // A Client is the address of a server whose owner has Token.
 type Client string
@@ -29,7 +29,7 @@ func (c Client) Do(ctx context.Context, method, path, contentType string, body [
 		return Reply{}, err
 	}
 	req.Header = http.Header{"Authorization": {"Bearer " + Token}, "Content-Type": {contentType}}
-	resp, err := (&http.Client{Timeout: patience}).Do(req)
+	resp, err := client.Do(req)
 	if err != nil {
 		return Reply{}, err
 	}
