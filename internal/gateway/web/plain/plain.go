@@ -5,6 +5,7 @@ package plain
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -94,12 +95,7 @@ func Message(text string) string {
 }
 
 func isProvider(name string) bool {
-	for _, known := range config.KnownProviders() {
-		if known.Name == name {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(config.KnownProviders(), func(known config.KnownProvider) bool { return known.Name == name })
 }
 
 // spelled parts the words of an identifier, and leaves anything else alone.
