@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"image"
+	"image/png"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -61,14 +63,24 @@ func timeUploads(ctx context.Context, reader *extract.Reader, scratch string) er
 	return nil
 }
 
-// report returns a PDF of full pages, about 600 words each, with one rare word on the last.
+// report returns a PDF of full pages, about 600 words and a logo each, with one rare word on the last.
 func report(pages int) ([]byte, error) {
 	words := strings.Fields("revenue margin customer contract renewal the of and to in forecast quarter growth cost hiring supplier risk cash board price")
 	random := rand.New(rand.NewPCG(1, 2))
 	doc := fpdf.New("P", "mm", "A4", "")
 	doc.SetFont("Helvetica", "", 10)
+	logo := image.NewGray(image.Rect(0, 0, 600, 150))
+	for i := range logo.Pix {
+		logo.Pix[i] = uint8(i % 600 / 40 % 2 * 255)
+	}
+	var picture bytes.Buffer
+	if err := png.Encode(&picture, logo); err != nil {
+		return nil, err
+	}
+	doc.RegisterImageOptionsReader("logo", fpdf.ImageOptions{ImageType: "PNG"}, &picture)
 	for range pages {
 		doc.AddPage()
+		doc.ImageOptions("logo", 150, 3, 40, 10, false, fpdf.ImageOptions{}, 0, "")
 		for line := range 50 {
 			text := []string{fmt.Sprint(random.IntN(100_000))}
 			for range 11 {
