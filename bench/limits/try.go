@@ -166,7 +166,10 @@ func peaks(pid int, done <-chan struct{}) (own, child int) {
 		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", pid)) // the pattern is valid
 		for _, list := range lists {
 			for id := range strings.FieldsSeq(contents(list)) {
-				child = max(child, resident(id))
+				// Until it has started its own program, a child has the server's memory.
+				if !strings.HasSuffix(contents("/proc/"+id+"/cmdline"), "serve\x00") {
+					child = max(child, resident(id))
+				}
 			}
 		}
 	}

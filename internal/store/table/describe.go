@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -130,14 +131,16 @@ func (t table) describe() string {
 	return b.String() + strings.Join(t.warnings(nil), "\n")
 }
 
-// labels gathers a column's first few texts, and the range of them all.
+// labels gathers a column's first few texts, and the range of its dates.
 type labels struct {
 	first           []string
 	least, greatest string
 }
 
 func (l *labels) add(text string) {
-	l.least, l.greatest = min(cmp.Or(l.least, text), text), max(l.greatest, text)
+	if len(text) >= len(time.DateOnly) && text[4] == '-' && text[0] <= '9' {
+		l.least, l.greatest = min(cmp.Or(l.least, text), text), max(l.greatest, text)
+	}
 	if len(l.first) <= maxLabels && text != "" && !slices.Contains(l.first, text) {
 		l.first = append(l.first, text)
 	}
@@ -151,7 +154,7 @@ func (l *labels) sample(c grid.Column) string {
 	switch {
 	case len(l.first) == 0:
 		return "empty"
-	case c.Type == grid.Date:
+	case c.Type == grid.Date && l.least != "":
 		return l.least + " to " + l.greatest
 	case len(l.first) > maxLabels || (c.Index < 0 && c.Name == "cell"):
 		return strings.Join(l.first[:min(3, len(l.first))], "; ") + "; and others"
@@ -211,7 +214,7 @@ func outline(all []file, list string) string {
 		for _, f := range all {
 			names = append(names, f.stem)
 		}
-		list = strings.Join(names, "; ")
+		return "A table's name is or begins with that of its file: " + shorten(strings.Join(names, "; "), outlineBytes) + ". Send SHOW TABLES for them."
 	}
 	return "There are: " + shorten(strings.TrimPrefix(list, "; "), outlineBytes) + ". Send SHOW TABLES for more."
 }

@@ -39,7 +39,7 @@ func inkOf(picture *image.Gray) *image.Gray {
 }
 
 func contrast(a, b uint8) uint8 { return max(a, b) - min(a, b) }
-func alike(a, b uint8) bool  { return contrast(a, b) <= 32 }
+func alike(a, b uint8) bool     { return contrast(a, b) <= 32 }
 
 // evenUntil returns where the stretch of one shade ends. It goes on across a thin line now and then.
 func evenUntil(shades []uint8, start, thin int) (end int) {

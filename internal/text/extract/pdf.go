@@ -33,6 +33,7 @@ type pdfFile struct {
 	pdfium.Pdfium
 	doc      references.FPDF_DOCUMENT
 	watchdog *time.Timer
+	imaged   bool // it may have pictures; looking for them takes a third as long as reading the text
 }
 
 func (r *Reader) openPDF(ctx context.Context, f file) (pdfFile, error) {
@@ -40,7 +41,7 @@ func (r *Reader) openPDF(ctx context.Context, f file) (pdfFile, error) {
 	if err != nil {
 		return pdfFile{}, err
 	}
-	pdf := pdfFile{Pdfium: instance, watchdog: time.AfterFunc(pageTime, func() { _ = instance.Kill() })}
+	pdf := pdfFile{Pdfium: instance, imaged: mayHaveImages(f.data), watchdog: time.AfterFunc(pageTime, func() { _ = instance.Kill() })}
 	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &f.data})
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
 		err = f.locked()
@@ -123,7 +124,7 @@ func (p pdfFile) page(index int, pictures *figures) (text string, scanned bool, 
 	if text, err = p.text(page); err != nil {
 		return "", false, err
 	}
-	if scanned = len(text) < stampBytes && p.pictured(page, text == ""); !scanned {
+	if scanned = len(text) < stampBytes && p.pictured(page, text == ""); !scanned && p.imaged {
 		p.readFigures(page, index+1, len(text), pictures)
 	}
 	return strings.TrimSpace(text + p.filledIn(page)), scanned, nil

@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"errors"
 	"image"
@@ -18,6 +19,16 @@ const (
 	maxPageObjects = 20_000
 	maxFormDepth   = 5
 )
+
+// mayHaveImages looks for the name that marks an image. A stream's own dictionary is never compressed or encrypted.
+func mayHaveImages(data []byte) bool {
+	for found := true; found; {
+		if _, data, found = bytes.Cut(data, []byte("/Image")); len(data) > 0 && (data[0] < 'A' || data[0] > 'Z') { // and not /ImageB
+			return true
+		}
+	}
+	return false
+}
 
 // A box is a rectangle in a page's points, which count upwards.
 type box struct{ left, bottom, right, top float64 }

@@ -24,9 +24,11 @@ type column struct {
 
 	words, doubtful     unread
 	units               []string
-	bytes               int  // of its text
-	serials, others     int  // its numbers that could count days as a spreadsheet does, and the rest
-	inRecords, inTotals bool // whether it has a number other than zero there
+	bytes               int      // of its text
+	percents            []string // the labels of its first rows with a percentage
+	unscaled            bool     // it has a number that is no percentage
+	serials, others     int      // its numbers that could count days as a spreadsheet does, and the rest
+	inRecords, inTotals bool     // whether it has a number other than zero there
 }
 
 // A value is a number, a text or, as the zero value, nothing.
@@ -165,7 +167,7 @@ func (b *block) read(c *column, cell extract.Cell) (value, flaw) {
 }
 
 // note adds a row to what the columns know of themselves. It fills in the row's numbers, and counts its other values.
-func (b *block) note(row int, cells []extract.Cell, numbers []float64) (words int) {
+func (b *block) note(row int, label string, cells []extract.Cell, numbers []float64) (words int) {
 	for i := range b.columns {
 		c := &b.columns[i]
 		if c.Index >= len(cells) && len(c.merges) == 0 {
@@ -182,6 +184,10 @@ func (b *block) note(row int, cells []extract.Cell, numbers []float64) (words in
 		if v.unit != "" && !slices.Contains(c.units, v.unit) {
 			c.units = append(c.units, strings.Clone(v.unit))
 		}
+		if v.unit == "%" && len(c.percents) <= maxNamed {
+			c.percents = append(c.percents, fmt.Sprintf("%.40q", cmp.Or(label, fmt.Sprint("row ", row+1))))
+		}
+		c.unscaled = c.unscaled || v.numeric && v.number != 0 && v.unit != "%"
 		if v.number > 20_000 && v.number < 80_000 && v.unit == "" { // 1954 to 2119
 			c.serials++
 		} else if v.numeric {
@@ -226,11 +232,34 @@ func (c *column) described(heading string) Column {
 	}
 	c.words.warn(&out, "they are not numbers.")
 	c.doubtful.warn(&out, "they are ambiguous, since the separator could mark thousands or decimals. Ask which, or have the file saved as XLSX.")
-	out.Unit = strings.Replace(strings.Join(c.units, ", "), "%", "percentages as fractions", 1)
-	if currencies := slices.DeleteFunc(slices.Clone(c.units), func(u string) bool { return u == "%" }); len(currencies) > 1 && mixed(currencies) {
+	currencies := slices.DeleteFunc(slices.Clone(c.units), func(u string) bool { return u == "%" })
+	if out.Unit = strings.Join(currencies, ", "); len(c.percents) > 0 && !c.unscaled {
+		out.Unit = "percentages as fractions"
+	}
+	if len(currencies) > 1 && mixed(currencies) {
 		out.Warning = strings.TrimSpace(fmt.Sprintf("%s Column %s mixes currencies (%s), so its sum means nothing.", out.Warning, extract.ColumnName(c.Index), strings.Join(currencies, ", ")))
 	}
 	return out
+}
+
+const maxNamed = 8
+
+// percentRows names the rows that have percentages in columns of other numbers, if any do.
+func (b *block) percentRows() string {
+	var rows []string
+	for _, c := range b.columns {
+		for _, label := range c.percents {
+			if c.unscaled && len(rows) <= maxNamed && !slices.Contains(rows, label) {
+				rows = append(rows, label)
+			}
+		}
+	}
+	if len(rows) > maxNamed {
+		rows[maxNamed] = "others"
+	} else if len(rows) == 0 {
+		return ""
+	}
+	return " These rows hold percentages, as fractions: " + strings.Join(rows, ", ") + "."
 }
 
 func (b *block) readNumber(c *column, cell extract.Cell) (value, flaw) {

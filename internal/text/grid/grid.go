@@ -144,6 +144,8 @@ func (b *block) tables(book *Book) []Table {
 		tables[0].About = "Total rows are left out, so that sums count nothing twice; add _totals to the table's name for them."
 		tables = append(tables, totals)
 	}
+	tables[0].About += b.percentRows()
+	long.About += b.percentRows()
 	switch {
 	case long.Rows == nil:
 	case book.long+size > maxLong:

@@ -125,6 +125,13 @@ func TestStackedBlocksAreSeparateTables(t *testing.T) {
 	}
 }
 
+func TestPercentagesAreNamedByColumnOrByRow(t *testing.T) {
+	table := read(t, "item,value,share\nRevenue,165000,80%\nMargin,22%,20%\n")[0]
+	if table.Columns[1].Unit != "" || table.Columns[2].Unit != "percentages as fractions" || !strings.HasSuffix(table.About, `as fractions: "Margin".`) {
+		t.Errorf("got %+v and %q", table.Columns, table.About)
+	}
+}
+
 func TestAClosingTotalCoversALongList(t *testing.T) {
 	tables := read(t, "item,n\n"+strings.Repeat("Rent,3\n", 1200)+",3600\n")
 	if len(tables) != 2 || tables[0].Len != 1200 || tables[1].Top != 1201 {

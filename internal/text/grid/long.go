@@ -53,7 +53,7 @@ func (b *block) unpivot(t Table, heads []heading) (long Table, size int) {
 		c.Name, c.Index = taken.claim(c.Name), -1
 		long.Columns = append(long.Columns, c)
 	}
-	long.About = "One row for each line and period; n counts the periods. A total row has its amount in total and not in value, so sum(value) counts nothing twice."
+	long.About = "One row for each line and period; n counts the periods, and preferred is 1 for one column of each. A total row has its amount in total and not in value, so sum(value) counts nothing twice."
 	if len(order) < len(periods) {
 		long.Warning += " Some periods have several columns. Filter on scenario, or on preferred = 1 for the actual where there is one and else the forecast."
 	}

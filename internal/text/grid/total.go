@@ -126,7 +126,8 @@ func (b *block) survey(statement bool) string {
 	for k := range b.lines {
 		l := &b.lines[k]
 		cells = b.Row(l.row, cells)
-		label, words := labelOf(cells), b.note(l.row, cells, recent.line(k))
+		label := labelOf(cells)
+		words := b.note(l.row, label, cells, recent.line(k))
 		bare := words < wordsAbove // lacks fields that the records have
 		doubt := ""
 		switch wordsAbove = words; {
