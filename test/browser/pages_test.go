@@ -71,7 +71,8 @@ func axeSource(t *testing.T) string {
 	return string(text)
 }
 
-// audit fails the test for what axe-core finds serious on the page as it stands, and for a page wider than its window.
+// audit fails the test for what axe-core finds serious on the page as it stands,
+// for a control that only a pointer reaches, and for a page wider than its window.
 func (b *tab) audit(axe, place string) {
 	b.t.Helper()
 	if !read[bool](b, `"axe" in window`) {
@@ -80,6 +81,13 @@ func (b *tab) audit(axe, place string) {
 	for _, finding := range read[[]string](b, `(await axe.run(all(":modal")[0] ?? document, {resultTypes: ["violations"]})).violations
 		.filter((v) => ["serious", "critical"].includes(v.impact)).map((v) => v.id + ": " + v.nodes[0].html.slice(0, 200) + " " + v.nodes[0].failureSummary)`) {
 		b.t.Errorf("%s: %s", place, finding)
+	}
+	// A label or a part of a control passes its click on.
+	for _, control := range read[[]string](b, `shown("*").filter((e) => getComputedStyle(e).cursor === "pointer" ||
+		e.matches("button, [data-ask], [data-open], [data-close], [data-copy], [data-whole], [data-source], [data-switch-theme]"))
+		.filter((e) => { const c = e.closest("label")?.control ?? e.closest("a[href], button, summary, input, select"); return !c || c.tabIndex < 0 || !c.checkVisibility() })
+		.map((e) => e.outerHTML.slice(0, 200))`) {
+		b.t.Errorf("%s: Tab does not reach %s", place, control)
 	}
 	b.fits(place)
 }

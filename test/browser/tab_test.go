@@ -31,13 +31,13 @@ const named = (selector, name) => shown(selector).find((e) => words(e) === name)
 
 // A tab is a browser of its own, with its own cookies.
 type tab struct {
-	t    *testing.T
+	t    testing.TB
 	ctx  context.Context
 	base string
 }
 
 // open starts a browser. The test fails if a script throws or the content security policy has to stop something.
-func open(t *testing.T, base string) *tab {
+func open(t testing.TB, base string) *tab {
 	t.Helper()
 	program, err := exec.LookPath("chromium")
 	if err != nil {
@@ -64,7 +64,7 @@ func open(t *testing.T, base string) *tab {
 }
 
 // signedIn opens a browser with a one-time link, as cabinet open does.
-func signedIn(t *testing.T, client apptest.Client) *tab {
+func signedIn(t testing.TB, client apptest.Client) *tab {
 	t.Helper()
 	b := open(t, client.URL)
 	link := client.Do(http.MethodPost, "/auth/links", apptest.Object{}).Want(http.StatusOK).Object()["url"].(string)

@@ -7,6 +7,7 @@ import (
 	"html"
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -105,6 +106,26 @@ func BenchmarkPages(b *testing.B) {
 				size = len(c.Get(path).Body)
 			}
 			b.ReportMetric(float64(assets+size)/1000, "KB")
+		})
+	}
+}
+
+// BenchmarkDrawing reports Chromium's median time from the start of a navigation to the first paint, with the assets in its cache.
+func BenchmarkDrawing(b *testing.B) {
+	c := busyDemo(b)
+	crowd(c, *rows)
+	c.Settle()
+	browser := signedIn(b, c.Client)
+	for _, path := range []string{"/app", "/app/chat", "/app/documents", "/app/decisions", "/app/audit", "/app/architecture"} {
+		b.Run(strings.ReplaceAll(path[1:], "/", "_"), func(b *testing.B) {
+			var painted []float64
+			for b.Loop() {
+				browser.visit(path)
+				browser.until(`performance.getEntriesByName("first-contentful-paint").length > 0`)
+				painted = append(painted, read[float64](browser, `performance.getEntriesByName("first-contentful-paint")[0].startTime`))
+			}
+			slices.Sort(painted)
+			b.ReportMetric(painted[len(painted)/2], "ms/paint")
 		})
 	}
 }

@@ -24,7 +24,7 @@ const (
 
 // init puts off the first collection, which would run while the libraries are still
 // starting and find nothing to free. Go starts this package before most, as it imports little.
-func init() {
+func init() { //nolint:gochecknoinits // it must run before main
 	if os.Getenv("GOGC") == "" {
 		usual := debug.SetGCPercent(firstPercent)
 		runtime.AddCleanup(new([32]byte), func(pace int) { debug.SetGCPercent(pace) }, usual)
