@@ -30,11 +30,11 @@ func (l limit) script(r llmtest.Request) llmtest.Reply {
 		return llmtest.Text(results[0].Text)
 	}
 	if strings.Contains(r.UserText(), sumQuestion) && r.HasTool("query_table") {
-		sql := "SELECT (SELECT sum(amount) FROM sales)"
+		sums := []string{"(SELECT sum(amount) FROM sales)"}
 		for i := range l.copies {
-			sql += fmt.Sprintf(" + (SELECT sum(amount) FROM copy%dsales)", i)
+			sums = append(sums, fmt.Sprintf("(SELECT sum(amount) FROM copy%dsales)", i))
 		}
-		return llmtest.Call("query_table", map[string]string{"sql": sql})
+		return llmtest.Call("query_table", map[string]string{"sql": "SELECT " + strings.Join(sums, " + ")})
 	}
 	return llmtest.Text("Noted.")
 }

@@ -128,8 +128,7 @@ func (c *cache) release(f *fileCopy) {
 func (c *cache) drop(goes func(*fileCopy) bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	for i := len(c.copies) - 1; i >= 0; i-- {
-		f := c.copies[i]
+	for i, f := range slices.Backward(c.copies) {
 		if !goes(f) {
 			continue
 		}

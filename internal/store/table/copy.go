@@ -128,11 +128,11 @@ func (c *copier) write(ctx context.Context, t grid.Table) (stored, error) {
 // insert writes the rows, and shows each column's texts to its labels.
 func (c *copier) insert(ctx context.Context, into stored, t grid.Table, labels []labels) error {
 	width := len(t.Columns) + 1
-	definitions := "key INTEGER PRIMARY KEY"
+	definitions := []string{"key INTEGER PRIMARY KEY"}
 	for i := range t.Columns {
-		definitions += fmt.Sprint(", c", i)
+		definitions = append(definitions, fmt.Sprint("c", i))
 	}
-	if _, err := c.conn.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+into.holder()+" ("+definitions+")"); err != nil {
+	if _, err := c.conn.ExecContext(ctx, "CREATE TABLE IF NOT EXISTS "+into.holder()+" ("+strings.Join(definitions, ", ")+")"); err != nil {
 		return err
 	}
 	statement := func(rows int) string {
