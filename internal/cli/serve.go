@@ -54,11 +54,11 @@ func (c *console) serve(ctx context.Context, quiet bool) error {
 	go footprint.Tend(ctx)
 
 	if !quiet {
+		c.say("Cabinet is running at %s, with its workspace in %s.", s.url, store.Home())
 		link, err := s.app.SignInLink(ctx)
 		if err != nil {
 			s.log.Error("cannot make a sign-in link", "error", err)
 		}
-		c.say("Cabinet is running at %s, with its workspace in %s.", s.url, store.Home())
 		c.say("Sign in: %s", link)
 		c.say("The link works once; `cabinet open` makes another. Ctrl-C stops the server.")
 	}

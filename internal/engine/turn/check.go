@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
@@ -65,9 +66,11 @@ func (e *Engine) Check(ctx context.Context, c access.Clearance, text string, giv
 
 const acts = `(?:sent|emailed|messaged|posted|scheduled|saved|deleted|booked|submitted|published|cancell?ed|forwarded)`
 
-var claimsAnAct = regexp.MustCompile(`(?i)\bI(?:'ve|’ve| have)?(?: (?:just|now|already|successfully))? ` + acts + `\b|` +
-	`\b(?:it|that|(?:the|your) (?:\w+ )?(?:note|message|email|mail|reminder|file|invite|post|draft|update))` +
-	`(?: has| have|'s|’s)? (?:been|was|is now) (?:successfully )?` + acts + `\b`)
+var claimsAnAct = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i)\bI(?:'ve|’ve| have)?(?: (?:just|now|already|successfully))? ` + acts + `\b|` +
+		`\b(?:it|that|(?:the|your) (?:\w+ )?(?:note|message|email|mail|reminder|file|invite|post|draft|update))` +
+		`(?: has| have|'s|’s)? (?:been|was|is now) (?:successfully )?` + acts + `\b`)
+})
 
 var quoted = regexp.MustCompile("(?s)```.*?```|(?m:^>[^\n]*)|\"[^\"\n]*\"|“[^”\n]*”")
 
@@ -82,7 +85,7 @@ func correction(t conversation.Turn, effects []effect.Effect) string {
 			notes = append(notes, "Note from Cabinet: this was interrupted and not repeated, so its outcome is unknown. Please check it: "+eff.Summary)
 		}
 	}
-	if !done && len(notes) == 0 && t.Cause != "workflow" && claimsAnAct.MatchString(quoted.ReplaceAllString(t.Answer, "")) {
+	if !done && len(notes) == 0 && t.Cause != "workflow" && claimsAnAct().MatchString(quoted.ReplaceAllString(t.Answer, "")) {
 		return "Note from Cabinet: nothing was sent, saved or changed in this turn."
 	}
 	return paragraphs(notes...)

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
@@ -118,8 +119,10 @@ func (e *Engine) cost(ctx context.Context, _ *db.Tx, o Order) (string, error) {
 }
 
 // asksForProposalsOnly knows the plainest ways to say it. For the others the model has restrictTool.
-var asksForProposalsOnly = regexp.MustCompile(`(?im)(?:^|[.!:;,]\s+|\b(?:please|on|now|and)\s+)\s*` +
-	`(?:(?:propose[ -]only|only propose|just propose|proposals only)\s*(?:$|[.!,;:]|and\b|from\b|for now|until\b|mode\b)|change nothing\s*(?:$|[.!;]|until\b|without\b))`)
+var asksForProposalsOnly = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?im)(?:^|[.!:;,]\s+|\b(?:please|on|now|and)\s+)\s*` +
+		`(?:(?:propose[ -]only|only propose|just propose|proposals only)\s*(?:$|[.!,;:]|and\b|from\b|for now|until\b|mode\b)|change nothing\s*(?:$|[.!;]|until\b|without\b))`)
+})
 
 func (e *Engine) restrictTool() tool.Tool {
 	const about = "Call this when the user tells you to only propose and change nothing. Every change is then refused until they send /act."

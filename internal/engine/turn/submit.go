@@ -81,7 +81,7 @@ func (e *Engine) SubmitTx(ctx context.Context, tx *db.Tx, in Input) (Receipt, er
 		err = e.obey(ctx, tx, command, c, &t, args)
 		return Receipt{Turn: t}, err
 	}
-	if !t.Options.Machine && asksForProposalsOnly.MatchString(t.Input) {
+	if !t.Options.Machine && asksForProposalsOnly().MatchString(t.Input) {
 		err = e.Conversations.SetProposeOnly(ctx, tx, c.ID, true)
 	}
 	if err == nil && c.ActiveTurn == 0 {

@@ -68,7 +68,9 @@ func Parse(data []byte, env map[string]string) (*Settings, error) {
 	if s.Timezone != "" {
 		s.zone, _ = time.LoadLocation(s.Timezone) // checked when it was assigned
 	}
-	return s, s.completeProviders()
+	err = s.completeProviders()
+	s.secrets = secretsIn(reflect.ValueOf(s).Elem(), false)
+	return s, err
 }
 
 func (s *Settings) warn(format string, args ...any) {

@@ -60,6 +60,7 @@ type Settings struct {
 	unknown  map[string]any
 	zone     *time.Location
 	warnings []string
+	secrets  []string
 }
 
 // Defaults returns the settings of an empty workspace in an empty environment.

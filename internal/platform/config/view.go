@@ -83,7 +83,7 @@ func plainValue(value any) any {
 }
 
 // Secrets returns every secret value, for keeping them out of logs.
-func (s *Settings) Secrets() []string { return secretsIn(reflect.ValueOf(s).Elem(), false) }
+func (s *Settings) Secrets() []string { return s.secrets }
 
 func secretsIn(v reflect.Value, secret bool) (found []string) {
 	switch v.Kind() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"runtime"
 )
 
 // A Tx is an open write transaction. On SQLite it is the only one, so it must
@@ -52,6 +53,7 @@ func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	for _, fn := range tx.committed {
 		fn()
 	}
+	runtime.Gosched() // the next writer has just been woken, and would wait for this processor
 	return nil
 }
 
