@@ -111,12 +111,13 @@ func BenchmarkPages(b *testing.B) {
 }
 
 // BenchmarkDrawing reports Chromium's median time from the start of a navigation to the first paint, with the assets in its cache.
+// The one line of /ready shows what the browser takes by itself.
 func BenchmarkDrawing(b *testing.B) {
 	c := busyDemo(b)
 	crowd(c, *rows)
 	c.Settle()
 	browser := signedIn(b, c.Client)
-	for _, path := range []string{"/app", "/app/chat", "/app/documents", "/app/decisions", "/app/audit", "/app/architecture"} {
+	for _, path := range []string{"/ready", "/app", "/app/chat", "/app/documents", "/app/decisions", "/app/audit", "/app/architecture"} {
 		b.Run(strings.ReplaceAll(path[1:], "/", "_"), func(b *testing.B) {
 			var painted []float64
 			for b.Loop() {
