@@ -125,6 +125,32 @@ func TestExtractionNeverDelaysTheAnswerAndSurvivesARestart(t *testing.T) {
 	}
 }
 
+func TestProposeOnlyKeepsItsOwnTurnFromMemoryAndNoEarlierOne(t *testing.T) {
+	opts, release := extracting(nil), make(chan struct{})
+	opts.Background = func(llmtest.Request) llmtest.Reply {
+		reply := llmtest.Call("store_memories", llmtest.Args{"decisions": []any{decisionItem("Hire Ada", "hire Ada"), decisionItem("Sell the van", "sell the van")}})
+		reply.Wait = release
+		return reply
+	}
+	opts.Script = func(r llmtest.Request) llmtest.Reply {
+		if strings.Contains(r.UserText(), "Hands off") && !strings.Contains(r.Prompt(), "The restriction is stored") {
+			return llmtest.Call("propose_only", llmtest.Args{})
+		}
+		return llmtest.Text("Noted.")
+	}
+	c := apptest.Start(t, opts)
+	c.Ask("plans", "We will hire Ada.")
+	c.Model.Await(t.Context(), 2)
+	c.Ask("plans", "We will sell the van. Hands off for now.")
+	c.Stop() // so that the first message is read with the restriction on
+	close(release)
+	c.Resume()
+	c.Settle()
+	if got := c.Get("/memories/decisions"); len(got.List()) != 1 || !strings.Contains(got.Body, "Hire Ada") {
+		t.Error(got.Body)
+	}
+}
+
 func TestADecisionIsSharedSupersededAndDeleted(t *testing.T) {
 	later := decisionItem("Charge $59 a seat", "make it $59")
 	later["supersedes"], later["review_on"] = 1, "2026-04-01"

@@ -48,7 +48,7 @@ func (r *run) finish(ctx context.Context, failure error) error {
 	if err != nil {
 		return err
 	}
-	err = r.write(ctx, true, func(tx *db.Tx, _ conversation.Standing) error {
+	err = r.write(ctx, true, func(tx *db.Tx, now conversation.Standing) error {
 		if err := r.close(ctx, tx, failure); err != nil {
 			return err
 		}
@@ -59,8 +59,10 @@ func (r *run) finish(ctx context.Context, failure error) error {
 		if err := r.deliver(ctx, tx, body); err != nil {
 			return err
 		}
+		c := r.Conversation
+		c.ProposeOnly = c.ProposeOnly || now.ProposeOnly // it may have been set during the turn
 		for _, fn := range r.e.finishers {
-			if err := fn(ctx, tx, r.Conversation, *t); err != nil {
+			if err := fn(ctx, tx, c, *t); err != nil {
 				return err
 			}
 		}

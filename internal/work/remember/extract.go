@@ -88,7 +88,7 @@ func (k Keeper) load(ctx context.Context, turnID int64) (*exchange, error) {
 	if err != nil {
 		return nil, err
 	}
-	if done, err := e.Conversations.Remembered(ctx, e.DB, t.ID); err != nil || done || c.ProposeOnly {
+	if done, err := e.Conversations.Remembered(ctx, e.DB, t.ID); err != nil || done {
 		return nil, err
 	}
 	t.Options.NoTools = true
