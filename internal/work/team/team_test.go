@@ -179,3 +179,22 @@ func TestTasksOfOneNameAreBothMadeAndAnAgentDoesOneAtATime(t *testing.T) {
 		t.Errorf("the run is %s", states(run))
 	}
 }
+
+func TestAManagerIsGivenTheLikelyCostBeforeAnyTaskAndItIsTraced(t *testing.T) {
+	opts := options()
+	opts.Script = func(r llmtest.Request) llmtest.Reply {
+		if results := r.Results(); len(results) > 0 {
+			return llmtest.Text(strings.Join(regexp.MustCompile(`(?:A task for|The run pauses).*\$[\d.]+`).FindAllString(results[0].Text, -1), " "))
+		}
+		return create
+	}
+	s := apptest.Start(t, opts).Ask("s", "Plan the launch.")
+	for _, want := range []string{"atlas will likely cost $0.", "cfo will likely cost $0.", "cmo will likely cost $0.", "its budget of $"} {
+		if !strings.Contains(s.Text, want) || strings.Contains(s.Text, "$0.00") {
+			t.Errorf("no %q with a price in %q", want, s.Text)
+		}
+	}
+	if figures := fmt.Sprint(s.Of("sources")[0]["figures"]); strings.Count(figures, "traced:true") != 4 {
+		t.Errorf("figures = %s", figures)
+	}
+}

@@ -13,9 +13,11 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow"
+	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
 
 type createArgs struct {
@@ -41,8 +43,30 @@ func (t teams) create() tool.Tool {
 			folder := path.Join("teams", workflow.Slug(r.Team), name)
 			return folder, os.MkdirAll(filepath.Join(t.home, "files", filepath.FromSlash(folder)), 0o700)
 		})
-		return tool.Result{Text: fmt.Sprintf("Workflow ID: %d. Team folder: %s/", r.Number, r.Origin.Folder)}, err
+		if err != nil {
+			return tool.Result{}, err
+		}
+		text := fmt.Sprintf("Workflow ID: %d. Team folder: %s/\nTell the user the likely cost of the tasks that you plan, as you delegate them.", r.Number, r.Origin.Folder)
+		return tool.Result{Text: text, Sources: []source.Source{t.likelyCost(c.Agent, r)}}, nil
 	})
+}
+
+// likelyCost prices one task for each member, since a run's tasks are not known when it opens.
+// It is a source, so that its figures are traced when the manager passes them on.
+func (t teams) likelyCost(manager string, r *workflow.Run) source.Source {
+	var lines []string
+	for _, member := range t.members(manager) {
+		usd, err := t.runs.Estimate(recipe.Recipe{Steps: []recipe.Step{{Kind: recipe.Work, Agent: member}}}, nil)
+		if err != nil {
+			lines = append(lines, fmt.Sprintf("A task for %s cannot be priced: %s", member, t.e.Explain(err)))
+		} else {
+			lines = append(lines, fmt.Sprintf("A task for %s will likely cost $%.2f.", member, usd))
+		}
+	}
+	if r.BudgetUSD > 0 {
+		lines = append(lines, fmt.Sprintf("The run pauses at its budget of $%.2f.", r.BudgetUSD))
+	}
+	return source.Source{Kind: source.External, Title: "The likely cost of " + r.Title, Text: strings.Join(lines, "\n")}
 }
 
 func short(name string) string { return untrusted.Line(name, 100) }
