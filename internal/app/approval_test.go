@@ -105,6 +105,35 @@ func TestAnApprovalGivenTwiceAfterARestartRunsOnce(t *testing.T) {
 	})
 }
 
+func TestACallThatALocalModelWritesAsTextAsksLikeAnyOther(t *testing.T) {
+	m := new(crm)
+	opts := m.options()
+	opts.NoModel = true
+	c := apptest.Start(t, opts)
+	if err := c.App.Config.Set("providers.ollama.baseUrl", c.Model.BaseURL("ollama")); err != nil {
+		t.Fatal(err)
+	}
+	c.Do(http.MethodPost, "/models/connect", apptest.Object{"provider": "ollama"}).Want(http.StatusOK)
+	for ran, written := range []string{
+		`{"name": "post_note", "arguments": {"text": "ask"}}`,
+		"<tool_call><function=post_note><parameter=text>ask</parameter></function></tool_call>",
+	} {
+		c.SetScript(func(r llmtest.Request) llmtest.Reply {
+			if r.HasTool("post_note") && len(r.Results()) == 0 {
+				return llmtest.Text(written)
+			}
+			return llmtest.Text("Noted.")
+		})
+		path := heldPath(t, c.Ask("", "Post it."))
+		before := int(m.posted.Load())
+		decide(c.Client, path, "approve").Want(http.StatusOK)
+		c.Stream(http.MethodGet, path+"/stream", nil).Finish()
+		if after := int(m.posted.Load()); before != ran || after != ran+1 {
+			t.Errorf("%s: %d posts before approval and %d after, want %d and %d", written, before, after, ran, ran+1)
+		}
+	}
+}
+
 func TestRejectedAndExpiredCallsNeverRun(t *testing.T) {
 	m := new(crm)
 	c := apptest.Start(t, m.options())
