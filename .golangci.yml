@@ -8,6 +8,8 @@ linters:
   exclusions:
     presets: [std-error-handling]
   settings:
+    misspell:
+      ignore-rules: [averageifs] # a spreadsheet function
     depguard:
       # Imports point down the layers of docs/architecture.md. Tests may reach up.
       rules:

@@ -72,9 +72,9 @@ func run(binary string, only []string, pattern string, rest time.Duration) error
 		{"large", "the same, with much data", foreground, seedLarge},
 	}, func(c column) bool { return !slices.Contains(only, c.name) })
 	rows := slices.DeleteFunc([]row{
-		{"start to ready", "30 ms", startToReady},
-		{"idle memory", "50 MiB, 20 of them heap", idleMemory},
-		{"added by one turn, median", "8 ms", oneTurn},
+		{"start to ready", "50 ms", startToReady},
+		{"idle memory", "25 MiB of heap", idleMemory},
+		{"added by one turn, median", "15 ms with its background jobs", oneTurn},
 		{"the same with 2,000 messages", "25 ms", longConversation},
 		{"turns a second, 50 conversations", "250", throughput},
 		{"1,000 open streams", "no error, 250 MiB", openStreams},

@@ -1,7 +1,9 @@
 package test
 
 import (
+	"fmt"
 	"maps"
+	"net/http"
 	"os"
 	"slices"
 	"strings"
@@ -104,5 +106,38 @@ func TestAKillDuringASendRepeatsNothingAndTellsTheOwner(t *testing.T) {
 	apptest.Until(t, "the owner's notice", func() bool { return strings.Contains(p.Get("/notices").Body, "may not have arrived") })
 	if n := channeltest.Count(fake, "Heard ping1"); n != 1 {
 		t.Errorf("the answer arrived %d times", n)
+	}
+}
+
+func TestAKillWhileAnUpdateIsMailedSendsEachInvestorOne(t *testing.T) {
+	mail := channeltest.NewMail(t, nil)
+	facts := mail.Facts()
+	p := install(t, channeltest.Echo, facts.Setup(), facts.Env...).serve()
+	investors := []string{"ana@fund.example", "bo@fund.example", "cy@fund.example"}
+	for _, address := range investors {
+		p.Do(http.MethodPost, "/people", apptest.Object{"full_name": address[:2], "email": address, "kind": "contact"}).Want(http.StatusCreated)
+	}
+	made := p.Do(http.MethodPost, "/deliverables", apptest.Object{"content": "# October update\n\nA good month."}).Object()
+	sendings := fmt.Sprint("/deliverables/", made["id"], "/sendings")
+	prepared := p.Do(http.MethodPost, sendings, apptest.Object{"to": investors, "format": "md"}).Object()
+	approve := fmt.Sprint(sendings, "/", prepared["id"], "/approve")
+
+	mail.Plan(channeltest.Stalled) // the first mail arrives, and the server never says so
+	p.Do(http.MethodPost, approve, nil).Want(http.StatusOK)
+	channeltest.Await(t, mail, "A good month.")
+	p.crash()
+	p.Do(http.MethodPost, approve, nil).Want(http.StatusOK)
+	apptest.Until(t, "a record of every mail", func() bool {
+		record := p.Get(sendings).Body
+		return strings.Contains(record, `"status":"unknown"`) && !strings.Contains(record, `"pending"`) && !strings.Contains(record, `"sending"`)
+	})
+	var got []string
+	for _, m := range mail.Sent() {
+		if strings.Contains(m.Text, "A good month.") && m.To != facts.Owner {
+			got = append(got, m.To)
+		}
+	}
+	if slices.Sort(got); !slices.Equal(got, investors) {
+		t.Errorf("the update went to %v", got)
 	}
 }

@@ -37,12 +37,8 @@ func run(ctx context.Context, data string) error {
 		return err
 	}
 	defer os.RemoveAll(scratch)
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
 	// The expected refusals are those of a machine without OCR.
-	reader := extract.New(extract.Options{CacheDir: filepath.Join(scratch, "pdf"), Tesseract: "absent", Helper: self})
+	reader := extract.New(extract.Options{CacheDir: filepath.Join(scratch, "pdf"), Tesseract: "absent"})
 	return errors.Join(checkFiles(ctx, reader, filepath.Join(data, "office")), timeUploads(ctx, reader, scratch))
 }
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"image"
 	"image/png"
+	"log/slog"
 	"math/rand/v2"
 	"path/filepath"
 	"slices"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -32,7 +34,8 @@ func timeUploads(ctx context.Context, reader *extract.Reader, scratch string) er
 	defer d.Close()
 	clock, owner := clockwork.NewRealClock(), access.Clearance{Level: access.LevelLeadership, PersonID: 1}
 	index := search.New(d, clock)
-	store := document.NewStore(d, clock, reader, index, source.NewStore(d))
+	graph := lineage.New(d, slog.Default())
+	store := document.NewStore(d, clock, reader, index, source.NewStore(d, graph), graph)
 	for _, pages := range []int{10, 100, 1000} {
 		data, err := report(pages)
 		if err != nil {

@@ -10,11 +10,15 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/footprint"
 	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/picture"
+	"github.com/cabinet/cabinet/internal/tool/web"
 )
 
 func main() {
 	extract.RunHelper()
+	picture.RunHelper()
 	table.RunHelper()
+	web.RunHelper()
 	footprint.Fit()
 	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Environ(), os.Stdin, os.Stdout, os.Stderr))
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/cabinet/cabinet/internal/channel"
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/gateway/api"
-	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -17,14 +16,13 @@ import (
 	"github.com/cabinet/cabinet/internal/work/brief"
 )
 
-type alertParts struct {
-	Alerts *alert.Service
-}
-
-func (a *App) wireAlerts(context.Context) error {
-	a.Alerts = alert.New(a.Engine, alert.Deps{
+func (a *App) wireAlerts() {
+	a.Alerts = alert.New(alert.Deps{
+		Lineage: a.Lineage, Engine: a.Engine, DB: a.DB, Queue: a.Queue, Bus: a.Bus, Clock: a.Clock, Audit: a.Audit,
+		Settings: a.Settings, Conversations: a.Conversations, Outbox: a.Outbox, People: a.People,
+		Company: a.Company, Model: a.Models,
 		Memory:     a.Memory,
-		FastModels: func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) },
+		FastModels: a.fastModels,
 		Reach: func(p people.Person, name string) (string, string, bool) {
 			to, ok := a.Channels.Reach(p, name, "")
 			return to.String(), to.Channel, ok
@@ -35,11 +33,11 @@ func (a *App) wireAlerts(context.Context) error {
 	a.Documents.OnChange(a.Alerts.FollowDocument)
 	a.Channels.OnMessage(a.triageMessage)
 	a.Today.Add("the alerts", a.openAlerts)
+	a.Today.Add("the mail", brief.WaitingMail(a.Alerts))
 	api.Alerts(a.API, a.Alerts)
 	if !a.Temporary {
 		a.Alerts.Tend()
 	}
-	return nil
 }
 
 // triageMessage submits what a channel heard, unless it was a command.
@@ -82,8 +80,8 @@ func (a *App) openAlerts(ctx context.Context, person people.Person, f *brief.Fac
 			note = "untriaged"
 		}
 		f.Alerts = append(f.Alerts, brief.Item{
-			Kind: "alert", ID: fmt.Sprint(item.ID), Text: item.Title(), Note: note + ", from " + item.Source,
-			Tainted: true, Minor: item.Severity == alert.Low,
+			Ref: item.Ref(), Kind: "alert", ID: fmt.Sprint(item.ID), Text: item.Title(), Note: note + ", from " + item.Source,
+			Label: item.Label.Join(access.Outside()), Minor: item.Severity == alert.Low,
 		})
 	}
 	return err

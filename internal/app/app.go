@@ -15,7 +15,51 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/VictoriaMetrics/metrics"
+
+	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/engine/approval"
+	"github.com/cabinet/cabinet/internal/engine/compact"
+	"github.com/cabinet/cabinet/internal/engine/recall"
+	"github.com/cabinet/cabinet/internal/engine/shelf"
+	"github.com/cabinet/cabinet/internal/engine/skill"
+	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/llm/provider"
+	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/deliverable"
+	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/store/guide"
+	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/store/number"
+	"github.com/cabinet/cabinet/internal/store/obligation"
+	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/store/scenario"
+	"github.com/cabinet/cabinet/internal/store/table"
+	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/search"
+	"github.com/cabinet/cabinet/internal/tool/mcp"
+	"github.com/cabinet/cabinet/internal/work/alert"
+	"github.com/cabinet/cabinet/internal/work/brief"
+	"github.com/cabinet/cabinet/internal/work/onboard"
+	"github.com/cabinet/cabinet/internal/work/publish"
+	"github.com/cabinet/cabinet/internal/work/remember"
+	"github.com/cabinet/cabinet/internal/work/schedule"
+	syncing "github.com/cabinet/cabinet/internal/work/sync"
+	"github.com/cabinet/cabinet/internal/work/team"
+	"github.com/cabinet/cabinet/internal/work/watch"
+	"github.com/cabinet/cabinet/internal/work/workflow"
 )
 
 // Options are what an App is made from.
@@ -31,17 +75,56 @@ type Options struct {
 // An App is one process's Cabinet.
 type App struct {
 	Options
-	platformParts
-	engineParts
-	documentParts
-	searchParts
-	toolParts
-	companyParts
-	memoryParts
-	channelParts
-	scheduleParts
-	alertParts
-	workflowParts
+
+	// The platform.
+	Settings func() *config.Settings
+	DB       *db.DB
+	Bus      *event.Bus
+	Queue    *queue.Queue
+	Audit    *audit.Log
+	Lineage  *lineage.Graph
+	Sources  *source.Store
+	Index    *search.Index
+
+	// The engine, and what every turn needs.
+	People        *people.Store
+	Company       *company.Store
+	Conversations *conversation.Store
+	Ledger        *effect.Ledger
+	Outbox        *outbox.Store
+	Agents        *agent.Catalog
+	Models        *provider.Models
+	Engine        *turn.Engine
+	Approvals     *approval.Service
+	API           *api.Server
+
+	// The features.
+	Reader       *extract.Reader
+	Documents    *document.Store
+	Guides       *guide.Store
+	Skills       *skill.Catalog
+	MCP          *mcp.Client
+	Onboard      *onboard.Service
+	Memory       *memory.Store
+	Recall       *recall.Archive
+	Keeper       remember.Keeper
+	Compactor    compact.Compactor
+	Channels     *channel.Hub
+	Schedules    *schedule.Scheduler
+	Today        *brief.Service
+	Alerts       *alert.Service
+	Deliverables *deliverable.Store
+	Publisher    *publish.Service
+	Workflows    *workflow.Service
+	Teams        team.Teams
+	Tables       *table.Store
+	Shelf        *shelf.Shelf
+	Numbers      *number.Store
+	Scenarios    *scenario.Store
+	Sync         *syncing.Service
+	Watch        *watch.Service
+	counted      *metrics.Set
+	Obligations  *obligation.Store
 
 	starters []func(context.Context) error
 	closers  []func() error
@@ -57,14 +140,35 @@ func Open(ctx context.Context, opts Options) (*App, error) {
 		opts.Clock = clockwork.NewRealClock()
 	}
 	a := &App{Options: opts}
-	for _, wire := range []func(context.Context) error{
-		a.wirePlatform, a.wireEngine, a.wireSettings, a.wireModels, a.wireDocuments, a.wireSearch, a.wireComputing, a.wireTools, a.wireCompany,
-		a.wireMemory, a.wireChat, a.wireChannels, a.wireSchedules, a.wireAlerts, a.wireWorkflows, a.wireGateways, a.wireWeb, a.wireMonitoring,
-	} {
-		if err := wire(ctx); err != nil {
-			return nil, errors.Join(err, a.Close(ctx))
-		}
+	if err := a.wirePlatform(ctx); err != nil {
+		return nil, errors.Join(err, a.Close(ctx))
 	}
+	a.wireDocuments()
+	a.wireEngine()
+	a.wireSettings()
+	a.wireModels()
+	a.wireSearch()
+	a.wireComputing()
+	a.wireScenarios()
+	a.wireTools()
+	a.wireCompany()
+	a.wireNumbers()
+	a.wireMemory()
+	a.wireChat()
+	a.wireChannels()
+	a.wireSchedules()
+	a.wireAlerts()
+	a.wireSync()
+	a.wireDeliverables()
+	a.wireWorkflows()
+	a.wireObligations()
+	a.wireBrief()
+	a.wireShelf()
+	a.wireWatch()
+	a.wireGateways()
+	a.wireWeb()
+	a.wireMonitoring()
+	a.wireSteps()
 	return a, nil
 }
 
@@ -107,7 +211,7 @@ func (a *App) SignInLink(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return a.API.SignInLink(ctx, owner.ID)
+	return a.API.SignInLink(ctx, owner.ID, people.Origin{})
 }
 
 // Close stops everything. Turns that are running go on at the next start, or on another replica.

@@ -137,7 +137,7 @@ func (a *App) describeChannels(ctx context.Context, _ people.Person) (string, er
 	rows := [][]string{{"Channel", "Speaks for", "Now"}, {"This app", "Every agent", "Working"}}
 	for _, s := range statuses {
 		who, _ := a.Agents.Get(s.Agent) // the problem says if there is none
-		rows = append(rows, []string{plain.Channel(s.Name), who.Name, cmp.Or(plain.Message(s.Problem), "Working")})
+		rows = append(rows, []string{plain.Channel(s.Name), who.Name, cmp.Or(plain.Notice(s.Notice), "Working")})
 	}
 	return "An answer draws only on what everyone who can read it may see." + markdownTable(rows...), err
 }

@@ -1,8 +1,6 @@
 package app
 
 import (
-	"context"
-
 	"github.com/cabinet/cabinet/internal/channel"
 	"github.com/cabinet/cabinet/internal/channel/discord"
 	"github.com/cabinet/cabinet/internal/channel/email"
@@ -10,21 +8,21 @@ import (
 	"github.com/cabinet/cabinet/internal/channel/slack"
 	"github.com/cabinet/cabinet/internal/channel/telegram"
 	"github.com/cabinet/cabinet/internal/gateway/api"
-	"github.com/cabinet/cabinet/internal/llm/provider"
 )
 
-type channelParts struct {
-	Channels *channel.Hub
-}
-
-func (a *App) wireChannels(context.Context) error {
-	a.Channels = channel.NewHub(a.Engine, a.Approvals, a.Documents, func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) })
+func (a *App) wireChannels() {
+	a.Channels = channel.NewHub(channel.Deps{
+		Engine: a.Engine, DB: a.DB, Queue: a.Queue, Bus: a.Bus, Clock: a.Clock, Log: a.Log, Audit: a.Audit,
+		Settings: a.Settings, Conversations: a.Conversations, Ledger: a.Ledger, Outbox: a.Outbox,
+		People: a.People, Agents: a.Agents, Model: a.Models,
+		Approvals: a.Approvals, FastModels: a.fastModels, LookAtFile: a.offerMailedReport, Attachment: a.attachment,
+	})
 	a.Channels.Add(telegram.Channel{}, slack.Channel{}, discord.Channel{})
 	a.Channels.Add(googlechat.Channel{URL: a.API.URL}, email.Channel{DB: a.DB, People: a.People, Clock: a.Clock})
 	api.Channels(a.API, a.Channels)
-	a.Engine.AddTools(a.Channels.Tool())
+	api.ChannelSetup(a.API, a.Channels, a.mailSignIn())
 	if a.Temporary {
-		return nil
+		return
 	}
 	a.Queue.Solo("channels", a.Channels.Run)
 	a.API.Handle("POST "+googlechat.Path, a.Channels.Webhook("googlechat"))
@@ -32,5 +30,8 @@ func (a *App) wireChannels(context.Context) error {
 		a.API.Handle("POST /webhook/"+name, a.Channels.Webhook(name))
 		a.API.Handle("POST /webhook/"+name+"/{agent}", a.Channels.Webhook(name))
 	}
-	return nil
+}
+
+func (a *App) mailSignIn() email.SignIn {
+	return email.SignIn{Config: a.Config, Clock: a.Clock, URL: a.API.URL}
 }

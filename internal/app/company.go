@@ -8,26 +8,23 @@ import (
 	"github.com/cabinet/cabinet/internal/work/onboard"
 )
 
-type companyParts struct {
-	Onboard *onboard.Service
-}
-
-func (a *App) wireCompany(context.Context) error {
+func (a *App) wireCompany() {
 	a.People.Follow(a.Settings, a.Log)
 	a.onStart(a.People.Sync)
 	a.Company.Log, a.Company.DefaultZone = a.Log, func() string { return a.Settings().Timezone }
+	a.Models.Spend.FollowZone(a.Company.CompanyZone)
 	a.Onboard = &onboard.Service{
 		DB: a.DB, Clock: a.Clock, People: a.People, Company: a.Company, Reader: a.Reader, Model: a.Models,
 		Models: func() []string { return a.Models.For("onboarding_interviewer", provider.Wish{}) },
 	}
-	a.Engine.AddTools(a.Company.Tool())
 	api.Company(a.API, a.Company)
 	api.People(a.API)
 	api.Departments(a.API, a.Company)
 	api.Onboarding(a.API, a.Onboard)
 	api.OpenID(a.API)
-	return nil
 }
 
 // LoadDemo fills an empty workspace with the invented company of library/demo.
-func (a *App) LoadDemo(ctx context.Context) error { return a.Onboard.LoadDemo(ctx, a.Documents) }
+func (a *App) LoadDemo(ctx context.Context) error {
+	return a.Onboard.LoadDemo(ctx, a.Documents, a.Numbers)
+}

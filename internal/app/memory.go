@@ -6,32 +6,33 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/compact"
 	"github.com/cabinet/cabinet/internal/engine/recall"
-	"github.com/cabinet/cabinet/internal/gateway/api"
-	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/remember"
 )
 
-type memoryParts struct {
-	Memory *memory.Store
-	Recall *recall.Archive
+func (a *App) wireMemory() {
+	a.Memory = memory.NewStore(a.DB, a.Clock, a.Index, a.Sources, a.Lineage, a.Bus, a.People, a.Outbox)
+	a.Recall = recall.New(recall.Deps{
+		DB: a.DB, Lineage: a.Lineage, Audit: a.Audit, Conversations: a.Conversations, Ledger: a.Ledger, People: a.People,
+		Search: a.Index, Memories: a.Memory, Documents: a.Documents,
+	})
+	a.Keeper = remember.Keeper{
+		Engine: a.Engine, DB: a.DB, Queue: a.Queue, Audit: a.Audit, Settings: a.Settings,
+		Conversations: a.Conversations, Model: a.Models,
+		People: a.People, Store: a.Memory, Index: a.Index, Models: a.fastModels,
+		Decided: a.proposeConditions,
+	}
+	a.Keeper.Register()
+	a.Compactor = compact.Compactor{
+		DB: a.DB, Log: a.Log, Settings: a.Settings, Conversations: a.Conversations, Model: a.Models,
+		Models: a.fastModels, Window: a.Models.Window,
+	}
 }
 
-func (a *App) wireMemory(context.Context) error {
-	fast := func() []string { return a.Models.For("", provider.Wish{Tier: "fast"}) }
-	a.Memory = memory.NewStore(a.DB, a.Clock, a.Index, a.Sources, a.Bus)
-	a.Recall = recall.New(a.Engine, a.Index, a.Memory)
-	remember.Keeper{Engine: a.Engine, Store: a.Memory, Index: a.Index, Models: fast}.Attach()
-	a.Engine.OnPrepare(compact.Compactor{Engine: a.Engine, Models: fast, Window: a.Models.Window}.Prepare)
-	a.Engine.ResetWhen(a.lapsed)
-	api.Memories(a.API, a.Memory)
-	return nil
-}
-
-func (a *App) findSessions(ctx context.Context, by people.Person, words string) ([]conversation.Conversation, error) {
-	return a.Recall.Conversations(ctx, by.Clearance(), words)
+func (a *App) findSessions(ctx context.Context, by people.Person, words string) ([]conversation.Match, error) {
+	return a.Recall.Find(ctx, by.Clearance(), words)
 }
 
 // lapsed reports whether a standing conversation has been idle too long, or since before the daily reset.

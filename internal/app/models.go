@@ -1,13 +1,10 @@
 package app
 
 import (
-	"context"
-
 	"github.com/cabinet/cabinet/internal/gateway/api"
 )
 
-func (a *App) wireModels(context.Context) error {
+func (a *App) wireModels() {
 	api.Models(a.API, a.Models, a.Config)
 	api.Usage(a.API, a.Models.Spend)
-	return nil
 }

@@ -8,10 +8,10 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/cabinet/cabinet/internal/platform/audit"
-	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/event"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/search"
@@ -20,25 +20,19 @@ import (
 // ErrBusy means that another process has the workspace's SQLite database.
 var ErrBusy = errors.New("another Cabinet is using this workspace")
 
-type platformParts struct {
-	Settings func() *config.Settings
-	DB       *db.DB
-	Bus      *event.Bus
-	Queue    *queue.Queue
-	Audit    *audit.Log
-	Sources  *source.Store
-	Index    *search.Index
-}
-
 func (a *App) wirePlatform(ctx context.Context) (err error) {
 	a.Settings, a.Bus = a.Config.Current, new(event.Bus)
 	if err := a.openDatabase(ctx); err != nil {
 		return err
 	}
 	a.onClose(a.DB.Close)
-	a.Audit, a.Sources, a.Index = audit.New(a.DB, a.Clock, a.Log), source.NewStore(a.DB), search.New(a.DB, a.Clock)
-	a.Queue, err = queue.New(a.DB, a.Bus, a.Clock, a.Log)
-	return err
+	a.Lineage = lineage.New(a.DB, a.Log)
+	a.Audit, a.Sources, a.Index = audit.New(a.DB, a.Clock, a.Log), source.NewStore(a.DB, a.Lineage), search.New(a.DB, a.Clock)
+	if a.Queue, err = queue.New(a.DB, a.Bus, a.Clock, a.Log); err != nil {
+		return err
+	}
+	a.Queue.Tend("lineage", a.Lineage.Resume)
+	return nil
 }
 
 func (a *App) openDatabase(ctx context.Context) (err error) {

@@ -19,7 +19,7 @@ import (
 )
 
 func TestAnotherReplicaWatchesAndStopsARunningTurn(t *testing.T) {
-	a := apptest.Start(t, apptest.Options{Postgres: true, Background: backgroundOK, Script: func(llmtest.Request) llmtest.Reply {
+	a := apptest.Start(t, apptest.Options{Postgres: true, Background: apptest.NothingToKeep, Script: func(llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: "So far, so good", Stall: true}
 	}})
 	first := a.Stream(http.MethodPost, "/chat", apptest.Object{"message": "Go on", "session_id": "s"})
@@ -37,27 +37,8 @@ func TestAnotherReplicaWatchesAndStopsARunningTurn(t *testing.T) {
 	}
 }
 
-func TestAnApprovalGivenOnTwoReplicasRunsOnce(t *testing.T) {
-	var m crm
-	opts := m.options()
-	opts.Postgres = true
-	a := apptest.Start(t, opts)
-	b := a.Replica()
-	path := heldPath(t, a.Ask("s", "post ask1"))
-	var both sync.WaitGroup
-	var statuses atomic.Int32
-	for _, c := range []*apptest.Cabinet{a, b} {
-		both.Go(func() { statuses.Add(int32(decide(c.Client, path, "approve").Status)) })
-	}
-	both.Wait()
-	b.Settle()
-	if m.posted.Load() != 1 || statuses.Load() != http.StatusOK+http.StatusConflict {
-		t.Errorf("posted %d times; the statuses add up to %d", m.posted.Load(), statuses.Load())
-	}
-}
-
 func TestSettingsAndBudgetsHoldAcrossReplicas(t *testing.T) {
-	a := apptest.Start(t, apptest.Options{Postgres: true, Background: backgroundOK, Script: func(llmtest.Request) llmtest.Reply {
+	a := apptest.Start(t, apptest.Options{Postgres: true, Background: apptest.NothingToKeep, Script: func(llmtest.Request) llmtest.Reply {
 		return llmtest.Reply{Text: "Noted.", Usage: &llm.Usage{Input: 1000, Output: 8000}}
 	}})
 	b := a.Replica()
@@ -122,8 +103,8 @@ func TestOneReplicaHoldsADutyAndAnotherTakesItOver(t *testing.T) {
 func TestAWorkspaceCopiedIntoPostgresGoesOnWhereItWas(t *testing.T) {
 	url := dbtest.PostgresURL(t)
 	var stalled atomic.Bool
-	opts := apptest.Options{Background: backgroundOK, Script: func(r llmtest.Request) llmtest.Reply {
-		return llmtest.Reply{Text: "Heard: " + question(r), Stall: question(r) == "Second" && !stalled.Swap(true)}
+	opts := apptest.Options{Background: apptest.NothingToKeep, Script: func(r llmtest.Request) llmtest.Reply {
+		return llmtest.Reply{Text: "Heard: " + apptest.Question(r), Stall: apptest.Question(r) == "Second" && !stalled.Swap(true)}
 	}}
 	old := apptest.Start(t, opts)
 	old.Upload("costs.csv", "item,amount\nPangolin food,1200\n").Want(http.StatusOK)

@@ -15,23 +15,26 @@ import (
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
-type scheduleParts struct {
-	Schedules *schedule.Scheduler
-	Today     *brief.Desk
-}
-
-func (a *App) wireSchedules(context.Context) error {
-	a.Schedules = schedule.New(a.Engine, post{a.Channels}, a.Models.Lookup)
-	a.Today = brief.New(brief.Deps{Engine: a.Engine, Schedules: a.Schedules, Memory: a.Memory, Documents: a.Documents, Literal: markup.Literal})
+func (a *App) wireSchedules() {
+	a.Schedules = schedule.New(schedule.Deps{
+		Lineage: a.Lineage, Engine: a.Engine, DB: a.DB, Queue: a.Queue, Bus: a.Bus, Clock: a.Clock, Log: a.Log, Audit: a.Audit,
+		Settings: a.Settings, Conversations: a.Conversations, Ledger: a.Ledger, Outbox: a.Outbox,
+		People: a.People, Company: a.Company, Agents: a.Agents, ModelsFor: a.modelsFor,
+		Post: post{a.Channels}, Models: a.Models.Lookup,
+	})
+	a.Today = brief.New(brief.Deps{
+		Engine: a.Engine, DB: a.DB, Clock: a.Clock, Settings: a.Settings, Conversations: a.Conversations,
+		Ledger: a.Ledger, Outbox: a.Outbox, Company: a.Company, Agents: a.Agents,
+		Schedules: a.Schedules, Memory: a.Memory, Documents: a.Documents, Literal: markup.Literal,
+	})
+	a.Today.Add("the books", brief.Numbers(a.Numbers))
 	a.Today.Add("the channels", a.silentChannels)
-	a.Engine.AddTools(a.Schedules.Tool())
 	api.Scheduled(a.API, a.Schedules)
 	wren.MountSchedules(a.API, a.Schedules)
 	api.Today(a.API, a.Today)
 	if !a.Temporary {
 		a.Schedules.Watch()
 	}
-	return nil
 }
 
 // silentChannels adds the channels that are failing, and a mailbox that has brought nothing for longer than a long weekend.
@@ -42,7 +45,7 @@ func (a *App) silentChannels(ctx context.Context, person people.Person, f *brief
 	}
 	statuses, err := a.Channels.Statuses(ctx)
 	for _, s := range statuses {
-		item := brief.Item{Kind: "channel", ID: s.Name + ":" + s.Agent, Text: "Messages on " + s.Name + " may not be arriving", Note: s.Problem}
+		item := brief.Item{Kind: "channel", ID: s.Name + ":" + s.Agent, Text: "Messages on " + s.Name + " may not be arriving"}.Because(s.Notice)
 		if s.Name == people.Email && s.Problem == "" {
 			last, failure := a.Channels.LastHeard(ctx, s.Name)
 			if err = errors.Join(err, failure); !last.IsZero() && a.Clock.Since(last) > silence {

@@ -8,12 +8,11 @@ import (
 )
 
 // wireSettings has /health say when a hand edit of the settings could not be used.
-func (a *App) wireSettings(context.Context) error {
+func (a *App) wireSettings() {
 	a.API.AddHealth(func(_ context.Context, by people.Person, fields map[string]any) error {
 		if problem := a.Config.Problem(); problem != nil && by.Clearance().Level >= access.LevelLeadership {
 			fields["settings_problem"] = problem.Error() + " The last good settings stay in force."
 		}
 		return nil
 	})
-	return nil
 }

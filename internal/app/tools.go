@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/skill"
@@ -13,7 +14,9 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/disclosure"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/tool/files"
 	"github.com/cabinet/cabinet/internal/tool/mcp"
@@ -22,29 +25,38 @@ import (
 	"github.com/cabinet/cabinet/library"
 )
 
-type toolParts struct {
-	Skills *skill.Catalog
-	MCP    *mcp.Client
-}
-
-func (a *App) wireTools(context.Context) error {
+func (a *App) wireTools() {
 	home := a.Config.Home()
 	a.Skills = skill.New(home, library.FS, a.Settings, a.Clock, a.Log)
 	a.MCP = mcp.New(a.Settings, a.DB, a.onRoster, a.Clock, a.Log)
 	a.onClose(func() error { a.MCP.Close(); return nil })
 
-	a.Engine.AddSystem(a.procedure)
-	a.Engine.AddSystem(func(s *turn.Situation) string { return a.Skills.Prompt(skillSituation(s.Caller, s.ToolNames())) })
-	a.Engine.AddTools(a.Skills.Tool(func(c tool.Caller) skill.Situation { return skillSituation(c, a.Engine.Offered(c)) }))
-	a.Engine.AddTools(slices.Concat(
-		files.New(home, a.Settings).Tools(), shell.New(home, a.Settings, a.Clock).Tools(),
-		web.New(a.Settings, a.readPDF, a.Clock).Tools(), a.MCP.Tools(),
-	)...)
-
 	api.Agents(a.API, api.AgentDeps{Catalog: a.Agents, Config: a.Config, Models: a.Models, Company: a.Company, EditFiles: a.editFiles})
 	api.Skills(a.API, a.Skills, a.skillSituations, a.editFiles)
 	api.Connections(a.API, a.MCP)
-	return nil
+}
+
+// workspaceTools returns the tools for skills, files, commands, the web and MCP servers.
+func (a *App) workspaceTools() []tool.Tool {
+	home := a.Config.Home()
+	situation := func(c tool.Caller) skill.Situation { return skillSituation(c, a.Engine.Offered(c)) }
+	return slices.Concat(
+		[]tool.Tool{a.Skills.Tool(situation)},
+		files.New(home, a.Settings).Trace(a.DB, a.Lineage).Tools(),
+		shell.New(home, a.Settings, a.Clock).Tools(),
+		a.webTools(),
+		a.MCP.Tools(),
+	)
+}
+
+func (a *App) webTools() []tool.Tool {
+	tools := web.New(a.Settings, a.readPDF, a.Clock)
+	tools.Ordinary = sync.OnceValue(func() disclosure.Vocabulary { return disclosure.VocabularyOf(library.Prose()) })
+	return tools.Tools()
+}
+
+func (a *App) skillsPrompt(s *turn.Situation) string {
+	return a.Skills.Prompt(skillSituation(s.Caller, s.ToolNames()))
 }
 
 // procedure gives an agent its workflow.md. That is the company's own text, so outsiders' prompts go without.
@@ -56,7 +68,7 @@ func (a *App) procedure(s *turn.Situation) string {
 }
 
 func skillSituation(c tool.Caller, tools []string) skill.Situation {
-	return skill.Situation{Agent: c.Agent, Tools: tools, Delegated: strings.HasPrefix(c.Ref, "task:"), Outsider: !tool.Staff(c)}
+	return skill.Situation{Agent: c.Agent, Tools: tools, Delegated: c.Owner.Kind == owner.Task, Outsider: !tool.Staff(c)}
 }
 
 // skillSituations returns each agent's situation in a conversation with the person.
@@ -70,10 +82,7 @@ func (a *App) skillSituations(by people.Person) []skill.Situation {
 
 // editFiles implements api.FileEditor.
 func (a *App) editFiles(ctx context.Context, by people.Person, summary string, edit func() error) error {
-	return a.DB.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, "workspace-files"); err != nil {
-			return err
-		}
+	return a.DB.WriteLocked(ctx, "workspace-files", func(tx *db.Tx) error {
 		a.Audit.RecordTx(ctx, tx, audit.Event{Type: "workspace_settings_changed", Actor: by.Name, Summary: summary})
 		return edit()
 	})

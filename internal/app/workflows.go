@@ -14,20 +14,23 @@ import (
 	"github.com/cabinet/cabinet/library"
 )
 
-type workflowParts struct {
-	Workflows *workflow.Service
-}
-
-func (a *App) wireWorkflows(context.Context) error {
+func (a *App) wireWorkflows() {
 	a.Workflows = workflow.New(workflow.Deps{
-		Engine: a.Engine, Desk: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, a.Agents.Knows), Models: a.Models.Lookup,
+		Lineage: a.Lineage, Engine: a.Engine, DB: a.DB, Queue: a.Queue, Bus: a.Bus, Clock: a.Clock, Audit: a.Audit,
+		Settings: a.Settings, Conversations: a.Conversations, Sources: a.Sources, Ledger: a.Ledger,
+		Outbox: a.Outbox, People: a.People, Company: a.Company, Agents: a.Agents, Meter: a.Models.Spend,
+		ModelsFor: a.modelsFor, Publisher: a.Publisher,
+		Approvals: a.Approvals, Recipes: recipe.NewCatalog(a.Config.Home(), library.FS, a.Agents.Knows), Models: a.Models.Lookup,
 		Schedules: a.Schedules, Records: records.Reader{Company: a.Company, Memory: a.Memory},
 		Link: func(runID string) string { return a.API.URL() + "/app/workflows/runs/" + runID },
 	})
 	a.Schedules.AddStanding(a.weeklyReview)
-	team.Register(a.Engine, a.Workflows, a.Config.Home())
+	a.Teams = team.Teams{
+		Engine: a.Engine, Settings: a.Settings, Agents: a.Agents,
+		Runs: a.Workflows, Home: a.Config.Home(),
+	}
+	a.Today.Add("the workflows", a.stalledRuns)
 	api.Workflows(a.API, a.Workflows)
-	return nil
 }
 
 // weeklyReview returns the standing job of a workspace in solo mode.

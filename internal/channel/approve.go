@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/engine/approval"
@@ -25,28 +24,24 @@ type verdict struct {
 	Calls    []int64
 }
 
-var verdictLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^\s*(yes|y|approve|no|n|reject|always)(?:\s*#(\d{1,18}))?[.!]?\s*$`)
-})
+var verdictLine = regexp.MustCompile(`(?i)^\s*(yes|y|approve|no|n|reject|always)(?:\s*#(\d{1,18}))?[.!]?\s*$`)
 
-func decisionOf(word string) approval.Decision {
-	switch strings.ToLower(word) {
-	case "always":
-		return approval.Always
-	case "yes", "y", "approve":
-		return approval.Approve
-	}
-	return approval.Reject
+// DecisionOf returns the decision that a word stands for, or "".
+func DecisionOf(word string) approval.Decision {
+	return map[string]approval.Decision{
+		"yes": approval.Approve, "y": approval.Approve, "approve": approval.Approve,
+		"no": approval.Reject, "n": approval.Reject, "reject": approval.Reject, "always": approval.Always,
+	}[strings.ToLower(word)]
 }
 
 // verdictOf returns what a message decides, if anything. A bare yes or no counts only while the request is
 // the last thing that the bot said there, since otherwise it may be the answer to a later question.
 func (h *Hub) verdictOf(ctx context.Context, m Message, from Destination) (*verdict, error) {
-	words := verdictLine().FindStringSubmatch(m.Press + m.Text)
+	words := verdictLine.FindStringSubmatch(m.Press + m.Text)
 	if words == nil || len(m.Files) > 0 {
 		return nil, nil
 	}
-	v := &verdict{Decision: decisionOf(words[1])}
+	v := &verdict{Decision: DecisionOf(words[1])}
 	number, _ := strconv.ParseInt(words[2], 10, 64)
 	var card outbox.Delivery
 	var err error
@@ -58,6 +53,9 @@ func (h *Hub) verdictOf(ctx context.Context, m Message, from Destination) (*verd
 		v.Calls = []int64{number}
 	default:
 		card, err = h.Outbox.LastAt(ctx, from.place())
+		if card.Label.LocalOnly && !card.Body.Released {
+			return nil, nil // the request was not shown here, so a yes cannot mean it
+		}
 		v.Calls = slices.DeleteFunc(card.Body.Approvals, func(id int64) bool {
 			eff, err := h.Ledger.Load(ctx, h.DB, id)
 			return err != nil || eff.Status != effect.Held
@@ -71,11 +69,11 @@ func (h *Hub) verdictOf(ctx context.Context, m Message, from Destination) (*verd
 	return v, nil
 }
 
-// decide passes a verdict to the desk, which checks the person's right to give it.
+// decide carries out a verdict. Package approval checks the person's right to give it.
 func (h *Hub) decide(ctx context.Context, a arrival, person people.Person) error {
 	var lines []string
 	for _, id := range a.Verdict.Calls {
-		eff, err := h.desk.Decide(ctx, person, id, a.Verdict.Decision)
+		eff, err := h.Approvals.Decide(ctx, person, id, a.Verdict.Decision)
 		line, forUser := fault.Message(err)
 		if err == nil {
 			if t, err := h.Conversations.LoadTurn(ctx, h.DB, eff.TurnID); err == nil && t.ReplyTo == a.From.String() {
@@ -88,7 +86,7 @@ func (h *Hub) decide(ctx context.Context, a arrival, person people.Person) error
 		lines = append(lines, line)
 	}
 	if len(lines) == 0 {
-		return h.conclude(ctx, a, nil)
+		return h.markHandled(ctx, a, nil)
 	}
 	return h.reply(ctx, a, strings.Join(slices.Compact(lines), "\n"))
 }

@@ -4,13 +4,18 @@
 package channel
 
 import (
+	"cmp"
 	"context"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/approval"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A Channel is one service.
@@ -38,7 +43,8 @@ func Accounts(s *config.Settings, name string, settings any) (accounts []Account
 	return accounts
 }
 
-// A Bot is one agent's presence on a service. It may also be a Webhook, a Fetcher, a Typist, a Reactor or Idempotent.
+// A Bot is one agent's presence on a service. It may also be a Webhook, a Fetcher, a Typist,
+// a Reactor, an Uploader, Named or Idempotent.
 type Bot interface {
 	// Listen runs on one replica, and feeds the inbox until the context ends. After an error it
 	// is called again, later and later; after a Refusal, only once its settings have changed.
@@ -57,6 +63,11 @@ type Fetcher interface {
 	Fetch(ctx context.Context, f File) ([]byte, error)
 }
 
+// An Uploader sends a part that is only a File. Its errors mean what those of Send do.
+type Uploader interface {
+	Upload(ctx context.Context, p Part) error
+}
+
 // A Typist shows that the message with this id is being answered, until the context ends.
 type Typist interface {
 	Typing(ctx context.Context, to Destination, messageID string)
@@ -67,8 +78,25 @@ type Reactor interface {
 	Noticed(ctx context.Context, m Message) error
 }
 
+// A Named bot can say how people find it.
+type Named interface {
+	Contact(ctx context.Context) (Contact, error)
+}
+
+// A Contact is how people find a bot on its service.
+type Contact struct {
+	Name string `json:"name"`
+	URL  string `json:"url,omitempty" doc:"It opens a chat with the bot."`
+}
+
 // An Idempotent bot's service drops a part whose Key it has seen within this time, so one in doubt is sent again.
 type Idempotent interface{ Remembers() time.Duration }
+
+// A SlowSender's sending takes several steps, of which only the last can leave a part in doubt. It calls
+// depart just before that step, so a crash during the others merely delays the part.
+type SlowSender interface {
+	SendAfter(ctx context.Context, p Part, depart func() error) error
+}
 
 // A Message is something that a person sent to a bot.
 type Message struct {
@@ -83,6 +111,12 @@ type Message struct {
 	Files   []File
 	Press   string // the Data of a button, in place of Text
 
+	// Album is the same for the parts that a service splits one message into. They are joined.
+	Album string
+	// Provisional means that a copy with the same ID may follow, which then replaces this one.
+	// Enclosing marks a copy that has what a provisional one lacks, such as files.
+	Provisional, Enclosing bool
+
 	Overheard bool // said in a room's thread without addressing the bot
 	// Apart gives a one-to-one Thread a conversation of its own, in place of the person's main one.
 	Apart bool
@@ -92,7 +126,7 @@ type Message struct {
 	KeepStranger bool
 	// Mute hands the message to the listeners, and never answers it, whoever sent it.
 	Mute    bool
-	Options conversation.Options // such as Timeout, Tainted, Context and Unread
+	Options conversation.Options // such as Timeout, Label, Context and Unread
 }
 
 // RoomInfo is what a service says of a room.
@@ -105,6 +139,7 @@ type RoomInfo struct {
 type File struct {
 	Name string
 	Ref  string
+	Type string // the media type of one that is sent
 	Size int64
 	Data []byte
 }
@@ -117,6 +152,9 @@ type Part struct {
 	Subject string
 	Answers string // the ID of the Message that it answers, if any
 	Buttons []Button
+	Sender  string // the person in whose name it goes, if any
+	// File goes with Text in a mail, and by itself to an Uploader.
+	File *File
 }
 
 // A Button decides held calls. A press comes back as a Message with Press set to Data.
@@ -137,5 +175,25 @@ type Inbox interface {
 	// Ready reports that the service has accepted the bot, which clears its problem in the status.
 	Ready(ctx context.Context)
 	// Warn shows a problem that does not stop the bot in the status, or with "" clears it.
-	Warn(ctx context.Context, problem string)
+	Warn(ctx context.Context, problem fault.Notice)
+}
+
+// AddForward adds a message that the sender passed on. Its words are outside content.
+func (m *Message) AddForward(author, text string) {
+	heading := "Forwarded, in the words of " + cmp.Or(author, "someone else") + ":\n"
+	m.Text = strings.TrimSpace(m.Text + "\n\n" + heading + text)
+	m.Options.Label = m.Options.Label.Join(access.Outside())
+}
+
+// AddReplied gives the model the message that this one replies to. It stays out of Text,
+// where a bare "yes" or a command must be found. Unless it is trusted, it is outside content.
+func (m *Message) AddReplied(author, text string, trusted bool) {
+	if strings.TrimSpace(text) == "" {
+		return
+	}
+	if !trusted {
+		text = untrusted.Wrap(untrusted.Chat, text)
+		m.Options.Label = m.Options.Label.Join(access.Outside())
+	}
+	m.Options.Context = "The message below is a reply to this one, by " + cmp.Or(author, "someone else") + ":\n" + text
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 )
@@ -26,10 +27,10 @@ const (
 	troubleKey = "undelivered:"
 )
 
-func (h *Hub) undelivered(ctx context.Context) (tasks []task, err error) {
+func (h *Hub) undelivered(ctx context.Context) (tasks []queue.Task, err error) {
 	heads, err := h.Outbox.Heads(ctx)
 	for _, d := range heads {
-		tasks = append(tasks, task{d.Destination, d.NextAt, func(ctx context.Context) error { return h.deliver(ctx, d) }})
+		tasks = append(tasks, h.task(d.Destination, d.NextAt, func(ctx context.Context) error { return h.deliver(ctx, d) }))
 	}
 	return tasks, err
 }
@@ -37,18 +38,22 @@ func (h *Hub) undelivered(ctx context.Context) (tasks []task, err error) {
 // deliver sends a message's next part. That it is on its way is stored first, so a crash never repeats it silently.
 func (h *Hub) deliver(ctx context.Context, was outbox.Delivery) error {
 	d := was
+	var parts []Part
 	to, bot, err := h.route(ctx, d)
+	if err == nil && bot == nil {
+		d.Status = outbox.Kept
+		return h.save(ctx, was, d)
+	}
+	if err == nil {
+		parts, err = h.compose(ctx, d, to, bot)
+	}
+	if err == nil && d.Status != outbox.Sending && d.PartsSent < len(parts) {
+		err = h.fillFile(ctx, &parts[d.PartsSent])
+	}
 	if _, refused := errors.AsType[Refusal](err); refused {
 		d.Status, d.Error = outbox.Failed, h.describe(err)
 		return h.save(ctx, was, d)
 	} else if err != nil {
-		return err
-	} else if bot == nil {
-		d.Status = outbox.Kept
-		return h.save(ctx, was, d)
-	}
-	parts, err := h.compose(ctx, d, to, bot)
-	if err != nil {
 		return err
 	}
 	var failure error
@@ -56,26 +61,42 @@ func (h *Hub) deliver(ctx context.Context, was outbox.Delivery) error {
 		failure = errors.New("the server stopped while sending it")
 	} else if d.PartsSent < len(parts) {
 		d.Status, d.SentTo, d.Place, d.NextAt = outbox.Sending, to.String(), to.place(), h.Clock.Now()
-		if err := h.save(ctx, was, d); err != nil {
-			return err
+		var unsaved error
+		failure = send(ctx, bot, parts[d.PartsSent], func() error {
+			if unsaved = h.save(ctx, was, d); unsaved == nil {
+				was = d
+			}
+			return unsaved
+		})
+		if unsaved != nil {
+			return unsaved
 		}
-		was, failure = d, send(ctx, bot, parts[d.PartsSent])
 	}
 	h.advance(&d, bot, failure)
 	if d.Status == outbox.Pending && d.PartsSent >= len(parts) {
 		if d.Status = outbox.Sent; d.Doubt {
 			d.Status = outbox.Unknown
-		} else if _, notice := personOf(d.Destination); !notice {
-			d.Body = outbox.Body{Approvals: d.Body.Approvals} // so that deleting its conversation leaves no copy
+		} else if _, notice := personOf(d.Destination); !notice && !heldBack(d) {
+			d.Body = outbox.Body{Approvals: d.Body.Approvals, Released: d.Body.Released} // so that deleting its conversation leaves no copy
 		}
 	}
 	return h.save(context.WithoutCancel(ctx), was, d)
 }
 
-func send(ctx context.Context, bot Bot, p Part) error {
+// send calls depart before the part can have arrived, and gives up if that fails.
+func send(ctx context.Context, bot Bot, p Part, depart func() error) error {
 	sending, cancel := context.WithTimeout(context.WithoutCancel(ctx), sendTimeout)
 	defer cancel()
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(lastWords, cancel) })()
+	if slow, ok := bot.(SlowSender); ok {
+		return slow.SendAfter(sending, p, depart)
+	}
+	if err := depart(); err != nil {
+		return err
+	}
+	if uploader, ok := bot.(Uploader); ok && p.File != nil {
+		return uploader.Upload(sending, p)
+	}
 	return bot.Send(sending, p)
 }
 
@@ -85,7 +106,7 @@ func (h *Hub) advance(d *outbox.Delivery, bot Bot, failure error) {
 	if failure != nil {
 		d.Error = h.describe(failure)
 	} else if !d.Doubt {
-		d.Error = ""
+		d.Error = fault.Notice{}
 	}
 	asked, retry := delayOf(failure)
 	wait := max(asked, backoff(d.Attempts))
@@ -139,8 +160,9 @@ func (h *Hub) mayRead(ctx context.Context, to Destination, d outbox.Delivery) er
 	allowed := d.Label == unlabelled() || d.Label.Visibility == "" || audience.Sees(d.Label)
 	if t, err := h.Conversations.LoadTurn(ctx, h.DB, d.TurnID); err == nil {
 		// A turn knows the clearance that it was written with, which is all that matters for the room that asked.
-		allowed = t.Level <= audience.Level && (allowed || to.User == "" && t.ReplyTo == d.Destination)
-	} else if to.User == "" && d.Label.Visibility == access.Private { // not sealed, which is leadership's
+		asked := to.User == "" && t.ReplyTo == d.Destination && (audience.Level == access.LevelNone || audience.Sees(t.Label))
+		allowed = t.Label.Level <= audience.Level && (allowed || asked)
+	} else if to.User == "" && d.Label.Visibility == access.Private && d.Label.Level < access.LevelLeadership {
 		allowed = allowed || audience.Level > access.LevelNone // its owner chose to send it there
 	}
 	if !allowed {
@@ -155,6 +177,9 @@ func (h *Hub) compose(ctx context.Context, d outbox.Delivery, to Destination, bo
 	if err != nil && !errors.Is(err, fault.ErrNotFound) {
 		return nil, err
 	}
+	if heldBack(d) {
+		d.Body = pointer(d, t)
+	}
 	card, buttons, err := h.card(ctx, d)
 	if err != nil {
 		return nil, err
@@ -164,18 +189,21 @@ func (h *Hub) compose(ctx context.Context, d outbox.Delivery, to Destination, bo
 		sections = append(sections, "**Sources**\n"+markup.Literal(strings.Join(d.Body.Sources, "\n")))
 	}
 	if to.User == "" && t.Cause == "chat" && t.Status == conversation.Done && len(t.Outcome.Check) > 0 {
-		sections = append(sections, roomNote(t.Level))
+		sections = append(sections, roomNote(t.Label.Level))
 	}
 	texts := bot.Split(strings.Join(append(sections, card), "\n\n"))
 	parts := make([]Part, len(texts))
 	for i, text := range texts {
-		key := strconv.FormatInt(d.CreatedAt.UnixMilli(), 36) + "-" + strconv.FormatInt(d.ID, 36) + "-" + strconv.Itoa(i)
-		parts[i] = Part{To: to, Key: key, Text: text, Subject: d.Body.Subject, Answers: answered(t, to)}
+		parts[i] = Part{To: to, Key: partKey(d, i), Text: text, Subject: d.Body.Subject, Sender: d.Body.Sender, Answers: answered(t, to)}
 		if i == len(texts)-1 {
 			parts[i].Buttons = buttons
 		}
 	}
-	return parts, nil
+	return withFile(parts, d, to, bot), nil
+}
+
+func partKey(d outbox.Delivery, number int) string {
+	return strconv.FormatInt(d.CreatedAt.UnixMilli(), 36) + "-" + strconv.FormatInt(d.ID, 36) + "-" + strconv.Itoa(number)
 }
 
 // save stores a delivery's progress, and tells the owner of one that has gone wrong.
@@ -196,10 +224,11 @@ func (h *Hub) save(ctx context.Context, was, d outbox.Delivery) error {
 		if d.Status == outbox.Unknown {
 			what = "may not have arrived, and was not sent again"
 		}
-		text := fmt.Sprintf("Message %d to %s on %s %s: %s", d.ID, whom, cmp.Or(to.Channel, "a channel"), what, d.Error)
+		about := d.Error.After(fmt.Sprintf("A message to %s on %s %s:", whom, cmp.Or(to.Channel, "a channel"), what))
+		about.Terminal = strings.TrimSpace(fmt.Sprintf("%s Its number is %d.", about.Terminal, d.ID))
 		notice = outbox.Message{
 			Key: fmt.Sprint(troubleKey, d.ID), Destination: outbox.ToPerson(owner.ID), Label: access.PrivateTo(owner.ID),
-			Body: outbox.Body{Text: markup.Literal(text), Notice: true},
+			Body: outbox.Body{Text: markup.Literal(about.Error()), Notice: true, About: about},
 		}
 		// The way that just failed is not tried again, and a stranger cannot make the owner's phone ring.
 		if way, _ := h.Reach(owner, "", to.Agent); way.Channel == to.Channel && way.User == to.User || d.Label == unlabelled() {

@@ -62,7 +62,7 @@ func personOf(destination string) (int64, bool) {
 func (h *Hub) Resolve(ctx context.Context, name, agent, id string) (string, access.Clearance, error) {
 	bot, ok := h.speaker(name, agent)
 	if !ok {
-		return "", access.Clearance{}, fault.Invalid("The channel %s is not set up. See docs/channels.md.", name)
+		return "", access.Clearance{}, fault.Invalid("The channel %s is not set up. Connect it under Settings, Channels.", name)
 	}
 	to := Destination{Channel: name, Agent: bot.Agent, User: id}
 	audience, err := h.Audience(ctx, to.String())

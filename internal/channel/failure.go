@@ -3,7 +3,6 @@ package channel
 import (
 	"crypto/tls"
 	"errors"
-	"fmt"
 	"io"
 	"net"
 	"net/http"
@@ -11,17 +10,27 @@ import (
 	"strings"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 // A Refusal is an answer that trying again will not change. Its text gives the cause and the remedy.
-type Refusal struct{ Reason string }
+type Refusal struct{ fault.Notice }
 
-func (r Refusal) Error() string { return r.Reason }
+// Refuse returns a Refusal that no setting mends.
+func Refuse(format string, args ...any) error { return Refusal{fault.Say(format, args...)} }
 
-// Refuse returns a Refusal.
-func Refuse(format string, args ...any) error { return Refusal{fmt.Sprintf(format, args...)} }
+// Misconfigured returns a Refusal that a setting mends, for which "{setting}" stands in the cause and the remedy.
+func Misconfigured(setting, cause, remedy string) Refusal {
+	notice := fault.Notice{Code: "channel_setting", Cause: cause, Remedy: remedy, Setting: setting}
+	for _, key := range config.Keys() {
+		if key.Name == setting && len(key.Env) > 0 {
+			notice.Terminal = "Its variable is " + key.Env[0] + "."
+		}
+	}
+	return Refusal{notice}
+}
 
 // A Delay means that nothing was sent, and that a later try may work.
 type Delay struct {
@@ -45,15 +54,22 @@ func delayOf(err error) (time.Duration, bool) {
 func backoff(failures int) time.Duration { return min(time.Second<<min(failures, 9), 5*time.Minute) }
 
 // describe words an error for the status, without the secrets that a service's URL may hold.
-func (h *Hub) describe(err error) string {
-	text := err.Error()
-	if failed, ok := errors.AsType[*url.Error](err); ok {
-		text = "The service cannot be reached: " + failed.Err.Error()
+func (h *Hub) describe(err error) fault.Notice {
+	if delay, ok := errors.AsType[Delay](err); ok {
+		err = delay.Cause
+	}
+	notice := fault.Notice{Cause: err.Error()}
+	if refusal, ok := errors.AsType[Refusal](err); ok {
+		notice = refusal.Notice
+	} else if own, ok := errors.AsType[fault.Notice](err); ok {
+		notice = own
+	} else if failed, ok := errors.AsType[*url.Error](err); ok {
+		notice.Cause = "The service cannot be reached: " + failed.Err.Error()
 	}
 	for _, secret := range h.Settings().Secrets() {
-		text = strings.ReplaceAll(text, secret, "***")
+		notice.Cause = strings.ReplaceAll(notice.Cause, secret, "***")
 	}
-	return text
+	return notice
 }
 
 // Download returns the body that a request for an attachment gives, up to the size that Cabinet reads.

@@ -14,7 +14,6 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
-	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -59,9 +58,9 @@ func (h *Hub) handle(ctx context.Context, a arrival) error {
 		if person.ID != 0 {
 			label, outcome = access.PrivateTo(person.ID), "kept"
 		}
-		return h.conclude(ctx, a, func(tx *db.Tx) error { return h.tell(ctx, tx, a, outcome, Heard{Person: person, Label: label}) })
-	case person.ID == 0 && a.Overheard:
-		return h.conclude(ctx, a, nil)
+		return h.markHandled(ctx, a, func(tx *db.Tx) error { return h.tell(ctx, tx, a, outcome, Heard{Person: person, Label: label}) })
+	case a.Overheard && (person.ID == 0 || a.Album != ""): // no part of the album addressed the bot
+		return h.markHandled(ctx, a, nil)
 	case person.ID == 0:
 		return h.turnAway(ctx, a, "Sorry, I only talk with people whom I know. If you have a pairing code, send it to me in a direct message.")
 	case a.Verdict != nil:
@@ -72,9 +71,9 @@ func (h *Hub) handle(ctx context.Context, a arrival) error {
 	return h.submit(ctx, a, person)
 }
 
-// reply concludes a message with a fixed text.
+// reply answers a message with a fixed text.
 func (h *Hub) reply(ctx context.Context, a arrival, text string) error {
-	return h.conclude(ctx, a, func(tx *db.Tx) error { return h.say(ctx, tx, a, "", text) })
+	return h.markHandled(ctx, a, func(tx *db.Tx) error { return h.say(ctx, tx, a, "", text) })
 }
 
 func (h *Hub) say(ctx context.Context, tx *db.Tx, a arrival, key, text string) error {
@@ -83,7 +82,7 @@ func (h *Hub) say(ctx context.Context, tx *db.Tx, a arrival, key, text string) e
 
 // turnAway refuses or ignores a stranger, as set.
 func (h *Hub) turnAway(ctx context.Context, a arrival, text string) error {
-	return h.conclude(ctx, a, func(tx *db.Tx) error {
+	return h.markHandled(ctx, a, func(tx *db.Tx) error {
 		h.record(ctx, tx, a, "refused", Heard{Label: access.Label{Visibility: access.Leadership}})
 		if h.Settings().Channels.UnauthorizedBehavior == "silent" || a.KeepStranger {
 			return nil
@@ -95,13 +94,13 @@ func (h *Hub) turnAway(ctx context.Context, a arrival, text string) error {
 // limit drops a message, and tells a known sender so once in each window.
 func (h *Hub) limit(ctx context.Context, a arrival, person people.Person) error {
 	if person.ID == 0 || a.Overheard || a.Mute {
-		return h.conclude(ctx, a, nil)
+		return h.markHandled(ctx, a, nil)
 	}
 	limit := h.Settings().Channels.RateLimit
 	key := fmt.Sprintf("limited:%s:%d", a.From.place(), h.Clock.Now().Unix()/int64(limit.WindowSeconds))
 	text := fmt.Sprintf("You have reached the rate limit of %d messages in %d seconds, so I did not read your latest. Wait a little, and send them again.",
 		limit.MaxMessages, limit.WindowSeconds)
-	return h.conclude(ctx, a, func(tx *db.Tx) error { return h.say(ctx, tx, a, key, text) })
+	return h.markHandled(ctx, a, func(tx *db.Tx) error { return h.say(ctx, tx, a, key, text) })
 }
 
 func (h *Hub) submit(ctx context.Context, a arrival, person people.Person) error {
@@ -126,14 +125,14 @@ func (h *Hub) submit(ctx context.Context, a arrival, person people.Person) error
 			}
 		}
 	}
-	if err := h.attach(ctx, a, &in, clearance); err != nil {
+	if err := h.attach(ctx, a, person, &in, clearance); err != nil {
 		return err
 	}
 	if strings.TrimSpace(in.Text) == "" && len(in.Options.Files) == 0 && len(in.Options.Unread) > 0 {
 		return h.reply(ctx, a, strings.Join(in.Options.Unread, "\n"))
 	}
-	err := h.conclude(ctx, a, func(tx *db.Tx) error {
-		receipt, err := h.engine.SubmitTx(ctx, tx, in)
+	err := h.markHandled(ctx, a, func(tx *db.Tx) error {
+		receipt, err := h.Engine.SubmitTx(ctx, tx, in)
 		if err != nil || receipt.Duplicate {
 			return err
 		}
@@ -150,18 +149,19 @@ func (h *Hub) submit(ctx context.Context, a arrival, person people.Person) error
 }
 
 // attach reads a message's files into the input. One that cannot be read is named to the sender and the model.
-func (h *Hub) attach(ctx context.Context, a arrival, in *turn.Input, c access.Clearance) error {
+func (h *Hub) attach(ctx context.Context, a arrival, sender people.Person, in *turn.Input, c access.Clearance) error {
 	const mostFiles, mostTries = 10, 3
 	for i, f := range a.Files {
 		var err error
 		if i >= mostFiles {
 			err = fault.TooLarge("%s was not read: a message may have %d files. Send it by itself.", f.Name, mostFiles)
 		} else if f.Data, err = h.fetch(ctx, a.From, f); err == nil {
-			err = in.Attach(ctx, h.documents, c, document.Attachment{Name: f.Name, Data: f.Data, Tainted: a.Options.Tainted})
+			err = h.Engine.AddFile(ctx, in, c, f.Name, f.Data)
 		}
 		text, forUser := fault.Message(err)
 		switch {
 		case err == nil:
+			h.remarkOn(ctx, a, sender, f, in)
 			continue
 		case ctx.Err() != nil, !forUser && a.attempts < mostTries:
 			return err
@@ -172,6 +172,19 @@ func (h *Hub) attach(ctx context.Context, a arrival, in *turn.Input, c access.Cl
 		in.Options.Unread = append(in.Options.Unread, text)
 	}
 	return nil
+}
+
+// remarkOn adds what there is to say of a file that has been read. The message is answered even if that fails.
+func (h *Hub) remarkOn(ctx context.Context, a arrival, sender people.Person, f File, in *turn.Input) {
+	if h.LookAtFile == nil {
+		return
+	}
+	remark, err := h.LookAtFile(ctx, a.From.Channel, sender, f)
+	if err != nil {
+		h.warn(ctx, "an attachment could not be looked at", err)
+	} else if remark != "" {
+		in.Options.Unread = append(in.Options.Unread, remark)
+	}
 }
 
 func (h *Hub) fetch(ctx context.Context, from Destination, f File) ([]byte, error) {

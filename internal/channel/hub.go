@@ -2,27 +2,58 @@ package channel
 
 import (
 	"context"
+	"log/slog"
 	"net/http"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
-	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
+
+// Deps are what a Hub is made of.
+type Deps struct {
+	Engine        *turn.Engine
+	DB            *db.DB
+	Queue         *queue.Queue
+	Bus           *event.Bus
+	Clock         clockwork.Clock
+	Log           *slog.Logger
+	Audit         *audit.Log
+	Settings      func() *config.Settings
+	Conversations *conversation.Store
+	Ledger        *effect.Ledger
+	Outbox        *outbox.Store
+	People        *people.Store
+	Agents        *agent.Catalog
+	Model         llm.Completer
+	Approvals     *approval.Service
+	// Attachment makes the file that a message's Attachment stands for.
+	Attachment func(ctx context.Context, attachment string) (File, error)
+	// FastModels judge whether an overheard message wants an answer.
+	FastModels func() []string
+	// LookAtFile gets each attachment that has been read, outside any transaction, and returns a remark for its sender.
+	LookAtFile func(ctx context.Context, channel string, sender people.Person, f File) (string, error)
+}
 
 // A Hub connects every channel to the engine. Add channels and listeners before Run.
 type Hub struct {
-	*turn.Deps
-	engine    *turn.Engine
-	desk      *approval.Desk
-	documents *document.Store
-	fastModel func() []string
+	Deps
 	channels  []Channel
 	listeners []Listener
 
@@ -31,10 +62,8 @@ type Hub struct {
 	bots     []*presence
 }
 
-// NewHub returns a hub without channels. The fast models judge whether an overheard message wants an answer.
-func NewHub(e *turn.Engine, desk *approval.Desk, documents *document.Store, fastModels func() []string) *Hub {
-	return &Hub{Deps: &e.Deps, engine: e, desk: desk, documents: documents, fastModel: fastModels}
-}
+// NewHub returns a hub without channels.
+func NewHub(deps Deps) *Hub { return &Hub{Deps: deps} }
 
 // Add adds channels. A person without a preference is written to on the first that knows them.
 func (h *Hub) Add(channels ...Channel) {
@@ -66,7 +95,8 @@ func (h *Hub) current() []*presence {
 		slices.SortFunc(accounts, func(a, b Account) int { return strings.Compare(a.Agent, b.Agent) })
 		for n, account := range accounts {
 			if first := slices.IndexFunc(accounts, func(a Account) bool { return a.Token == account.Token }); first < n {
-				taken := Refuse("This bot's token is already bound to %s. Give each agent its own in bindings.%s.", accounts[first].Agent, c.Name())
+				taken := Misconfigured("bindings."+c.Name(),
+					"This bot's token is already bound to "+accounts[first].Agent+".", "Give each agent its own in {setting}.")
 				bots = append(bots, &presence{Account: Account{Agent: account.Agent}, hub: h, channel: c.Name(), broken: taken})
 				continue
 			}
@@ -90,12 +120,12 @@ func (h *Hub) botOf(to Destination) (Bot, error) {
 	for _, p := range h.current() {
 		if p.channel == to.Channel && p.Agent == to.Agent {
 			if p.broken != nil {
-				return nil, Refusal{p.broken.Error()}
+				return nil, Refusal{h.describe(p.broken)}
 			}
 			return p.bot, nil
 		}
 	}
-	return nil, Refuse("The agent %s has no bot on %s. See docs/channels.md.", to.Agent, to.Channel)
+	return nil, Refuse("The agent %s has no bot on %s. Connect one under Settings, Channels.", to.Agent, to.Channel)
 }
 
 // Webhook returns the handler of a channel's webhook. A path value named agent chooses among its bots.
@@ -116,8 +146,8 @@ func (h *Hub) Webhook(name string) http.Handler {
 // Run listens, handles what was heard and drains the outbox until the context ends. Only one replica may run it at a time.
 func (h *Hub) Run(ctx context.Context) {
 	var running sync.WaitGroup
-	running.Go(func() { h.work(ctx, inboundTopic, h.waiting) })
-	running.Go(func() { h.work(ctx, outbox.Topic, h.undelivered) })
+	running.Go(func() { h.Queue.TendTasks(ctx, inboundTopic, h.waiting) })
+	running.Go(func() { h.Queue.TendTasks(ctx, outbox.Topic, h.undelivered) })
 	running.Go(func() { h.showTyping(ctx) })
 	running.Go(func() { h.prune(ctx) })
 	h.keepListening(ctx)
@@ -163,15 +193,22 @@ func (h *Hub) prune(ctx context.Context) {
 	const day = 24 * time.Hour
 	for wait := time.Hour; h.sleep(ctx, wait); wait = day {
 		before := h.Clock.Now().Add(-90 * day)
-		err := h.DB.Write(ctx, func(tx *db.Tx) error {
-			_, err := tx.Exec(ctx, `DELETE FROM inbound WHERE message = '' AND created_at < $1`, before)
-			return err
-		})
+		_, err := h.DB.Exec(ctx, `DELETE FROM inbound WHERE message = '' AND created_at < $1`, before)
 		if err == nil {
 			err = h.Outbox.Prune(ctx, before)
 		}
 		h.warn(ctx, "old messages were not pruned", err)
 	}
+}
+
+// task returns work for one chat. Its errors are logged, so they lose their secrets.
+func (h *Hub) task(chat string, due time.Time, run func(context.Context) error) queue.Task {
+	return queue.Task{Key: chat, Due: due, Run: func(ctx context.Context) error {
+		if err := run(ctx); err != nil {
+			return h.describe(err)
+		}
+		return nil
+	}}
 }
 
 // sleep reports whether the whole time passed.

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -44,12 +43,10 @@ func digest(code string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-var pairingLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(?i)^\\s*(?:/?(?:start|pair)\\s+)?[`*]*(PAIR-\\w{5}-\\w{5})[`*]*\\s*$")
-})
+var pairingLine = regexp.MustCompile("(?i)^\\s*(?:/?(?:start|pair)\\s+)?[`*]*(PAIR-\\w{5}-\\w{5})[`*]*\\s*$")
 
 func pairingCode(a arrival) (string, bool) {
-	m := pairingLine().FindStringSubmatch(a.Text)
+	m := pairingLine.FindStringSubmatch(a.Text)
 	if m == nil || a.Unverified || a.Mute {
 		return "", false
 	}
@@ -80,8 +77,14 @@ func (h *Hub) pair(ctx context.Context, a arrival, code string) error {
 		return err
 	}
 	h.Bus.Publish(Topic, access.PrivateTo(person.ID), nil)
-	return h.conclude(ctx, a, func(tx *db.Tx) error {
+	return h.markHandled(ctx, a, func(tx *db.Tx) error {
 		h.record(ctx, tx, a, "paired", Heard{Person: person, Label: access.Label{Visibility: access.Leadership}})
 		return h.say(ctx, tx, a, "", "Paired: I now know you here as "+person.Name+". Ask me anything, or send /help.")
 	})
+}
+
+// CodeRows are the pairing codes that have not been used.
+var CodeRows = db.Revocable{
+	List: `SELECT digest, person_id FROM pairing_codes`,
+	End:  `DELETE FROM pairing_codes WHERE digest = $1`,
 }

@@ -239,3 +239,18 @@ func TestOneCardShowsEachHeldCallExactly(t *testing.T) {
 		t.Errorf("sent %+v", fake.Sent())
 	}
 }
+
+func TestAChatIsToldOnceThatItsAnswerWaitsForTheModel(t *testing.T) {
+	limited := llmtest.Reply{Status: 429, RetryAfter: 35 * time.Second}
+	c, _ := onTelegram(t, apptest.Options{Script: llmtest.Sequence(limited, llmtest.Text("Back.")), Background: apptest.NothingToKeep})
+	c.Say(said{Text: "Well?"})
+	c.Await("Waiting to try again.")
+	apptest.Until(t, "the second call", func() bool {
+		c.Clock.Advance(time.Second)
+		return len(c.Turns()) == 2
+	})
+	c.Await("Back.")
+	if n := channeltest.Count(c.Service, "Waiting"); n != 1 {
+		t.Errorf("the wait was told %d times", n)
+	}
+}

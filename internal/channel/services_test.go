@@ -129,7 +129,9 @@ func TestSlackDropsOtherWorkspacesBotsAndEdits(t *testing.T) {
 	fake := channeltest.NewSlack(t, "")
 	c := channeltest.Connect(t, fake, apptest.Options{})
 	for n, change := range []func(payload, event object){
-		func(payload, _ object) { payload["team_id"] = "T2" },
+		func(payload, _ object) {
+			payload["team_id"], payload["authorizations"] = "T2", []object{{"team_id": "T2"}}
+		},
 		func(_, event object) { event["bot_id"] = "B2" },
 		func(_, event object) { event["subtype"] = "message_changed" },
 	} {

@@ -2,12 +2,12 @@ package channel
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
-
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -16,9 +16,10 @@ const Topic = "channels"
 
 // A Status says how one bot is doing.
 type Status struct {
-	Name    string `json:"name"`
-	Agent   string `json:"agent"`
-	Problem string `json:"problem,omitempty" doc:"The cause and the remedy, if something is wrong."`
+	Name    string       `json:"name"`
+	Agent   string       `json:"agent"`
+	Problem string       `json:"problem,omitempty" doc:"The cause and the remedy, if something is wrong."`
+	Notice  fault.Notice `json:"-"` // Problem as data
 	// A mailbox that mail has stopped reaching gives no error.
 	LastHeard time.Time `json:"last_heard,omitzero" required:"false" doc:"For email, when mail last came in."`
 }
@@ -29,12 +30,13 @@ func (h *Hub) Statuses(ctx context.Context) ([]Status, error) {
 	for _, p := range h.current() {
 		s := Status{Name: p.channel, Agent: p.Agent}
 		if _, err := h.Agents.Get(p.Agent); err != nil {
-			s.Problem = "There is no agent called " + p.Agent + ". Correct bindings." + p.channel + "."
+			s.Notice = Misconfigured("bindings."+p.channel, "There is no agent called "+p.Agent+".", "Correct {setting}.").Notice
 		} else if p.broken != nil {
-			s.Problem = h.describe(p.broken)
-		} else if s.Problem, err = p.problem(ctx); err != nil {
+			s.Notice = h.describe(p.broken)
+		} else if s.Notice, err = p.problem(ctx); err != nil {
 			return nil, err
 		}
+		s.Problem = s.Notice.Error()
 		if s.Name == people.Email {
 			at, err := h.LastHeard(ctx, s.Name)
 			if s.LastHeard = at.UTC(); err != nil {
@@ -46,20 +48,17 @@ func (h *Hub) Statuses(ctx context.Context) ([]Status, error) {
 	return all, nil
 }
 
-func (p *presence) problem(ctx context.Context) (text string, err error) {
-	err = p.hub.DB.QueryRow(ctx, `SELECT problem FROM channel_problems WHERE channel = $1 AND agent = $2`, p.channel, p.Agent).Scan(&text)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
-	return text, err
+func (p *presence) problem(ctx context.Context) (notice fault.Notice, err error) {
+	err = p.hub.DB.QueryRow(ctx, `SELECT problem FROM channel_problems WHERE channel = $1 AND agent = $2`, p.channel, p.Agent).Scan(&notice)
+	return notice, db.IfNoRows(err, nil)
 }
 
-// report stores the bot's problem, or with "" that it has none.
-func (p *presence) report(ctx context.Context, problem string) {
+// Warn implements Inbox.
+func (p *presence) Warn(ctx context.Context, problem fault.Notice) {
 	if known, err := p.problem(ctx); err == nil && known == problem {
 		return
 	}
-	if problem != "" {
+	if !problem.IsZero() {
 		p.hub.Log.Warn("a channel has a problem", "channel", p.channel, "agent", p.Agent, "problem", problem)
 	}
 	_, err := p.hub.DB.Exec(ctx, `INSERT INTO channel_problems (channel, agent, problem) VALUES ($1, $2, $3)
@@ -69,10 +68,7 @@ func (p *presence) report(ctx context.Context, problem string) {
 }
 
 // Ready implements Inbox.
-func (p *presence) Ready(ctx context.Context) { p.report(ctx, "") }
-
-// Warn implements Inbox.
-func (p *presence) Warn(ctx context.Context, problem string) { p.report(ctx, problem) }
+func (p *presence) Ready(ctx context.Context) { p.Warn(ctx, fault.Notice{}) }
 
 // listen keeps a bot listening. Only a connection that lasted resets the back-off, so that one
 // which is accepted and then dropped cannot use up the service's allowance of sign-ins.
@@ -85,7 +81,7 @@ func (p *presence) listen(ctx context.Context) {
 		if err == nil || ctx.Err() != nil {
 			return
 		}
-		p.report(ctx, h.describe(err))
+		p.Warn(ctx, h.describe(err))
 		if h.Clock.Since(began) > steady {
 			failures = 0
 		}
@@ -94,4 +90,10 @@ func (p *presence) listen(ctx context.Context) {
 			return
 		}
 	}
+}
+
+// LastHeard returns when a channel last brought a message, or the zero time if none is on record.
+func (h *Hub) LastHeard(ctx context.Context, name string) (at time.Time, err error) {
+	err = h.DB.QueryRow(ctx, `SELECT MAX(created_at) FROM inbound WHERE place LIKE $1`, name+":%").Scan(db.Time(&at))
+	return at, err
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/platform/access"
-	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -30,7 +30,7 @@ func (h *Hub) Tool() tool.Tool {
 
 func (h *Hub) planSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.Plan, error) {
 	person, err := h.recipient(ctx, c, args)
-	plan := tool.Plan{Effect: tool.Send, Summary: fmt.Sprintf("Send to %s: %s", person.Name, args.Text)}
+	plan := tool.Plan{Effect: tool.Send, Summary: fmt.Sprintf("Send to %s: %s", person.Name, args.Text), Message: args.Text}
 	switch {
 	case person.ID == c.PersonID:
 		plan.Effect = tool.Change // nothing leaves the one who asked
@@ -66,6 +66,8 @@ func (h *Hub) runSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.R
 		return tool.Result{}, err
 	}
 	m := outbox.Message{Key: "call:" + c.CallID, Destination: outbox.ToPerson(person.ID), Body: outbox.Body{Text: args.Text}, Label: access.PrivateTo(person.ID)}
+	m.From = lineage.OnlyUsed(c.From) // it is meant for its reader, whatever else the prompt held
+	m.Body.Released = c.Approved
 	if asker, err := h.People.Get(ctx, c.PersonID); err == nil && asker.ID != person.ID {
 		m.Body.Subject = "A message from " + asker.Name
 		m.Body.Text = "**On behalf of " + markup.Literal(asker.Name) + ":**\n\n" + args.Text
@@ -76,7 +78,7 @@ func (h *Hub) runSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.R
 	} else if person.Role == access.RoleContact {
 		return tool.Result{}, fault.Unavailable("No channel that is set up reaches %s. Give the user the text to send themselves.", person.Name)
 	}
-	return tool.Result{Text: text}, h.DB.Write(ctx, func(tx *db.Tx) error { return h.Outbox.Add(ctx, tx, m) })
+	return tool.Result{Text: text}, h.Outbox.Post(ctx, m)
 }
 
 // recipient finds the one person whom a call means, by any name or address of theirs, or else by a first name.
@@ -119,14 +121,12 @@ func (h *Hub) recipient(ctx context.Context, c tool.Caller, args sendArgs) (peop
 // Test sends a person a message on one channel, to show that it works.
 func (h *Hub) Test(ctx context.Context, person people.Person, name, agent string) error {
 	if _, ok := h.speaker(name, agent); !ok {
-		return fault.NotFound("That channel is not set up. See docs/channels.md.")
+		return fault.NotFound("That channel is not set up. Connect it under Settings, Channels.")
 	}
 	to, ok := h.Reach(person, name, agent)
 	if !ok {
 		return fault.Conflict("This channel does not know you yet. Send its bot a pairing code first.")
 	}
 	body := outbox.Body{Subject: "A test from Cabinet", Text: "This is a test message from Cabinet. The channel works."}
-	return h.DB.Write(ctx, func(tx *db.Tx) error {
-		return h.Outbox.Add(ctx, tx, outbox.Message{Destination: to.String(), Body: body, Label: access.PrivateTo(person.ID)})
-	})
+	return h.Outbox.Post(ctx, outbox.Message{Destination: to.String(), Body: body, Label: access.PrivateTo(person.ID)})
 }

@@ -1,30 +1,22 @@
 package cli
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // report prints what follows an answer's text, and the text itself unless that was shown live.
 func (c *console) report(a answer, live, withSources bool) {
-	var untraced []string
-	for _, f := range a.Figures {
-		if !f.Traced && !slices.Contains(untraced, f.Text) {
-			untraced = append(untraced, f.Text)
-		}
-	}
 	if !live && a.Text != "" {
-		c.say("%s", strings.TrimRight(figure.Mark(a.Text, figure.Report{Figures: a.Figures}), "\n"))
-	} else if len(untraced) > 0 {
-		c.say("\nUntraced figures, found in no source or calculation: %s", strings.Join(untraced, "; "))
+		c.say("%s", strings.TrimRight(figure.MarkFigures(a.Text, a.Figures), "\n"))
 	}
-	for _, note := range a.Notes {
-		c.say("\n%s", note)
-	}
+	c.listMarked(a)
 	if withSources {
 		c.listSources(a)
 	}
@@ -39,6 +31,26 @@ func (c *console) report(a answer, live, withSources bool) {
 	}
 	if a.CostUSD > 0 {
 		c.note("Cost: %s", dollars(a.CostUSD))
+	}
+}
+
+// listMarked gives each marked figure a line with its status and its reason, and then prints the other notes.
+func (c *console) listMarked(a answer) {
+	var lines []string
+	for _, f := range a.Figures {
+		line := fmt.Sprintf("%s (%s): %s", f.Text, f.Status, f.Reason)
+		if !f.Traced && !slices.Contains(lines, line) {
+			lines = append(lines, line)
+		}
+	}
+	if len(lines) > 0 {
+		c.say("\nFigures to check\n  %s", strings.Join(lines, "\n  "))
+	}
+	listed := figure.Report{Figures: a.Figures}.Disagreements()
+	for _, note := range a.Notes {
+		if !slices.Contains(listed, note) {
+			c.say("\n%s", note)
+		}
 	}
 }
 
@@ -64,14 +76,9 @@ func (c *console) listSources(a answer) {
 		}
 	}
 	for _, title := range titles {
-		lines = append(lines, untrusted.Line("Also read: "+commas(title, commas(places[title]...)), 120))
+		lines = append(lines, untrusted.Line("Also read: "+phrase.Join(", ", title, phrase.Join(", ", places[title]...)), 120))
 	}
 	if len(lines) > 0 {
 		c.say("\nSources\n  %s", strings.Join(lines, "\n  "))
 	}
-}
-
-// commas joins the parts that are not empty.
-func commas(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(slices.Clone(parts), func(part string) bool { return part == "" }), ", ")
 }

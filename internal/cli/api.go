@@ -20,6 +20,17 @@ func (c *console) withAPI(run func(ctx context.Context, server *client.Client, a
 	}
 }
 
+// withHome makes a command's RunE from a function that needs the workspace's folder.
+func (c *console) withHome(run func(ctx context.Context, home string, args []string) error) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		home, err := c.home()
+		if err != nil {
+			return err
+		}
+		return run(cmd.Context(), home, args)
+	}
+}
+
 // fetch gets a path into out. With --json it prints the server's own answer
 // instead. done means that the command has nothing left to do but return err.
 func (c *console) fetch(ctx context.Context, server *client.Client, path string, out any) (done bool, err error) {

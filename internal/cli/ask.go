@@ -56,6 +56,9 @@ Text piped in is added to the question; "-" waits for it however long it takes.`
 				return cmp.Or(c.printJSON(a), a.failure())
 			}
 			c.report(a, live, !bare)
+			if err := c.takeOffers(ctx, server, a, live); err != nil {
+				return err
+			}
 			if c.interactive() && live {
 				return cmp.Or(a.failure(), c.settle(ctx, server, a.Approvals))
 			}
@@ -67,6 +70,7 @@ Text piped in is added to the question; "-" waits for it however long it takes.`
 	})
 	cmd.Flags().StringVarP(&q.agent, "agent", "a", "", "whom to ask, such as cfo (default the Executive)")
 	cmd.Flags().StringVarP(&q.session, "session", "s", "", "the conversation to go on with, or a name for a new one")
+	cmd.Flags().BoolVar(&q.localOnly, "local-only", false, "keep the conversation, with its attachments, to local models")
 	cmd.Flags().StringArrayVarP(&files, "file", "f", nil, "attach a file; may be repeated")
 	cmd.Flags().BoolVar(&bare, "no-sources", false, "leave out the list of sources")
 	return cmd

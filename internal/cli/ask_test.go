@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -29,7 +30,7 @@ func TestUploadAndAskNeedNoServer(t *testing.T) {
 	u.run("upload", filepath.Dir(report)).want(t, 0, "q3.md: 1 passage", "film.mp4")
 	u.run("search", "--in", "documents", "comparable", "sales").want(t, 0, "1. q3.md", "15.6%")
 
-	got := u.run("ask", "How did it go?").want(t, 0, "15.6% [S", "47.3% (untraced)", "] q3.md", "Cost: $")
+	got := u.run("ask", "How did it go?").want(t, 0, "15.6% [S", "47.3% (untraced)", "47.3% (untraced): No source", "] q3.md", "Cost: $")
 	if strings.Contains(got.stdout, "Cost") || strings.Contains(got.stdout, "\x1b") {
 		t.Errorf("standard output is not clean: %q", got.stdout)
 	}
@@ -135,5 +136,61 @@ func TestCommandsSideBySideShareTemporaryServers(t *testing.T) {
 		if r := <-results; r.code != 0 || !strings.Contains(r.stdout, ".md: ") && !strings.HasPrefix(r.stdout, "Noted.\n") {
 			t.Errorf("%+v", r)
 		}
+	}
+}
+
+func TestOverlappingCommandsPayForEachCallOnce(t *testing.T) {
+	const commands = 5
+	var calls atomic.Int32
+	arrived := make(chan chan struct{}, 3*commands)
+	u := newUser(t, func(llmtest.Request) llmtest.Reply {
+		release := make(chan struct{})
+		if calls.Add(1) > commands {
+			close(release)
+		}
+		arrived <- release
+		return llmtest.Reply{Text: "Noted.", Wait: release}
+	})
+	// The first command holds the server, and has its answer while the others still wait.
+	first, waiting := u.process(nil, "ask", "Well?"), []chan struct{}{}
+	first.Stderr = nil
+	notes, _ := first.StderrPipe()
+	if err := first.Start(); err != nil {
+		t.Fatal(err)
+	}
+	firstsCall := <-arrived
+	results := make(chan result)
+	for range commands - 1 {
+		go func() { results <- u.run("ask", "Well?") }()
+		waiting = append(waiting, <-arrived)
+	}
+	close(firstsCall)
+	for lines := bufio.NewScanner(notes); lines.Scan() && !strings.Contains(lines.Text(), "Waiting for other"); {
+	}
+	for _, release := range waiting {
+		close(release)
+	}
+	for range waiting {
+		(<-results).want(t, 0, "Noted.")
+	}
+	if err := first.Wait(); err != nil || calls.Load() != commands {
+		t.Errorf("%d calls for %d commands; the first ended with %v", calls.Load(), commands, err)
+	}
+}
+
+func TestAnApprovalThatRanDoesNotComeBackWithARestore(t *testing.T) {
+	u := newUser(t, llmtest.Sequence(llmtest.Call("shell_exec", llmtest.Args{"command": "touch made"}), llmtest.Text("I asked.")))
+	u.run("ask", "Make it").want(t, 0, "approvals approve 1")
+	archive := filepath.Join(t.TempDir(), "b.zip")
+	u.run("backup", archive).want(t, 0)
+	u.run("restore", "--force", archive).want(t, 0)
+	u.run("approvals", "approve", "1").want(t, 0) // it had not run, so it still waited
+
+	u.run("restore", "--force", archive).want(t, 0, "1 waiting approval")
+	u.start()
+	u.run("approvals").want(t, 0, "Nothing waits")
+	u.run("approvals", "approve", "1").want(t, 1)
+	if _, err := os.Stat(filepath.Join(u.home, "files", "made")); err == nil {
+		t.Error("the command ran again")
 	}
 }

@@ -26,11 +26,7 @@ one ZIP archive. The server may keep running. Without a name, the archive goes
 to backups/ in the workspace. It is not encrypted: keep it as you keep your keys.`,
 		Example: "  cabinet backup /mnt/backups/\n  cabinet backup before-upgrade.zip",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
+		RunE: c.withHome(func(ctx context.Context, home string, args []string) error {
 			if _, err := os.Stat(filepath.Join(home, config.FileName)); err != nil {
 				return fmt.Errorf("there is no workspace in %s. Set CABINET_HOME to the one to back up", home)
 			}
@@ -42,7 +38,7 @@ to backups/ in the workspace. It is not encrypted: keep it as you keep your keys
 				target = filepath.Join(target, time.Now().Format("cabinet-20060102-150405.zip"))
 			}
 			from := backup.Workspace{Home: home, DatabaseURL: config.DatabaseURL(home, c.environ)}
-			made, err := backup.Create(cmd.Context(), from, target, version(), time.Now())
+			made, err := backup.Create(ctx, from, target, version(), time.Now())
 			if err != nil {
 				return err
 			}
@@ -58,17 +54,22 @@ to backups/ in the workspace. It is not encrypted: keep it as you keep your keys
 			c.say("%s", target)
 			c.note("The archive holds your keys and documents. Keep a copy on another disk.")
 			return nil
-		},
+		}),
 	})
 }
 
 func restoreCommand(c *console) *cobra.Command {
-	var check, force bool
+	var check bool
+	var opts backup.RestoreOptions
 	cmd := &cobra.Command{
 		Use:   "restore FILE",
 		Short: "Check a backup and restore the workspace from it",
 		Long: `Check a backup and restore the workspace from it. The server must be stopped.
-Nothing is deleted: whatever the backup replaces moves to backups/.`,
+Nothing is deleted: whatever the backup replaces moves to backups/.
+
+Access that was taken away after the backup stays so, and no approval runs twice.
+If the replaced database cannot show what happened since, all personal tokens
+and waiting approvals are ended, unless you give --moving.`,
 		Example: "  cabinet restore --check cabinet-20270104-030000.zip\n  CABINET_HOME=~/acme cabinet restore cabinet-20270104-030000.zip",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -87,20 +88,33 @@ Nothing is deleted: whatever the backup replaces moves to backups/.`,
 				return err
 			}
 			defer release()
-			aside, err := archive.Restore(cmd.Context(), home, c.environ, force, time.Now())
+			opts.Home, opts.Environ, opts.Now = home, c.environ, time.Now()
+			outcome, err := archive.Restore(cmd.Context(), opts)
 			if err != nil {
 				return err
 			}
-			c.say("Restored the workspace %s.", home)
-			if aside != "" {
-				c.say("What it replaced is in %s.", aside)
-			}
+			c.reportRestore(opts, outcome)
 			return nil
 		},
 	}
 	cmd.Flags().BoolVar(&check, "check", false, "only check the archive")
-	cmd.Flags().BoolVar(&force, "force", false, "replace a workspace that has been used")
+	cmd.Flags().BoolVar(&opts.Force, "force", false, "replace a workspace that has been used")
+	cmd.Flags().BoolVar(&opts.Moving, "moving", false, "the workspace has not run since the backup: keep its tokens and approvals")
 	return cmd
+}
+
+func (c *console) reportRestore(opts backup.RestoreOptions, outcome backup.Outcome) {
+	c.say("Restored the workspace %s.", opts.Home)
+	if outcome.Aside != "" {
+		c.say("What it replaced is in %s.", outcome.Aside)
+	}
+	if outcome.Tokens > 0 || outcome.Approvals > 0 {
+		c.say("Ended %s and %s that may have been revoked or decided since the backup.",
+			count(outcome.Tokens, "token"), count(outcome.Approvals, "waiting approval"))
+	}
+	if !outcome.Compared && !opts.Moving {
+		c.say("The roster is as it was at the backup. Archive anyone who has left since.")
+	}
 }
 
 func copyCommand(c *console) *cobra.Command {
@@ -112,28 +126,24 @@ at URL, or else the one that DATABASE_URL names. The server must be stopped.
 Unfinished work goes on there, and the SQLite file stays as it is.`,
 		Example: "  cabinet copy-to-postgres postgres://cabinet@db.example.com/cabinet",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
+		RunE: c.withHome(func(ctx context.Context, home string, args []string) error {
 			target := cmp.Or(strings.Join(args, ""), config.DatabaseURL(home, c.environ))
 			if target == "" {
 				return misuse{errors.New("name the PostgreSQL database by its URL, or set DATABASE_URL")}
 			}
-			release, err := exclusive(cmd.Context(), home)
+			release, err := exclusive(ctx, home)
 			if err != nil {
 				return err
 			}
 			defer release()
-			rows, err := backup.CopyToPostgres(cmd.Context(), home, target)
+			rows, err := backup.CopyToPostgres(ctx, home, target)
 			if err != nil {
 				return err
 			}
 			c.say("Copied %s. With DATABASE_URL set to that database, in the environment or in %s, start the server again.",
 				count(int(rows), "row"), filepath.Join(home, config.EnvName))
 			return nil
-		},
+		}),
 	}
 }
 

@@ -24,17 +24,14 @@ func chatCommand(c *console) *cobra.Command {
 lists the other commands. When something needs approval, answer yes, no or always.`,
 		Example: "  cabinet chat\n  cabinet chat cfo\n  cabinet chat --session board-prep",
 		Args:    cobra.MaximumNArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
+		RunE: c.withAPI(func(ctx context.Context, server *client.Client, args []string) error {
 			q.agent = cmp.Or(q.agent, strings.Join(args, ""))
-			server, err := c.api()
-			if err != nil {
-				return err
-			}
-			return c.chat(cmd.Context(), server, q)
-		},
+			return c.chat(ctx, server, q)
+		}),
 	}
 	cmd.Flags().StringVarP(&q.agent, "agent", "a", "", "whom to talk to (default the Executive)")
 	cmd.Flags().StringVarP(&q.session, "session", "s", "", "the conversation to go on with, or a name for a new one")
+	cmd.Flags().BoolVar(&q.localOnly, "local-only", false, "keep the conversation, with its attachments, to local models")
 	return cmd
 }
 
@@ -56,6 +53,7 @@ func (c *console) chat(ctx context.Context, server *client.Client, q question) e
 		a, err := c.ask(ctx, server, q, live)
 		if err == nil {
 			q.session = cmp.Or(a.SessionID, q.session)
+			q.localOnly = false // it is marked now, and /local off must be able to lift that
 			c.report(a, live, true)
 			err = c.settle(ctx, server, a.Approvals)
 		}

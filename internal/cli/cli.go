@@ -14,6 +14,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/cabinet/cabinet/internal/platform/disk"
 )
 
 // An exitCode ends the program after the command has said what went wrong.
@@ -38,12 +40,16 @@ func commands(c *console) []group {
 			askCommand(c),
 			chatCommand(c),
 			uploadCommand(c),
+			syncCommand(c),
+			deleteCommand(c),
 			searchCommand(c),
 			readCommand(c),
 			workflowCommand(c),
 			approvalsCommand(c),
 			todayCommand(c),
+			numbersCommand(c),
 			scheduleCommand(c),
+			scenarioCommand(c),
 			openCommand(c),
 			mcpCommand(c),
 			pairCommand(c),
@@ -118,8 +124,8 @@ func Run(ctx context.Context, args, environ []string, stdin io.Reader, stdout, s
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	c := &console{environ: environ, in: stdin, out: stdout, err: stderr}
-	defer c.close()
 	defer c.handleSignals(cancel)()
+	defer c.close(ctx)
 
 	root, parsed := rootCommand(c), false
 	root.PersistentPreRun = func(*cobra.Command, []string) { parsed = true }
@@ -135,6 +141,10 @@ func Run(ctx context.Context, args, environ []string, stdin io.Reader, stdout, s
 	case !parsed || misused:
 		c.note("cabinet: %s\nUsage: %s\nSee `%s --help`.", strings.TrimSpace(err.Error()), cmd.UseLine(), cmd.CommandPath())
 		return int(exitMisuse)
+	}
+	if disk.Full(err) {
+		c.note("cabinet: the disk is full (%v). Free some space and try again.", err)
+		return int(exitFailed)
 	}
 	c.note("cabinet: %v", err)
 	return int(exitFailed)

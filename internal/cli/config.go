@@ -106,7 +106,7 @@ func configSetCommand(c *console) *cobra.Command {
 A secret goes to .env. Without a value it is read from standard input, which
 keeps a key out of the shell's history.`,
 		Example: `  cabinet config set budget.dailyUsd 50
-  cabinet config set defaultFallback "openai/gpt-5, ollama/qwen3"
+  cabinet config set defaultFallback "openai/gpt-5.5, ollama/qwen3"
   cabinet config set providers.anthropic.apiKey`,
 		Args:              cobra.RangeArgs(1, 2),
 		ValidArgsFunction: completeKeys,

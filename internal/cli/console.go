@@ -17,6 +17,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/cabinet/cabinet/internal/admin/backup"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -48,8 +49,14 @@ func (c *console) env(name string) string {
 	return ""
 }
 
-// home returns the workspace's folder without creating it.
-func (c *console) home() (string, error) { return config.Home(c.environ) }
+// home returns the workspace's folder, after finishing a restore that was killed there.
+func (c *console) home() (string, error) {
+	home, err := config.Home(c.environ)
+	if err != nil {
+		return "", err
+	}
+	return home, backup.FinishRestore(home)
+}
 
 // workspace opens the workspace, creating whatever it lacks.
 func (c *console) workspace() (*config.Store, error) {

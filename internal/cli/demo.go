@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -17,10 +18,10 @@ func demoCommand(c *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",
 		Short: "Try Cabinet on an invented company",
-		Long: `Load an invented company, with its people, a financial model, a contract and a
-board memo, into a workspace of its own, and run the server on it. That workspace
-stands beside yours, with -demo after its name. It borrows your model keys and
-nothing else. Delete the folder to start afresh.`,
+		Long: `Load an invented company, with its people, its books, a financial model, a contract
+and a board memo, into a workspace of its own, and run the server on it. That
+workspace stands beside yours, with -demo after its name. It borrows your model
+keys and nothing else. Delete the folder to start afresh.`,
 		Example: "  cabinet demo\n  cabinet demo --load-only --home /tmp/fernway",
 		Args:    cobra.NoArgs,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return c.demo(cmd.Context(), home, loadOnly) },
@@ -35,9 +36,7 @@ func (c *console) demo(ctx context.Context, home string, loadOnly bool) error {
 	if err != nil {
 		return err
 	}
-	if home == "" {
-		home = own + "-demo"
-	}
+	home = cmp.Or(home, own+"-demo")
 	c.environ = append(demoEnviron(own, c.environ), "CABINET_HOME="+home)
 	url, err := c.locate(ctx)
 	if err != nil {

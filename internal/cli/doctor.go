@@ -17,7 +17,7 @@ func doctorCommand(c *console) *cobra.Command {
 	cmd := c.jsonFlag(&cobra.Command{
 		Use:   "doctor",
 		Short: "Find what is wrong, and say how to mend it",
-		Long: `Check the settings, agents, database, keys, models, channels, sandbox and OCR.
+		Long: `Check the settings, agents, database, keys, models, channels, sources, sandbox and OCR.
 It spends nothing. The exit status is 1 if a check fails; a warning leaves it 0.`,
 		Example: "  cabinet doctor\n  cabinet doctor --offline --json",
 		Args:    cobra.NoArgs,
@@ -54,6 +54,6 @@ It spends nothing. The exit status is 1 if a check fails; a warning leaves it 0.
 			return err
 		},
 	})
-	cmd.Flags().BoolVar(&offline, "offline", false, "contact no model provider or chat service")
+	cmd.Flags().BoolVar(&offline, "offline", false, "contact no model provider, chat service or remote source")
 	return cmd
 }

@@ -24,12 +24,14 @@ func evalCommand(c *console) *cobra.Command {
 	var f evalFlags
 	cmd := c.jsonFlag(&cobra.Command{
 		Use:   "eval [ID...]",
-		Short: "Have a model judge the Executive's advice",
+		Short: "Measure the Executive's figures and advice with a real model",
 		Long: `Run scenarios with your models, agents and skills, each in a workspace that is
-thrown away, and have a judge model score the answers. This needs a real model
-and costs money, which is not counted in your workspace's spend. It exits with 1
-if a scenario scores under 3.5, or a dimension falls by over 10% from the baseline.`,
-		Example: "  cabinet eval finance --save before.json\n  cabinet eval finance --baseline before.json",
+thrown away. Code grades those whose ids begin with "figures" against known
+figures, and a judge model scores the advice in the others. This needs a real
+model and costs money, which is not counted in your workspace's spend. It exits
+with 1 if a wrong figure is not marked, if advice scores under 3.5, or if results
+fall by over 10% from the baseline.`,
+		Example: "  cabinet eval figures\n  cabinet eval finance --save before.json\n  cabinet eval finance --baseline before.json",
 		RunE:    func(cmd *cobra.Command, only []string) error { return c.eval(cmd.Context(), f, only) },
 	})
 	cmd.Flags().StringVar(&f.folder, "scenarios", "", "a folder of scenarios, instead of the shipped ones")
@@ -64,8 +66,7 @@ func (c *console) eval(ctx context.Context, f evalFlags, only []string) error {
 	}
 	f.MaxUSD = cmp.Or(f.MaxUSD, f.From.Current().Budget.DailyUSD)
 	report, err := f.Run(ctx, scenarios, func(r eval.Result) {
-		c.note("%-36s %.1f  consulted: %s  untraced: %d of %d figures  %s", r.ID, r.Overall,
-			cmp.Or(strings.Join(r.Consulted, " "), "nobody"), len(r.Untraced), r.Figures, dollars(r.CostUSD))
+		c.note("%-36s %s  %s  %s", r.ID, outcomeOf(r), count(int(r.Calls), "call"), dollars(r.CostUSD))
 	})
 	if text, _ := json.MarshalIndent(report, "", "  "); f.save != "" && len(report.Results) > 0 {
 		err = cmp.Or(os.WriteFile(f.save, text, 0o600), err) // what was paid for is kept, also after an error
@@ -75,12 +76,35 @@ func (c *console) eval(ctx context.Context, f evalFlags, only []string) error {
 	}
 	failures := report.Failures(baseline)
 	if c.json {
-		err = c.printJSON(map[string]any{"results": report.Results, "cost_usd": report.CostUSD, "failures": append([]string{}, failures...)})
+		err = c.printJSON(struct {
+			eval.Report
+			Failures []string `json:"failures"`
+		}{report, append([]string{}, failures...)})
 	} else {
-		c.say("%s, %s. %s", count(len(report.Results), "scenario"), dollars(report.CostUSD), cmp.Or(strings.Join(failures, "\n"), "All passed."))
+		if tally := report.Tally(); tally != "" {
+			c.say("%s", tally)
+		}
+		c.say("%s, %s, %s. %s", count(len(report.Results), "scenario"), count(int(report.Calls), "call"),
+			dollars(report.CostUSD), cmp.Or(strings.Join(failures, "\n"), "All passed."))
 	}
 	if err == nil && len(failures) > 0 {
 		return exitFailed
 	}
 	return err
+}
+
+// outcomeOf words how one scenario went.
+func outcomeOf(r eval.Result) string {
+	switch {
+	case r.Error != "":
+		return "failed"
+	case r.Grade == eval.Right && r.Marked:
+		return "right, but marked"
+	case r.Grade == eval.Right, r.Grade == eval.NoFigure:
+		return r.Grade.Words()
+	case r.Grade != "":
+		return fmt.Sprintf("%s: %s for %s", r.Grade.Words(), r.Given, r.Expected)
+	}
+	return fmt.Sprintf("%.1f  consulted: %s  untraced: %d of %d figures",
+		r.Overall, cmp.Or(strings.Join(r.Consulted, " "), "nobody"), len(r.Untraced), r.Figures)
 }

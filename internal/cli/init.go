@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -20,13 +21,9 @@ func initCommand(c *console) *cobra.Command {
 		Long:    "Create whatever the workspace lacks, and change nothing that it has. Every other\ncommand does the same when it needs to.",
 		Example: "  cabinet init\n  CABINET_HOME=~/acme cabinet init",
 		Args:    cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
+		RunE: c.withHome(func(_ context.Context, home string, _ []string) error {
 			settings := filepath.Join(home, config.FileName)
-			_, err = os.Stat(settings)
+			_, err := os.Stat(settings)
 			existed := !errors.Is(err, fs.ErrNotExist)
 			if existed && force {
 				old := settings + time.Now().Format(".20060102-150405")
@@ -49,7 +46,7 @@ func initCommand(c *console) *cobra.Command {
 				{"  cabinet open", "open it in the browser"},
 			})
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&force, "force", false, "start a new settings file, keeping the old one beside it")
 	return cmd

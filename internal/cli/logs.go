@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -16,12 +17,8 @@ func logsCommand(c *console) *cobra.Command {
 		Short:   "Print the server's log",
 		Example: "  cabinet logs -f\n  cabinet logs -n 1000 --json | jq 'select(.level == \"ERROR\")'",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
-			err = logfile.Tail(cmd.Context(), logfile.Path(home), int(min(lines, 1<<30)), follow, func(line string) {
+		RunE: c.withHome(func(ctx context.Context, home string, _ []string) error {
+			err := logfile.Tail(ctx, logfile.Path(home), int(min(lines, 1<<30)), follow, func(line string) {
 				if !c.json {
 					line = logfile.Format(line)
 				}
@@ -32,7 +29,7 @@ func logsCommand(c *console) *cobra.Command {
 				return nil
 			}
 			return err
-		},
+		}),
 	})
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "keep printing new lines")
 	cmd.Flags().UintVarP(&lines, "lines", "n", 50, "how many of the last lines to print")

@@ -30,13 +30,9 @@ deck, a model asks at most eight questions and shows a draft for you to correct.
 Without either, a form of twelve steps does it with no model. Nothing is saved
 until the end.`,
 		Example: "  cabinet onboard\n  cabinet onboard \"We sell route planning to bakeries\" --file deck.pdf\n  cabinet onboard --form",
-		RunE: func(cmd *cobra.Command, args []string) error {
-			api, err := c.api()
-			if err != nil {
-				return err
-			}
-			o := onboarding{c, api}
-			switch ctx := cmd.Context(); {
+		RunE: c.withAPI(func(ctx context.Context, server *client.Client, args []string) error {
+			o := onboarding{c, server}
+			switch {
 			case form && len(args) > 0:
 				return misuse{errors.New("the form takes no description")}
 			case form:
@@ -46,7 +42,7 @@ until the end.`,
 			default:
 				return o.start(ctx, strings.Join(args, " "), paths)
 			}
-		},
+		}),
 	}
 	cmd.Flags().StringArrayVarP(&paths, "file", "f", nil, "a deck or one-pager for the interview to read")
 	cmd.Flags().BoolVar(&form, "form", false, "use the form, which needs no model")
@@ -178,16 +174,16 @@ func (o onboarding) show(turn onboard.Turn) {
 		standing := "team"
 		if p.Principal {
 			standing = "you, the owner"
-		} else if p.Leadership != nil && *p.Leadership {
+		} else if p.Leads() {
 			standing = "leadership"
 		}
-		rows = append(rows, []string{"Person", p.Name, p.Title, standing})
+		rows = append(rows, []string{"Person", p.Name, p.Title, standing, p.Email})
 	}
 	for _, d := range turn.Departments {
-		rows = append(rows, []string{"Department", d.Title, d.Head, d.Mission})
+		rows = append(rows, []string{"Department", d.Title, d.Head, d.Mission, strings.ReplaceAll(d.Authority, "_", " ")})
 	}
 	for _, g := range turn.Goals {
-		rows = append(rows, []string{"Goal", g.Title, g.Owner, g.Target})
+		rows = append(rows, []string{"Goal", g.Title, g.Owner, g.Target, g.Department})
 	}
 	o.table(rows)
 	for _, doubt := range turn.Notes {

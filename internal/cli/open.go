@@ -1,12 +1,14 @@
 package cli
 
 import (
+	"context"
 	"os/exec"
 	"runtime"
 	"strings"
 
 	"github.com/spf13/cobra"
 
+	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/cli/process"
 )
 
@@ -18,19 +20,15 @@ func openCommand(c *console) *cobra.Command {
 		Long:    "Print a link that signs you in once, and open it if there is a browser. If no\nserver is running, one is started in the background.",
 		Example: "  cabinet open\n  ssh myserver cabinet open --print",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			server, err := c.api()
-			if err != nil {
-				return err
-			}
+		RunE: c.withAPI(func(ctx context.Context, server *client.Client, _ []string) error {
 			if home, _ := c.home(); c.env("CABINET_URL") == "" && len(process.Lasting(home)) == 0 {
-				if _, err := process.Spawn(cmd.Context(), home, c.environ); err != nil {
+				if _, err := process.Spawn(ctx, home, c.environ); err != nil {
 					return err
 				}
 				c.note("Started the server in the background. `cabinet stop` stops it.")
 			}
 			var link struct{ URL string }
-			if err := server.Post(cmd.Context(), "/auth/links", nil, &link); err != nil {
+			if err := server.Post(ctx, "/auth/links", nil, &link); err != nil {
 				return err
 			}
 			c.say("%s", link.URL)
@@ -38,7 +36,7 @@ func openCommand(c *console) *cobra.Command {
 				c.browse(link.URL)
 			}
 			return nil
-		},
+		}),
 	}
 	cmd.Flags().BoolVar(&printOnly, "print", false, "only print the link")
 	return cmd

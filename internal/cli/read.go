@@ -28,11 +28,9 @@ func readCommand(c *console) *cobra.Command {
 			}
 			var options extract.Options
 			if home, err := c.home(); err == nil && os.MkdirAll(home, 0o700) == nil {
-				options.CacheDir = filepath.Join(home, "cache", "pdf")
+				options.CacheDir = filepath.Join(home, "cache", "compiled")
 			}
-			reader := extract.New(options)
-			defer reader.Close()
-			doc, err := reader.Read(cmd.Context(), filepath.Base(args[0]), data)
+			doc, err := extract.New(options).Read(cmd.Context(), filepath.Base(args[0]), data)
 			if err != nil {
 				return err
 			}

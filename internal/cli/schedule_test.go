@@ -16,6 +16,6 @@ func TestSchedulesAndTodayWorkWithoutAServer(t *testing.T) {
 	u.run("today").want(t, 0, "Scheduled", "- Cash (")
 	u.run("schedule", "disable", "cash").want(t, 0, "Disabled")
 	u.run("schedule", "run", "cash").want(t, 1, "disabled")
-	u.run("schedule").want(t, 0, "every 4h", "paused")
+	u.run("schedule").want(t, 0, "every 4 hours", "paused")
 	u.run("schedule", "delete", "cash").want(t, 0, "Deleted")
 }

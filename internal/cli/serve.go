@@ -12,7 +12,6 @@ import (
 	"github.com/cabinet/cabinet/internal/cli/logfile"
 	"github.com/cabinet/cabinet/internal/cli/process"
 	"github.com/cabinet/cabinet/internal/platform/config"
-	"github.com/cabinet/cabinet/internal/platform/footprint"
 )
 
 func serveCommand(c *console) *cobra.Command {
@@ -51,7 +50,6 @@ func (c *console) serve(ctx context.Context, quiet bool) error {
 	ticker := time.NewTicker(5 * time.Second)
 	defer ticker.Stop()
 	go logfile.Watch(ctx, store, s.log, ticker.C)
-	go footprint.Tend(ctx)
 
 	if !quiet {
 		c.say("Cabinet is running at %s, with its workspace in %s.", s.url, store.Home())

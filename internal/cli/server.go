@@ -27,12 +27,13 @@ const (
 
 // A server is the product running in this process.
 type server struct {
-	app  *app.App
-	url  string
-	log  *slog.Logger
-	stop func()        // begins the shutdown
-	done chan struct{} // closed after it
-	err  error         // of the shutdown
+	app     *app.App
+	clients *process.Clients // of a temporary server
+	url     string
+	log     *slog.Logger
+	stop    func()        // begins the shutdown
+	done    chan struct{} // closed after it
+	err     error         // of the shutdown
 }
 
 // launch starts the product and announces it. The caller holds the workspace's
@@ -47,6 +48,10 @@ func launch(ctx context.Context, store *config.Store, temporary bool, terminal i
 	listener, err := plain.Listen(ctx, "tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen on %s: %w. Choose another port with PORT, or with `cabinet config set gateway.port 8001`", address, errors.Unwrap(err))
+	}
+	clients := &process.Clients{Listener: listener}
+	if temporary {
+		listener = clients
 	}
 	log, logFile := logfile.Open(store, terminal)
 	product, err := app.Open(ctx, app.Options{Config: store, Log: log, Clock: clockwork.NewRealClock(), Version: version(), Temporary: temporary})
@@ -66,7 +71,7 @@ func launch(ctx context.Context, store *config.Store, temporary bool, terminal i
 		return nil, errors.Join(err, shut())
 	}
 	running, stop := context.WithCancel(ctx)
-	s := &server{app: product, url: config.LocalURL(listener.Addr().String()), log: log, stop: stop, done: make(chan struct{})}
+	s := &server{app: product, clients: clients, url: config.LocalURL(listener.Addr().String()), log: log, stop: stop, done: make(chan struct{})}
 	withdraw, err := process.Announce(store.Home(), process.Server{URL: s.url, Version: version(), Temporary: temporary}, stop)
 	if err != nil {
 		return nil, errors.Join(err, shut())
@@ -146,21 +151,42 @@ func (c *console) locate(ctx context.Context) (string, error) {
 	return c.temporary.url, nil
 }
 
-// close ends the temporary server, if this command started one.
-func (c *console) close() {
+// close ends the temporary server, if this command started one. Unless ctx ends, it first
+// lets other commands have their answers: a model call that is cut off is paid for twice.
+func (c *console) close(ctx context.Context) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.temporary == nil {
 		return
 	}
-	// Commands that were using it wait at the gate, and then find that it has gone.
-	ctx, cancel := context.WithTimeout(context.Background(), stopWithin)
-	defer cancel()
-	if release, err := process.Gate(ctx, c.store.Home()); err == nil {
-		defer release()
-	}
+	// Commands that come later wait at the gate, and then find that the server has gone.
+	release := c.gateWhenIdle(ctx)
+	defer release()
 	if err := c.temporary.close(); err != nil {
 		c.note("Warning: the temporary server did not close cleanly: %v", err)
+	}
+}
+
+// gateWhenIdle takes the workspace's gate at a moment when nobody is using the temporary server.
+func (c *console) gateWhenIdle(ctx context.Context) (release func()) {
+	for {
+		brief, cancel := context.WithTimeout(ctx, 2*time.Second)
+		if !c.temporary.clients.AwaitIdle(brief) && ctx.Err() == nil {
+			c.note("Waiting for other commands that use this one's server. Ctrl-C leaves them to start their own.")
+			c.temporary.clients.AwaitIdle(ctx)
+		}
+		cancel()
+
+		brief, cancel = context.WithTimeout(context.WithoutCancel(ctx), stopWithin)
+		release, err := process.Gate(brief, c.store.Home())
+		cancel()
+		if err != nil {
+			return func() {}
+		}
+		if c.temporary.clients.Idle() || ctx.Err() != nil {
+			return release
+		}
+		release()
 	}
 }
 

@@ -20,11 +20,7 @@ func statusCommand(c *console) *cobra.Command {
 		Long:    "Say whether the server is running, and how it is doing. The exit status is 3 if\nit is not running, and 1 if it does not answer.",
 		Example: "  cabinet status\n  cabinet status --json | jq .health",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
+		RunE: c.withHome(func(ctx context.Context, home string, _ []string) error {
 			report := map[string]any{"running": true, "url": c.env("CABINET_URL")}
 			headline := "Cabinet is running at " + c.env("CABINET_URL") + "."
 			if running := process.Lasting(home); c.env("CABINET_URL") == "" && len(running) == 0 {
@@ -38,18 +34,18 @@ func statusCommand(c *console) *cobra.Command {
 					c.note("The server is version %s and this program is %s. `cabinet restart` brings them level.", s.Version, version())
 				}
 			}
-			health, err := c.health(cmd.Context())
+			health, err := c.health(ctx)
 			if err != nil {
 				return fmt.Errorf("the server does not answer: %w", err)
 			}
-			agents, channels := c.lineUp(cmd.Context())
+			agents, channels := c.lineUp(ctx)
 			if report["health"], report["agents"], report["channels"] = health, agents, channels; c.json {
 				return c.printJSON(report)
 			}
 			c.say("%s", headline)
 			c.table(append([][]string{{"  agents", strings.Join(agents, ", ")}, {"  channels", strings.Join(channels, ", ")}}, describe("", health)...))
 			return nil
-		},
+		}),
 	})
 }
 

@@ -28,6 +28,9 @@ func todayCommand(c *console) *cobra.Command {
 				c.say("\n%s", s.Title)
 				for _, item := range s.Items {
 					c.say("  - %s", item)
+					for _, known := range item.Known {
+						c.say("      %s", known)
+					}
 				}
 			}
 			return nil

@@ -24,17 +24,13 @@ run adds only what is new. Whatever is left out is listed, with the reason.
 Stop the old product first, or both will answer its bots and run its jobs.`,
 		Example: "  cabinet import --dry-run ~/.openwren\n  cabinet import ~/open-executive/packages/core",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			home, err := c.home()
-			if err != nil {
-				return err
-			}
+		RunE: c.withHome(func(ctx context.Context, home string, args []string) error {
 			source, err := transfer.Recognise(args[0], home)
 			if err != nil {
 				return err
 			}
-			return c.transfer(cmd.Context(), transfer.Order{Path: source.Path, DryRun: dryRun})
-		},
+			return c.transfer(ctx, transfer.Order{Path: source.Path, DryRun: dryRun})
+		}),
 	})
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "say what would be imported, and change nothing")
 	return cmd
@@ -100,10 +96,10 @@ func (c *console) transfer(ctx context.Context, order transfer.Order) error {
 		c.say("\nLeft out:")
 	}
 	for _, left := range report.LeftOut {
-		c.say("  %s\n      %s", printable(left.What), printable(left.Why))
+		c.say("  %s\n      %s", left.What, left.Why)
 	}
 	for _, note := range report.Notes {
-		c.say("\n%s", printable(note))
+		c.say("\n%s", note)
 	}
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
@@ -23,6 +24,7 @@ const reconnects = 10
 type question struct {
 	text, session, agent string
 	files                []client.File
+	localOnly            bool
 }
 
 // An answer is all that a turn's stream said. It is what ask --json prints.
@@ -52,9 +54,13 @@ type listener struct {
 func (c *console) ask(ctx context.Context, server *client.Client, q question, live bool) (answer, error) {
 	// With the same id, sending again joins the turn instead of repeating it.
 	id := rand.Text()
-	fields := map[string]string{"message": q.text, "session_id": q.session, "agent": q.agent, "client_turn_id": id}
-	path, body := "/chat", any(fields)
+	path, body := "/chat", any(map[string]any{
+		"message": q.text, "session_id": q.session, "agent": q.agent, "client_turn_id": id, "local_only": q.localOnly,
+	})
 	if len(q.files) > 0 {
+		fields := map[string]string{
+			"message": q.text, "session_id": q.session, "agent": q.agent, "client_turn_id": id, "local_only": strconv.FormatBool(q.localOnly),
+		}
 		path, body = "/chat/upload", client.Form{Fields: fields, Files: q.files}
 	}
 	return c.follow(ctx, server.Repeatable(), http.MethodPost, path, body, map[string]string{"client_turn_id": id}, live)

@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cabinet/cabinet/internal/cli/client"
+	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -24,6 +25,8 @@ import (
 type upload struct {
 	*console
 	domain, visibility, replaces string
+	books                        string
+	localOnly, shareHidden       string // "true", "false", or empty for as before
 
 	sent     map[string]string // the path from which each name came
 	receipts []json.RawMessage
@@ -47,6 +50,11 @@ not changed is passed over. A file that fails does not stop the others.`,
 	cmd.Flags().StringVar(&u.domain, "domain", "", "the specialist's domain, such as finance or legal (default general: all of them)")
 	cmd.Flags().StringVar(&u.visibility, "visibility", "", "who may see it: team, leadership or private (default leadership)")
 	cmd.Flags().StringVar(&u.replaces, "replaces", "", "the document of which this is a new version")
+	cmd.Flags().StringVar(&u.books, "books", "", "the files are the company's own accounts: actual or budget")
+	cmd.Flags().StringVar(&u.localOnly, "local-only", "", "keep it to local models; --local-only=false lifts that")
+	cmd.Flags().StringVar(&u.shareHidden, "share-hidden-sheets", "", "give a workbook's hidden sheets the same audience as the rest")
+	cmd.Flags().Lookup("local-only").NoOptDefVal = "true"
+	cmd.Flags().Lookup("share-hidden-sheets").NoOptDefVal = "true"
 	return cmd
 }
 
@@ -155,8 +163,11 @@ func (u *upload) send(ctx context.Context, server *client.Client, path string) e
 
 func (u *upload) post(ctx context.Context, server *client.Client, name string, data []byte, replaces string) (receipt json.RawMessage, err error) {
 	err = server.Repeatable().Post(ctx, "/documents", client.Form{
-		Fields: map[string]string{"domain": u.domain, "visibility": u.visibility, "replaces": replaces},
-		Files:  []client.File{{Field: "file", Name: name, Data: data}},
+		Fields: map[string]string{
+			"domain": u.domain, "visibility": u.visibility, "replaces": replaces, "local_only": u.localOnly, "share_hidden_sheets": u.shareHidden,
+			"books": u.books,
+		},
+		Files: []client.File{{Field: "file", Name: name, Data: data}},
 	}, &receipt)
 	return receipt, err
 }
@@ -169,11 +180,10 @@ func supersede(ctx context.Context, server *client.Client, name, older string) (
 
 func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMessage) error {
 	var receipt struct {
-		Filename         string
-		Version          int
-		Unchanged        bool
-		Passages         int `json:"chunks_indexed"`
-		Notices, Similar []string
+		api.Document
+		api.BookStanding
+		Unchanged bool
+		Similar   []string
 	}
 	if err := json.Unmarshal(raw, &receipt); err != nil {
 		return err
@@ -182,12 +192,16 @@ func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMe
 	case receipt.Unchanged:
 		u.say("%s: unchanged", receipt.Filename)
 	case receipt.Version > 1:
-		u.say("%s: version %d, %s", receipt.Filename, receipt.Version, count(receipt.Passages, "passage"))
+		u.say("%s: version %d, %s", receipt.Filename, receipt.Version, count(receipt.Chunks, "passage"))
 	default:
-		u.say("%s: %s", receipt.Filename, count(receipt.Passages, "passage"))
+		u.say("%s: %s", receipt.Filename, count(receipt.Chunks, "passage"))
 	}
+	u.showStanding(receipt.BookStanding)
 	for _, notice := range receipt.Notices {
 		u.note("  %s", notice)
+	}
+	if err := u.askAudience(ctx, server, receipt.Document); err != nil {
+		return err
 	}
 	// Files that arrive together are a set, such as twelve monthly reports.
 	for _, old := range slices.DeleteFunc(receipt.Similar, func(name string) bool { return u.sent[strings.ToLower(name)] != "" }) {
@@ -195,14 +209,22 @@ func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMe
 			u.note("  If it is a new version of %s, upload it again with --replaces %[1]q.", old)
 			return nil
 		}
-		typed, _ := u.prompt(ctx, fmt.Sprintf("  Is it a new version of %s? (y/N) ", old))
-		if strings.HasPrefix(strings.ToLower(typed), "y") {
-			_, err := supersede(ctx, server, receipt.Filename, old)
-			if err == nil {
-				u.say("%s now replaces %s.", receipt.Filename, old)
-			}
-			return err
+		if u.agrees(ctx, fmt.Sprintf("  Is it a new version of %s?", old)) {
+			return u.replace(ctx, server, receipt.Filename, old)
 		}
 	}
 	return nil
+}
+
+func (u *upload) replace(ctx context.Context, server *client.Client, name, older string) error {
+	raw, err := supersede(ctx, server, name, older)
+	if err != nil {
+		return err
+	}
+	var d api.Document
+	if err := json.Unmarshal(raw, &d); err != nil {
+		return err
+	}
+	u.say("%s now replaces %s. Its visibility is %s.", name, older, d.Visibility)
+	return u.askAudience(ctx, server, d)
 }

@@ -44,7 +44,7 @@ func workflowCommand(c *console) *cobra.Command {
 			if err := server.Call(ctx, act.method, runPath(id)+act.path, nil, nil); err != nil {
 				return err
 			} else if act.said == "" {
-				return c.attach(ctx, server, id, saving{})
+				return c.attachIfReadable(ctx, server, id)
 			}
 			c.say("%s", act.said)
 			return nil
@@ -60,7 +60,7 @@ func workflowCommand(c *console) *cobra.Command {
 			return c.download(ctx, server, id, saving{version: doc.Version})
 		}))
 	var to saving
-	download := add("download RUN", "Print the document, or save it as Markdown, DOCX or PDF", "download 3fa85f64 --output pack.docx",
+	download := add("download RUN", "Print the document, or save it as a file to pass on", "download 3fa85f64 --output pack.docx",
 		onRun(func(ctx context.Context, server *client.Client, id string, _ []string) error {
 			return c.download(ctx, server, id, to)
 		}))
@@ -90,6 +90,16 @@ func onRun(run func(ctx context.Context, server *client.Client, id string, rest 
 		}
 		return run(ctx, server, id, args[1:])
 	}
+}
+
+// attachIfReadable follows a run that has just been set going. The owner may resume a colleague's, and not read it.
+func (c *console) attachIfReadable(ctx context.Context, server *client.Client, id string) error {
+	err := c.attach(ctx, server, id, saving{})
+	if client.Status(err) == http.StatusNotFound {
+		c.say("Resumed. The run is a colleague's, so only they can follow it.")
+		return nil
+	}
+	return err
 }
 
 func likelyCost(w api.Workflow) string {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"net/http"
 	"net/url"
@@ -18,6 +17,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/text/render"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
@@ -29,14 +29,14 @@ type saving struct {
 }
 
 func (s *saving) flags(cmd *cobra.Command) {
-	cmd.Flags().StringVarP(&s.file, "output", "o", "", "save the document in this .md, .docx or .pdf file")
+	cmd.Flags().StringVarP(&s.file, "output", "o", "", "save the document in this .pdf, .docx, .pptx, .xlsx, .html or .md file")
 	cmd.Flags().BoolVarP(&s.yes, "yes", "y", false, "ask no question")
 }
 
 func (s saving) format() (string, error) {
 	format := strings.ToLower(strings.TrimPrefix(filepath.Ext(s.file), "."))
-	if s.file != "" && !slices.Contains([]string{"md", "docx", "pdf"}, format) {
-		return "", misuse{errors.New("--output must end in .md, .docx or .pdf")}
+	if s.file != "" && !slices.Contains(render.Formats, format) {
+		return "", misuse{errors.New("--output must end in .pdf, .docx, .pptx, .xlsx, .html or .md")}
 	}
 	return format, nil
 }
@@ -203,16 +203,11 @@ func (c *console) download(ctx context.Context, server *client.Client, id string
 		c.say("%s", doc.Marked)
 		return nil
 	}
-	resp, err := server.Do(ctx, http.MethodGet, fmt.Sprintf("%s/download?version=%d&format=%s", runPath(id), doc.Version, format), nil)
+	data, _, err := server.Download(ctx, fmt.Sprintf("%s/download?version=%d&format=%s", runPath(id), doc.Version, format))
 	if err != nil {
 		return err
 	}
-	defer resp.Body.Close()
-	data, err := io.ReadAll(resp.Body)
-	if err == nil {
-		err = os.WriteFile(to.file, data, 0o600)
-	}
-	if err != nil {
+	if err := os.WriteFile(to.file, data, 0o600); err != nil {
 		return fmt.Errorf("%w\nThe document is kept: try `cabinet workflow download %s --output FILE`", err, shortRunID(id))
 	}
 	c.note("Saved %s.", to.file)

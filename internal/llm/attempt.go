@@ -23,7 +23,10 @@ func (r *completion) attempt(ctx context.Context, call Call) (Reply, error) {
 		return Reply{}, err
 	}
 	r.screen.wary = call.Model.TextCalls
-	call.OnText = r.screen.add
+	call.OnText = func(text string) {
+		r.endWait()
+		r.screen.add(text)
+	}
 	out, err := r.chain.stream(ctx, call)
 	usage, cost := settle(out)
 	r.cost += cost
@@ -52,7 +55,9 @@ func (c *Chain) stream(ctx context.Context, call Call) (Outcome, error) {
 		}
 	}
 	out, err := call.Model.Provider.Stream(streamCtx, call)
-	if err == nil || streamCtx.Err() == nil {
+	// To a provider, a stream that we cut looks like one that ended without a stop reason.
+	whole := err == nil && out.Stop != StopIncomplete
+	if whole || streamCtx.Err() == nil {
 		return out, err
 	}
 	// The provider may have been at work on a request that we walked away from.

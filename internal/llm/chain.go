@@ -6,7 +6,6 @@ import (
 	"errors"
 	"log/slog"
 	"math/rand/v2"
-	"strings"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -21,7 +20,7 @@ const (
 
 	maxAttempts = 3 // for each model
 	firstWait   = 500 * time.Millisecond
-	longestWait = 30 * time.Second // past this, a provider's Retry-After becomes a cool-down
+	longestWait = 30 * time.Second // past this, the fallbacks are asked before a Retry-After is waited for
 )
 
 // ChainOptions are what a Chain is made of.
@@ -29,12 +28,14 @@ type ChainOptions struct {
 	// Resolve looks up a model for each call, so that keys can change at run
 	// time. Its error is a fault, which wraps ErrNoModel if only a key is missing.
 	Resolve func(name string) (Model, error)
-	Meter   Meter
-	Clock   clockwork.Clock
-	Log     *slog.Logger
+	// Local returns the models for a request that is local only, given those that it prefers.
+	Local func(ctx context.Context, preferred []string) []string
+	Meter Meter
+	Clock clockwork.Clock
+	Log   *slog.Logger
 	// Notify, if set, tells the owner of a rejected key or an empty account,
 	// even when a fallback answers. It is called once a day for each problem.
-	Notify func(ctx context.Context, text string)
+	Notify func(ctx context.Context, notice fault.Notice)
 }
 
 // A Chain is a Completer that retries a model and then falls back to the next.
@@ -51,34 +52,12 @@ func NewChain(opts ChainOptions) *Chain {
 // Complete implements Completer. If it fails, text that it streamed has been withdrawn
 // with a Restart, unless ctx ended.
 func (c *Chain) Complete(ctx context.Context, req Request, watch func(Delta)) (Reply, error) {
-	models, err := c.Lookup(req.Models)
+	models, err := c.allowed(ctx, req)
 	if err != nil {
 		return Reply{}, err
 	}
 	run := &completion{chain: c, screen: screen{watch: watch}}
-	var reasons []string
-	var causes []error
-	for i, model := range c.health.order(models, c.opts.Clock.Now()) {
-		reply, err := run.ask(ctx, req, model)
-		failure, failed := errors.AsType[*Failure](err)
-		if !failed {
-			if err == nil {
-				c.health.answered(model, c.opts.Clock.Now())
-			}
-			return reply, err
-		}
-		reason := failure.explain(model)
-		if failure.Kind == TooLong {
-			// The caller can shorten the prompt, which beats changing the model for good.
-			return Reply{}, fault.TooLarge("%w", Explain(reason, failure))
-		}
-		told := req.Reported && i == len(models)-1
-		if news := c.health.failed(model, failure, c.opts.Clock.Now()); news && !told && c.opts.Notify != nil {
-			c.opts.Notify(ctx, reason)
-		}
-		reasons, causes = append(reasons, reason), append(causes, failure)
-	}
-	return Reply{}, fault.Unavailable("%w", Explain(strings.Join(reasons, " "), causes...))
+	return run.fallBack(ctx, req, models)
 }
 
 // Probe makes one small call, without retries, and returns a fault if the model
@@ -93,7 +72,7 @@ func (c *Chain) Probe(ctx context.Context, model Model, account Account) error {
 	if failure, failed := errors.AsType[*Failure](err); failed {
 		// Thinking may use up so small a limit, but then the service has answered.
 		if failure.Kind != CutOff && failure.Kind != Empty {
-			return fault.Invalid("%w", Explain(failure.explain(model), failure))
+			return failure.explain(model).Fault(fault.ErrInvalid, failure)
 		}
 	} else if err != nil {
 		return err
@@ -115,16 +94,17 @@ func (c *Chain) Lookup(names []string) ([]Model, error) {
 		models = append(models, model)
 	}
 	if len(models) == 0 {
-		return nil, cmp.Or(first, NoModel("this agent", "a model in defaultModel"))
+		return nil, cmp.Or(first, NoModel("this agent", "defaultModel", ""))
 	}
 	return models, nil
 }
 
 // A completion is the state of one Complete, across attempts and models.
 type completion struct {
-	chain  *Chain
-	screen screen
-	cost   float64
+	chain    *Chain
+	screen   screen
+	cost     float64
+	waitOver func() // set while it waits out an outage
 }
 
 // ask tries one model until it answers or another attempt is pointless.
@@ -153,7 +133,7 @@ func (r *completion) ask(ctx context.Context, req Request, model Model) (Reply, 
 		case kind == CutOff && call.MaxTokens < model.MaxOutput:
 			// Thinking alone can use up a small limit, so doubling that is not enough.
 			call.MaxTokens = min(max(2*call.MaxTokens, 4096), model.MaxOutput)
-		case kind == Busy || kind == Unreachable:
+		case kind == Busy || kind == RateLimited || kind == Unreachable:
 			if err := r.chain.wait(ctx, failure, attempt); err != nil {
 				return Reply{}, err
 			}
@@ -174,15 +154,26 @@ func (c *Chain) wait(ctx context.Context, failure *Failure, attempt int) error {
 	if pause > longestWait {
 		return failure
 	}
-	if pause <= 0 {
-		return nil
+	return c.sleep(ctx, pause)
+}
+
+// allowed returns the models that may be given the request.
+func (c *Chain) allowed(ctx context.Context, req Request) ([]Model, error) {
+	if !req.Label.LocalOnly {
+		return c.Lookup(req.Models)
 	}
-	timer := c.opts.Clock.NewTimer(pause)
-	defer timer.Stop()
-	select {
-	case <-timer.Chan():
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
+	var names []string
+	if c.opts.Local != nil {
+		names = c.opts.Local(ctx, req.Models)
 	}
+	if len(names) == 0 {
+		notice := fault.Notice{
+			Code:    "no_local_model",
+			Cause:   "This is local only, and no local model is connected.",
+			Remedy:  "Start one on the company's own machines, and name it in {setting}.",
+			Setting: "localModel",
+		}
+		return nil, notice.Fault(fault.ErrUnavailable, ErrNoModel)
+	}
+	return c.Lookup(names)
 }

@@ -14,12 +14,11 @@ import (
 const (
 	maxIDLength    = 40
 	maxNameLength  = 128
-	maxImageBytes  = 7_500_000 // 10 MB once encoded
 	lostResultText = "This call has no result. It may or may not have run."
 )
 
-// fit adapts a history to a model. What it makes of a message does not depend
-// on later turns, so an append-only history stays append-only on the wire.
+// fit adapts a history to a model. Short of the limits on pictures, what it makes of a message
+// does not depend on later turns, so an append-only history stays append-only on the wire.
 func fit(history []Message, m Model, keepThinking bool) []Message {
 	thinkingFrom := 0
 	for i, message := range history {
@@ -38,7 +37,7 @@ func fit(history []Message, m Model, keepThinking bool) []Message {
 			if !own {
 				block.Opaque = nil
 			}
-			blocks = append(blocks, fitImage(block, m))
+			blocks = append(blocks, block)
 		}
 		if last := len(fitted) - 1; last >= 0 && fitted[last].Role == message.Role {
 			fitted[last].Blocks = append(fitted[last].Blocks, blocks...)
@@ -52,25 +51,9 @@ func fit(history []Message, m Model, keepThinking bool) []Message {
 	if fitted[len(fitted)-1].Role != User {
 		fitted = append(fitted, UserText("Continue."))
 	}
+	fitImages(fitted, m)
 	pairCalls(fitted, m)
 	return fitted
-}
-
-func fitImage(block Block, m Model) Block {
-	var why string
-	switch {
-	case block.Type != ImageBlock:
-		return block
-	case !m.Images:
-		why = "this model cannot see images"
-	case !slices.Contains([]string{"image/jpeg", "image/png", "image/gif", "image/webp"}, block.MediaType):
-		why = "only JPEG, PNG, GIF and WebP can be shown"
-	case len(block.Data) > maxImageBytes:
-		why = "it is over 7.5 MB"
-	default:
-		return block
-	}
-	return Block{Type: TextBlock, Text: "[An image was left out here, because " + why + ". Tell the user so.]"}
 }
 
 // pairCalls opens each user message with exactly one result for each call

@@ -1,9 +1,10 @@
 package llm
 
 import (
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 const (
@@ -14,9 +15,10 @@ const (
 
 // A Health is how a model's latest call in this process went. It is zero before the first.
 type Health struct {
-	At           time.Time `json:"last_call_at,omitzero"`
-	Problem      string    `json:"problem,omitempty"`      // with the remedy
-	RestingUntil time.Time `json:"resting_until,omitzero"` // until then its fallbacks go first
+	At           time.Time    `json:"last_call_at,omitzero"`
+	Problem      string       `json:"problem,omitempty"`      // with the remedy
+	Notice       fault.Notice `json:"-"`                      // Problem as data
+	RestingUntil time.Time    `json:"resting_until,omitzero"` // until then its fallbacks go first
 }
 
 // Health returns what is known of the model, without calling it.
@@ -41,10 +43,7 @@ type notice struct {
 	at    time.Time
 }
 
-func accountOf(m Model) keyed {
-	provider, _, _ := strings.Cut(m.Name, "/")
-	return keyed{provider, m.Key}
-}
+func accountOf(m Model) keyed { return keyed{m.provider(), m.Key} }
 
 // order moves models that are cooling down to the end. They stay as a last
 // resort, so a cool-down never refuses a call that could have been answered.
@@ -77,19 +76,19 @@ func (h *health) answered(m Model, now time.Time) {
 func (h *health) failed(m Model, f *Failure, now time.Time) (news bool) {
 	var rest time.Duration
 	switch f.Kind {
-	case Busy, Unreachable, Stalled:
+	case Busy, RateLimited, Unreachable, Stalled, SmallPlan:
 		rest = shortCoolDown
 		if f.RetryAfter != nil {
 			rest = min(max(rest, *f.RetryAfter), time.Hour)
 		}
-	case BadKey, NoCredit, NoSuchModel:
+	case BadKey, NoCredit, NoSuchModel, NoQuota, DayQuota, NoTools, NoWorkspace:
 		rest = longCoolDown
 	default:
 		return false
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.last[keyed{m.Name, m.Key}] = Health{At: now, Problem: f.explain(m), RestingUntil: now.Add(rest)}
+	h.last[keyed{m.Name, m.Key}] = Health{At: now, Problem: f.explain(m).Error(), Notice: f.explain(m), RestingUntil: now.Add(rest)}
 	if last, told := h.told[accountOf(m)]; !f.Is(ErrAccount) || told && now.Sub(last.at) < noticeEvery {
 		return false
 	}

@@ -7,21 +7,20 @@ import (
 
 // A Model is a connected model and what is known about it.
 type Model struct {
-	Name       string // "provider/model"
-	ID         string // the part that the provider knows
-	Provider   Provider
-	Window     int // tokens of prompt and reply together
-	MaxOutput  int
-	Images     bool // it reads images
-	Effort     bool // it takes a reasoning effort
-	Caching    bool // it takes cache markers, and they are switched on
-	TextCalls  bool // it may write tool calls and thinking as text
-	ShortIDs   bool // it takes only call ids of nine letters and digits
-	Price      Price
-	Idle       time.Duration // the longest silence to wait through
-	Key        string        // kept out of every message; a new one ends a cool-down
-	KeySetting string        // where the key is set, for messages
-	URLSetting string        // where the address is set, for messages
+	Name      string // "provider/model"
+	ID        string // the part that the provider knows
+	Provider  Provider
+	Window    int // tokens of prompt and reply together
+	MaxOutput int
+	Images    bool // it reads images
+	Effort    bool // it takes a reasoning effort
+	Caching   bool // it takes cache markers, and they are switched on
+	TextCalls bool // it may write tool calls and thinking as text
+	ShortIDs  bool // it takes only call ids of nine letters and digits
+	Price     Price
+	Idle      time.Duration // the longest silence to wait through
+	Key       string        // kept out of every message; a new one ends a cool-down
+	KeyEnv    string        // the variable that usually holds the key, for messages
 }
 
 // A Provider speaks one protocol.

@@ -1,24 +1,29 @@
 package llm
 
-// A Price is in dollars for a million tokens.
+// Rates are in dollars for a million tokens.
+type Rates struct {
+	Input     float64 `json:"input"`
+	Output    float64 `json:"output"`
+	CacheRead float64 `json:"cache_read"`
+}
+
+// A Price is what a model charges.
 type Price struct {
-	Input     float64
-	Output    float64
-	CacheRead float64
-	// Above LongPrompt tokens, if it is set, every rate is LongFactor times higher.
+	Rates
+	// A call whose prompt is over LongPrompt tokens, if that is set, is charged at the Long rates.
 	LongPrompt int
-	LongFactor float64
+	Long       Rates
 	Guessed    bool // the model's real price is not known
 }
 
 // Cost returns what the usage costs, in dollars.
 func (p Price) Cost(u Usage) float64 {
-	input := float64(u.Input) + 1.25*float64(u.CacheWrite-u.CacheWrite1h) + 2*float64(u.CacheWrite1h)
-	cost := input*p.Input + float64(u.CacheRead)*p.CacheRead + float64(u.Output)*p.Output
+	rates := p.Rates
 	if p.LongPrompt > 0 && u.Prompt() > p.LongPrompt {
-		cost *= p.LongFactor
+		rates = p.Long
 	}
-	return cost / 1e6
+	input := float64(u.Input) + 1.25*float64(u.CacheWrite-u.CacheWrite1h) + 2*float64(u.CacheWrite1h)
+	return (input*rates.Input + float64(u.CacheRead)*rates.CacheRead + float64(u.Output)*rates.Output) / 1e6
 }
 
 const (

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
 )
 
 // ErrNoModel means that no model of the request has a key or an address.
@@ -16,6 +18,10 @@ var ErrTooLong = errors.New("the prompt is too long")
 // ErrAccount means that a provider refused the key or has no credit left.
 // Trying again is useless until a person mends it.
 var ErrAccount = errors.New("the provider refused the account")
+
+// ErrRefused means that a model or its provider turned down what the request holds.
+// A later request that still holds it would fail too.
+var ErrRefused = errors.New("the request's content was refused")
 
 // ErrEmpty means that the model, asked twice, ended its turn without a word or a call.
 var ErrEmpty = errors.New("the answer was empty")
@@ -39,6 +45,8 @@ type Request struct {
 	OneOff    bool   // nothing will follow on this prefix, so writing it to the cache is waste
 	Reported  bool   // the caller tells the owner if it fails
 	Account   Account
+	// Label is that of all the request holds. One that is local only goes to local models, whatever Models names.
+	Label access.Label
 }
 
 // SystemText returns the system parts as one text.

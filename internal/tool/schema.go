@@ -26,6 +26,9 @@ func SchemaOf[A any]() json.RawMessage { return schemaOf[A]().encode() }
 func schemaOf[A any]() *schema { return describe(reflect.TypeFor[A]()) }
 
 func describe(t reflect.Type) *schema {
+	if t == reflect.TypeFor[json.RawMessage]() {
+		return &schema{Type: "string"} // a field that takes a number too, without the type union that some providers refuse
+	}
 	switch t.Kind() {
 	case reflect.Pointer:
 		return describe(t.Elem())

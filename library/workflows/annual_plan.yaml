@@ -26,7 +26,7 @@ inputs:
   - name: revenue_and_capital
     required: true
     minLength: 30
-    help: The revenue target, cash, burn and any planned raise.
+    help: The revenue target and any planned raise. Cash and burn are taken from the books, if there are any.
     sample: Target $7.5M ARR. Opening cash $4.7M, net burn $310K a month, 34 people. A Series B is possible in the second half.
   - name: top_priorities
     required: true
@@ -54,7 +54,8 @@ steps:
       Build revenue from its drivers: the opening base, churn, expansion, and new business limited by selling capacity and the time that
       hires need to ramp. Show the gap to the target without closing it by assumption. Set spend and headcount by quarter and function, so
       that money moves towards the three priorities. Give base, downside and upside cases with the lowest cash in each. The downside must
-      survive without a raise. Mark the spend that is released only when a milestone is met, and chart cash if a spreadsheet allows.
+      survive without a raise. Mark the spend that is released only when a milestone is met. If the financial model is on file, read it
+      with read_model, make each case with run_scenario, and compare their cash in its chart.
   - id: function_plans
     title: Commitments by function
     description: Outcomes, people and dependencies within the budget.

@@ -2,6 +2,7 @@ title: Board pack
 description: The pre-read for a board meeting, with the numbers, the deep dives and the resolutions to be voted on.
 section: Board
 minutes: 4
+series: true
 runTitle: "Board pack: {{quarter_label}}"
 
 inputs:
@@ -17,9 +18,8 @@ inputs:
     help: When the board meets.
     sample: 22 October 2026
   - name: headline_metrics
-    required: true
-    minLength: 10
-    help: Revenue, margin, burn and cash, each with its plan and the quarter before.
+    label: Numbers that the books lack
+    help: Leave it empty if your books are in Cabinet. Otherwise give revenue, margin, burn and cash, each with its plan.
     sample: |
       ARR $4.2M against a plan of $4.6M, up from $3.8M in Q2.
       Gross margin 71% (plan 72%). Net revenue retention 104%, down from 109%.
@@ -55,10 +55,13 @@ steps:
     agent: cfo
     search: "{{quarter_label}} revenue plan budget actual burn cash runway margin"
     prompt: |
-      Report {{quarter_label}} as a director would want to audit it. Give one table of actual, plan, variance and prior quarter, with the
-      definitions that earlier board papers used; flag any that has changed. Split each material variance into timing, which will come back,
-      and performance, which will not. Work out runway at the present burn and if the miss persists, each with the month in which cash ends.
-      Say whether the year's forecast still stands. If a spreadsheet holds the monthly series, chart cash or revenue against plan.
+      Report {{quarter_label}} as a director would want to audit it. Start with read_numbers for the quarter and the one before: revenue,
+      gross_margin, operating_expenses, net_income, net_burn, cash, runway, mrr, net_retention and customers, then variances, bridge and
+      tie_out. Use headline_metrics only for what the books lack. Give one scorecard of actual, budget, variance and prior quarter, with
+      the rows of the last pack if there is one; flag any definition that has changed. Split each material variance into timing, which will
+      come back, and performance, which will not. Give runway at the present burn, and say whether the year's forecast still stands.
+      Show up to two charts, such as revenue and the MRR bridge from read_numbers, or the costs that moved from a file's table.
+      Apart from the report, list what does not tie out and any month that is partial or restated.
   - id: deep_dive_1
     title: First deep dive
     description: The main question, with options and a recommendation.
@@ -99,11 +102,14 @@ steps:
     needs: [business_update, deep_dive_1, deep_dive_2, decisions]
     search: previous board meeting commitments action items
     prompt: |
-      Write the CEO's opening page, in the first person. Give the verdict on the quarter in the first sentence, and the worst news before the
-      best. Account for what management promised at the last meeting, if that is on record. Close with what is wanted from the board on
+      Write the CEO's opening page, in the first person and with no salutation. Give the verdict on the quarter in the first sentence, and the worst news before the
+      best. Account for each promise of the last pack, or of the last meeting if that is on record. Close with what is wanted from the board on
       {{meeting_date}}. Apart from the letter, list what a director should hear by phone before reading it.
 
 document: |
-  The readers are directors, who will give this twenty minutes before the meeting on {{meeting_date}}. Order: the CEO's letter; a timed agenda
-  that gives most of the meeting to discussion; the scorecard and its commentary; wins and challenges; each deep dive; resolutions, if any.
-  Every figure in the letter must match the scorecard. Put the calls to make beforehand last, under "For the CEO: remove before sending".
+  The readers are directors, who will give this twenty minutes before the meeting on {{meeting_date}}. Title it with the company, "board
+  pack" and the quarter. Order: the CEO's letter, with no salutation; the agenda, in order and without timings; the scorecard with its charts and commentary;
+  wins and challenges; each deep dive; resolutions, if any; and "Commitments for next quarter", each with an owner and a date.
+  Each section also becomes a slide, so give it a heading that states its conclusion, and keep paragraphs short. Cite once for each
+  sentence or table row. Every figure in the letter must match the scorecard. A difference in the books that could change a director's
+  view belongs in the commentary. The calls to make beforehand, and the smaller differences, are notes for the author.

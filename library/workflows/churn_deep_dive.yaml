@@ -11,9 +11,7 @@ inputs:
     help: What has changed, and since when.
     sample: Monthly customer churn rose from 1.2% to 1.9% over three quarters. We have 212 customers and $350K MRR.
   - name: cohort_data
-    required: true
-    minLength: 20
-    help: Retention by starting period, segment or channel.
+    help: Retention by segment or channel. The bridge and the cohorts by month are taken from the books.
     sample: |
       Still customers after six months: 2025 H1 cohort 37 of 40; 2025 H2 41 of 48; 2026 Q1 22 of 30. Of the 8 lost from 2026 Q1, 7 were on
       the $600 plan.

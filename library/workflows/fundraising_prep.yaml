@@ -13,9 +13,7 @@ inputs:
     help: The round and its size.
     sample: Series B, $15M
   - name: traction_metrics
-    required: true
-    minLength: 20
-    help: Revenue, growth, retention, margin, burn and cash.
+    help: Traction that the books do not show. Revenue, retention, margin, burn and cash are taken from them.
     sample: ARR $4.2M, up from $2.4M a year ago. Gross margin 71%. Net revenue retention 104%. Net burn $310K a month. Cash $5.6M.
   - name: narrative_thesis
     required: true
@@ -43,8 +41,9 @@ steps:
       Recompute the business as an investor's analyst will: growth, gross and net retention, gross margin, payback on acquisition cost, burn
       multiple and concentration, each with its definition. Mark which are strengths at this stage and which will be marked down. Test the
       size of {{round_label}}: does it reach the milestones of the next round with six months to spare? Show dilution at three valuations,
-      labelled as assumptions, with the option pool's top-up. Give the last date on which the raise can start without bargaining from an
-      empty account.
+      labelled as assumptions, with the option pool's top-up: use convert_round on the cap table, so that SAFEs and notes convert. Give the
+      last date on which the raise can start without bargaining from an empty account; if the financial model is on file, find the month
+      in which cash runs out with run_scenario.
   - id: narrative
     title: The story
     description: The pitch, slide by slide, on the strongest evidence.

@@ -2,6 +2,7 @@ title: Monthly business review
 description: The month's variances traced to their causes, and the decisions that they call for.
 section: Operating Cadence
 minutes: 3
+series: true
 runTitle: "Business review: {{month_label}}"
 
 inputs:
@@ -13,15 +14,12 @@ inputs:
     help: The month under review.
     sample: September 2026
   - name: financial_actuals
-    required: true
-    minLength: 20
-    help: Revenue, costs and cash against budget.
+    label: Numbers that the books lack
+    help: Leave it empty if your books and budget are in Cabinet. Otherwise give revenue, costs and cash against budget.
     sample: Revenue $350K (budget $372K). Cost of sales $102K ($104K). Operating costs $558K ($558K). Cash $5.6M.
   - name: kpi_movements
     label: KPI movements
-    required: true
-    minLength: 20
-    help: The measures that moved, from what to what.
+    help: The measures outside the books that moved, from what to what.
     sample: Win rate 24%, down from 29%. Monthly customer churn 1.9%, up from 1.4%. Onboarding 28 days, down from 33.
   - name: function_updates
     required: true
@@ -41,10 +39,12 @@ steps:
     agent: cfo
     search: "{{month_label}} actuals budget profit and loss"
     prompt: |
-      Set actuals against budget for the month and, where the records allow, the year to date. State a threshold of materiality and comment
-      only above it. Split revenue variance into volume, price and mix where you can, and mark each variance as timing, one-off or lasting.
-      An underspend from late hiring is no saving. Reconcile the loss with the movement in cash, and say what the lasting variances do to
-      the full year and to runway.
+      Set actuals against budget for {{month_label}} and the year to date. Take them from read_numbers (revenue, gross_profit,
+      operating_expenses, net_income, net_burn, cash, runway, then variances and tie_out), and use financial_actuals only for what the
+      books lack. Keep the rows of the last review, if there is one. State a threshold of materiality and comment only above it, naming
+      the accounts behind each variance. Mark each as timing, one-off or lasting. An underspend from late hiring is no saving. Reconcile
+      the loss with the movement in cash, and say what the lasting variances do to the full year and to runway. Chart the lines
+      that moved most, from the file's table. Report what does not tie out: this meeting can settle it.
   - id: kpi_narrative
     title: What moved, and why
     description: The operating measures behind the variances.
@@ -52,6 +52,7 @@ steps:
     needs: [financial_summary]
     search: KPI trend {{kpi_movements}}
     prompt: |
+      Read the bridge, net_retention and customers from read_numbers, and show the bridge as a table.
       Link each financial variance to the operating measure that drove it. Tell signal from noise: one month on a small base is rarely a
       trend, so look for earlier months and give the counts behind percentages. Separate causes that are known from those that are guessed,
       with the check that would settle each guess. Name the leading measure that says most about next quarter.
@@ -64,7 +65,7 @@ steps:
     prompt: |
       Rate each function red, amber or green against its commitments, from the figures and not from the tone of its update. Say so where an
       update claims more than the measures show. Give green one line. For the others give the way back, an owner and a date. Report on the
-      actions from the last review, if they are on record.
+      actions of the last edition, if there is one.
   - id: escalations_block
     title: Decisions needed
     description: Each escalation as a choice with a deadline.
@@ -78,4 +79,5 @@ steps:
 
 document: |
   This is read in silence in the first ten minutes of the review. Open with the three things that leadership must know. Then the financial
-  table, the measures, status by function, decisions needed, and one list of actions with owners and dates. Spend the words on exceptions.
+  table with its chart, the measures, status by function, decisions needed, and last "Actions", each with an owner and a date.
+  Give each other section a heading that states its conclusion. Spend the words on exceptions.

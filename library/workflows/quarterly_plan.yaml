@@ -52,7 +52,8 @@ steps:
     prompt: |
       Within one quarter, revenue comes mostly from deals that are already open. Work from the pipeline, win rate, sales cycle and renewals
       due to a likely result, and compare it with the target. Price each objective beyond present spend. Give burn and closing cash by
-      month. Name any key result that the numbers do not support, and the figure that they would.
+      month, from run_scenario with that spend added if the financial model is on file. Name any key result that the numbers do not
+      support, and the figure that they would.
   - id: operating_priorities
     title: Thirteen weeks
     description: The work in order, within capacity.

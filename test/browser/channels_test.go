@@ -46,7 +46,7 @@ func TestEachChannelsSetUpEndsInATestMessage(t *testing.T) {
 		b.click("Save")
 		b.see("Does not know you yet")
 		b.click("Make a pairing code")
-		b.see("PAIR-")
+		b.see("PAIR-", map[string]string{"Telegram": "Send this to @cabinet0_bot", "Slack": "Send this to @cabinet"}[ch.title])
 		ch.service.Say(c.URL, channeltest.Said{N: 1, From: ch.service.Facts().Owner, Text: read[string](b, `words(all("output")[0])`)})
 		b.click("Send me a test message")
 		channeltest.Await(t, ch.service, "This is a test message")
@@ -54,13 +54,18 @@ func TestEachChannelsSetUpEndsInATestMessage(t *testing.T) {
 		if token := ch.fields["Bot token"]; token != "" && strings.Contains(page, token) {
 			t.Errorf("the page of %s shows the bot's token", ch.title)
 		}
+		b.agree()
+		b.click("Unpair my account")
+		b.see("Does not know you yet")
+		b.click("Disconnect " + ch.title)
+		b.see("Not set up")
 	}
 }
 
 func TestAMailboxIsSetUpWithOrWithoutAPassword(t *testing.T) {
 	for way, fields := range map[string]map[string]string{
-		"With an app password": {"App password": channeltest.MailPassword},
-		"Without a password":   {"Client ID": "client", "Refresh token": channeltest.MailGrant},
+		"With an app password":       {"App password": channeltest.MailPassword},
+		"Google, without a password": {"Client ID": "client", "Client secret": "secret", "Refresh token": channeltest.MailGrant},
 	} {
 		t.Run(way, func(t *testing.T) {
 			mail := channeltest.NewMail(t, nil)
@@ -81,4 +86,20 @@ func TestAMailboxIsSetUpWithOrWithoutAPassword(t *testing.T) {
 			channeltest.Await(t, mail, "This is a test message")
 		})
 	}
+}
+
+func TestAMicrosoftMailboxIsSetUpBySigningIn(t *testing.T) {
+	tenant := channeltest.NewMicrosoft(channeltest.NewMail(t, nil))
+	c := start(t, apptest.Options{Settings: tenant.Facts().Settings})
+	b := signedIn(t, c.Client)
+	b.visit("/app/settings/channels/email")
+	b.click("Microsoft 365")
+	b.fill("The Executive’s address", channeltest.MailAddress)
+	b.fill("Client ID", "client")
+	b.click("Sign in at Microsoft")
+	b.see("Does not know you yet")
+	b.fill("Your own address", channeltest.MailOwner)
+	b.click("Add my address")
+	b.click("Send me a test message")
+	channeltest.Await(t, tenant, "This is a test message")
 }

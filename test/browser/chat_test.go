@@ -163,6 +163,7 @@ func TestTheAuditLogIsFilteredAndLeadsToAnAnswersTrace(t *testing.T) {
 	c := demo(t)
 	c.Ask("", askRunway)
 	b := signedIn(t, c.Client)
+	b.click("Oversight")
 	b.click("Audit")
 	b.fill("Kind", "specialist_consult")
 	b.click("Search")

@@ -18,6 +18,7 @@ func TestTheFirstRunEndsInACitedAnswer(t *testing.T) {
 	set(c, "providers.anthropic.baseUrl", c.Model.URL)
 	b := signedIn(t, c.Client)
 
+	b.click("Skip for now")
 	b.see("Connect a model", "Anthropic Console", "costs about $")
 	b.fill("API key", llmtest.BadKey)
 	b.click("Test and connect")
@@ -67,6 +68,30 @@ func TestTheFirstRunEndsInACitedAnswer(t *testing.T) {
 	}
 }
 
+func TestTheFirstRunShowsNumbersBeforeAModelIsConnected(t *testing.T) {
+	const statement = "Profit and Loss\nAcme\nFebruary 2026\n\n,Total\nIncome,\nSales,830\nTotal Income,830\n" +
+		"Expenses,\nRent,400\nTotal Expenses,400\nNet Income,430\n"
+	c := start(t, apptest.Options{NoModel: true})
+	b := signedIn(t, c.Client)
+	b.see("Start with your numbers")
+	file := filepath.Join(t.TempDir(), "february.csv")
+	b.must(os.WriteFile(file, []byte(statement), 0o600))
+	b.until(`shown("[data-upload]").length`)
+	b.do(chromedp.SetUploadFiles("[data-upload] input[type=file]", []string{file}))
+	b.see("Revenue", "$830")
+	b.shoot("first-numbers")
+	b.click("Go on")
+	b.see("Anthropic Console")
+
+	b.visit("/app")
+	b.see("The numbers need no model")
+	b.click("Numbers")
+	b.see("$830")
+	b.shoot("navigation")
+	b.click("Scenarios")
+	b.until(`all("#nav [aria-current], .siblings [aria-current]").map(words).join() === "Numbers,Scenarios"`)
+}
+
 func TestSigningInWithATokenAndOut(t *testing.T) {
 	c := demo(t)
 	b := open(t, c.URL)
@@ -106,6 +131,7 @@ func TestWithoutAModelTheFormAndSearchStillWork(t *testing.T) {
 	c := start(t, apptest.Options{NoModel: true})
 	c.Upload("lease.md", "The rent for the barn is $4,250 a month.").Want(http.StatusOK)
 	b := signedIn(t, c.Client)
+	b.click("Skip for now")
 	b.click("Do this later")
 	b.fill("Name", "Acme Owls")
 	b.click("Save and continue")

@@ -18,7 +18,7 @@ func TestEveryFormThatEditsIsAccepted(t *testing.T) {
 		// The page is never given the response, so it stays as it is for the next form.
 		for _, outcome := range read[[]string](b, `(async (send, outcomes) => {
 			for (const form of `+editing+`) outcomes.push(await new Promise((resolve) => {
-				window.fetch = (path, request) => new Promise(() => request?.method && send(path, request).then(async (r) => resolve(r.ok ? "" : path + ": " + await r.text())));
+				window.fetch = (path, request) => !request?.method ? send(path, request) : new Promise(() => send(path, request).then(async (r) => resolve(r.ok ? "" : path + ": " + await r.text())));
 				form.requestSubmit();
 			}));
 			return outcomes;

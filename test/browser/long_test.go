@@ -57,7 +57,7 @@ func TestLongThingsAreHeldBackUntilAskedFor(t *testing.T) {
 	b.until(`!`+answer+`.textContent.includes(%s) && named("button", "Good answer")`, theEnd)
 	b.until(`(` + answer + `.querySelector(".prose + [data-whole]").click(), true)`)
 	b.until(answer+`.textContent.includes(%s)`, theEnd)
-	b.until(`(navigator.clipboard.write = async ([item]) => { window.copied = await (await item.getType("text/plain")).text(); }, ` + answer + `.querySelector("[data-copy]").click(), true)`)
+	b.until(`(navigator.clipboard.write = async ([item]) => { window.copied = await (await item.getType("text/plain")).text(); }, ` + answer + `.querySelector("[data-copy-from]").click(), true)`)
 	b.until(`window.copied.includes(%s)`, theEnd)
 
 	b.visit(noteURL)

@@ -140,8 +140,9 @@ func TestTheFirstRunAndEmptyPagesAreAccessible(t *testing.T) {
 	b.audit(axe, "the sign-in page")
 	b.fill("Access token", c.Token)
 	b.click("Sign in")
+	b.click("Skip for now")
 	b.see("Tell it about your company")
-	for _, path := range []string{"/app/setup", "/app/setup?way=other", "/app/setup/company", "/app/setup/form", "/app/setup/documents", "/app/documents", "/app/spend", "/app/nowhere"} {
+	for _, path := range []string{"/app/setup/books", "/app/setup", "/app/setup?way=other", "/app/setup/company", "/app/setup/form", "/app/setup/documents", "/app/documents", "/app/spend", "/app/nowhere"} {
 		b.visit(path)
 		b.audit(axe, path)
 		b.plainSpoken(path, `document`)
@@ -178,7 +179,7 @@ func TestATeamMemberSeesNothingOfLeaderships(t *testing.T) {
 	}
 	b.visit("/app/documents")
 	b.see("handbook.md")
-	if nav := read[string](b, `all("#nav")[0].innerText`); strings.Contains(nav, "Audit") || strings.Contains(nav, "Spend") {
+	if nav := read[string](b, `all("#nav")[0].innerText`); strings.Contains(nav, "Oversight") {
 		t.Errorf("the navigation offers %q", nav)
 	}
 	b.visit("/app/audit")

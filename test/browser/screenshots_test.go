@@ -13,10 +13,7 @@ import (
 	"github.com/chromedp/chromedp"
 )
 
-var (
-	folder = flag.String("screenshots", "", "the folder into which TestScreenshots writes")
-	only   = flag.String("pages", "", "a pattern for the addresses of which it takes pictures")
-)
+var only = flag.String("pages", "", "a pattern for the addresses of which TestScreenshots takes pictures")
 
 func TestScreenshots(t *testing.T) {
 	if *folder == "" {
@@ -53,7 +50,7 @@ func TestScreenshots(t *testing.T) {
 			take(path, func() { b.visit(path) })
 		}
 	}
-	tour("/app/sign-in", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents")
+	tour("/app/sign-in", "/app/setup/books", "/app/setup", "/app/setup/company", "/app/setup/form", "/app/setup/documents")
 	b.visit("/app/chat")
 	runway := read[string](b, `named("a", "Runway without Halden").pathname`)
 	source := func(figure string) func() {
@@ -65,12 +62,6 @@ func TestScreenshots(t *testing.T) {
 	}
 	take("/app/chat/calculation", source("$134,040"))
 	take("/app/chat/passage", source("$2,160,000"))
-	b.look(screen{1280, 620}, "light")
-	source("$134,040")()
-	save("chat") // this and the next are the manual's
-	b.visit("/app")
-	b.look(screen{1280, 940}, "light")
-	save("today")
 
 	state, b = "/troubled", signedIn(t, troubledDemo(t).Client)
 	tour()

@@ -45,7 +45,7 @@ func open(t testing.TB, base string) *tab {
 	}
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(program), chromedp.DisableGPU,
 		chromedp.WSURLReadTimeout(patience), chromedp.Flag("no-sandbox", os.Getuid() == 0), chromedp.Flag("hide-scrollbars", true),
-		chromedp.Flag("host-resolver-rules", "MAP "+apptest.LoginHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true))
+		chromedp.Flag("host-resolver-rules", "MAP "+apptest.LoginHost+" 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"), chromedp.Flag("no-proxy-server", true))
 	allocator, release := chromedp.NewExecAllocator(context.Background(), options...)
 	ctx, cancel := chromedp.NewContext(allocator)
 	messages, read := chromedp.Console(ctx), make(chan struct{})
@@ -69,6 +69,7 @@ func signedIn(t testing.TB, client apptest.Client) *tab {
 	b := open(t, client.URL)
 	link := client.Do(http.MethodPost, "/auth/links", apptest.Object{}).Want(http.StatusOK).Object()["url"].(string)
 	b.visit(link[strings.Index(link, "/auth"):])
+	b.click("Sign in")
 	b.until(`location.pathname.startsWith("/app")`)
 	return b
 }

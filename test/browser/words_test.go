@@ -20,8 +20,8 @@ var internalName = regexp.MustCompile(strings.Join([]string{
 	`\b(?:[Cc](?:fo|mo|oo|po|so|hro)|[Gg]ooglechat)\b`,
 }, "|"))
 
-// outsideName matches the addresses and file names that people know from elsewhere.
-var outsideName = regexp.MustCompile(`https?://[^\s/]+|\S*@\S+|[\w.-]+\.(?:example|com|md|txt|xlsx|pdf|png|cpp|json|yaml)\b`)
+// outsideName matches the time zones, addresses and file names that people know from elsewhere.
+var outsideName = regexp.MustCompile(`\b(?:America|Europe|Asia)/\w+|https?://[^\s/]+|\S*@\S+|[\w.-]+\.(?:example|com|md|txt|csv|xlsx|pdf|png|cpp|json|yaml)\b`)
 
 // plainSpoken fails the test if a document has an internal name, also in what is folded away, a dialog, a tip or a label.
 // Fields hold text for editing, and must be exact.

@@ -22,7 +22,7 @@ func TestAWorkflowEndsInADownload(t *testing.T) {
 	_, err := chromedp.CallBrowser(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: browser.SetDownloadBehaviorBehaviorAllow, DownloadPath: downloads})
 	b.must(err)
 
-	b.click("Workflows")
+	b.click("Work")
 	b.click("Annual plan")
 	b.click("Show an example")
 	b.until(`location.search`)
@@ -78,8 +78,8 @@ func TestWhatIsRememberedCanBeSharedEditedAndDeleted(t *testing.T) {
 	b.visit("/app/decisions")
 	b.see("Outcome: Signed in January.")
 	b.click("Offer Halden")
-	b.until(`named("button", "Delete") && (window.confirm = () => true)`)
 	b.click("Delete")
+	b.click("Delete for good")
 	b.see("No decisions yet")
 }
 
@@ -91,6 +91,11 @@ func TestTodayKeepsUpWithoutAReload(t *testing.T) {
 	b.see("Halden is talking to Polarmetric")
 	b.click("Done")
 	b.see("Nothing needs your attention")
+	b.visit("/app/alerts?show=all")
+	b.click("Reopen")
+	b.see("Reopened")
+	b.click("Today")
+	b.see("Halden is talking to Polarmetric")
 	c.Ask("", askToSave)
 	b.click("Decline")
 	b.lose("Waiting for you")
@@ -99,6 +104,7 @@ func TestTodayKeepsUpWithoutAReload(t *testing.T) {
 func TestAScheduleIsMadeInPlainWordsAndRun(t *testing.T) {
 	c := demo(t)
 	b := signedIn(t, c.Client)
+	b.click("Work")
 	b.click("Schedules")
 	b.click("New schedule")
 	b.fill("Name", "Risk check")
@@ -127,6 +133,7 @@ func TestAScheduleIsMadeInPlainWordsAndRun(t *testing.T) {
 
 func TestABriefsTimeCanBeChanged(t *testing.T) {
 	b := signedIn(t, demo(t).Client)
+	b.click("Work")
 	b.click("Schedules")
 	b.click("Morning brief")
 	b.click("Change the time")

@@ -147,7 +147,7 @@ func TestMarkersReachTheirReadersAndNobodyElse(t *testing.T) {
 			t.Fatal(err)
 		}
 		apptest.Until(t, "the held calls to expire", func() bool {
-			held, err := w.App.Engine.Ledger.Expiring(t.Context(), 1)
+			held, err := w.App.Ledger.Expiring(t.Context(), 1)
 			return err == nil && len(held) == 0
 		})
 		w.awaitTriage()

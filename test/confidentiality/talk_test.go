@@ -117,7 +117,7 @@ func (w *world) inquiring() llmtest.Script {
 			}
 			return reply
 		case step > 0 || asked == "Once more.":
-			return llmtest.Text(found)
+			return llmtest.Text(found + apptest.Citations(r, markersIn(found)...))
 		}
 		return llmtest.Text(kept)
 	}

@@ -101,7 +101,7 @@ func (c *cluster) checkMessages() {
 	c.none("messages have two turns", `SELECT input FROM `+messages+` GROUP BY input HAVING COUNT(*) > 1`)
 	c.none("messages have neither their answer nor a visible failure", `SELECT input || ': ' || status || ' ' || answer FROM `+messages+`
 		AND NOT (status = 'done' AND (answer = 'Answer to ' || input || '.' OR input LIKE 'effect%' OR input LIKE 'consult%' AND answer LIKE 'Answer to %')
-		OR status = 'failed' AND outcome LIKE '%"error":"_%')`)
+		OR status = 'failed' AND outcome LIKE '%"error":{%"cause":"_%')`)
 	c.none("webhook messages have no reply, or two", `SELECT input FROM `+messages+` AND input LIKE 'hook%' AND t.id NOT IN (SELECT turn_id FROM outbox GROUP BY turn_id HAVING COUNT(*) = 1)`)
 	sent := c.column(`SELECT t.input FROM turns t JOIN outbox o ON o.turn_id = t.id WHERE t.input LIKE 'hook%' AND t.status = 'done' AND o.status = 'sent'`)
 	for _, name := range c.column(`SELECT input FROM turns WHERE input LIKE 'hook%'`) {
@@ -135,9 +135,9 @@ func (c *cluster) checkJobs() {
 }
 
 func (c *cluster) checkRuns() {
-	c.missing("run", `SELECT id FROM workflow_runs WHERE status = 'error' AND error <> '' OR status = 'done' AND id IN (SELECT run_id FROM workflow_documents)`)
-	c.none("steps were answered twice", `SELECT ref FROM turns t JOIN workflow_steps s ON s.conversation_id = t.conversation_id
-		WHERE t.status = 'done' GROUP BY s.id, ref HAVING COUNT(*) > 1`)
+	c.missing("run", `SELECT id FROM workflow_runs WHERE status = 'error' AND error <> '' OR status = 'done' AND id IN (SELECT id FROM deliverables)`)
+	c.none("steps were answered twice", `SELECT owner_number FROM turns t JOIN workflow_steps s ON s.conversation_id = t.conversation_id
+		WHERE t.status = 'done' GROUP BY s.id, owner_number HAVING COUNT(*) > 1`)
 }
 
 func (c *cluster) checkSpend() {

@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/disk"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
@@ -28,6 +29,11 @@ const (
 	filesDir     = "workspace/"
 	tablesDir    = "postgres/"
 	sqliteName   = "cabinet.db"
+)
+
+const (
+	archiveName = "backup.zip" // in a scratch folder
+	stagingName = ".restoring" // in a workspace
 )
 
 // A Manifest describes an archive.
@@ -53,7 +59,8 @@ type Workspace struct {
 // local reports whether a name at the top of a workspace belongs to this
 // installation and not to its contents.
 func local(name string) bool {
-	return slices.Contains([]string{"cache", "logs", "run", "backups", "lost+found"}, name) || strings.HasSuffix(name, ".lock")
+	own := []string{"cache", "logs", "run", "backups", "lost+found", stagingName, config.RestoreJournal}
+	return slices.Contains(own, name) || strings.HasSuffix(name, ".lock")
 }
 
 // Create writes the archive to target, which appears only when it is complete.
@@ -62,16 +69,26 @@ func Create(ctx context.Context, from Workspace, target, version string, now tim
 	if _, err := os.Lstat(target); err == nil {
 		return m, fault.Conflict("%s exists already. Name another file.", target)
 	}
-	f, err := os.CreateTemp(filepath.Dir(target), ".writing-*")
-	if err != nil {
-		return m, fault.Invalid("Nothing can be written in %s: %v.", filepath.Dir(target), errors.Unwrap(err))
+	if from.Home != "" {
+		if err := config.CheckRestored(from.Home); err != nil {
+			return m, err
+		}
+		removeAbandoned(filepath.Join(from.Home, "backups"))
 	}
-	defer os.Remove(f.Name())
+	scratch, err := newScratch(filepath.Dir(target))
+	if err != nil {
+		return m, cannotWrite(target, err)
+	}
+	defer scratch.remove()
+	f, err := os.OpenFile(filepath.Join(scratch.dir, archiveName), os.O_WRONLY|os.O_CREATE, 0o600)
+	if err != nil {
+		return m, cannotWrite(target, err)
+	}
 	w := &writer{zip: zip.NewWriter(f), manifest: &m}
 	if from.DatabaseURL != "" {
 		err = w.addPostgres(ctx, from.DatabaseURL)
 	} else {
-		err = w.addSQLite(ctx, from.Home)
+		err = w.addSQLite(ctx, from.Home, scratch.dir)
 	}
 	if err == nil && from.Home != "" {
 		err = w.addFiles(ctx, from.Home)
@@ -79,10 +96,21 @@ func Create(ctx context.Context, from Workspace, target, version string, now tim
 	if err == nil {
 		err = w.finish()
 	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
+	err = errors.Join(err, f.Sync(), f.Close())
+	if disk.Full(err) {
+		return m, cannotWrite(target, err)
+	}
+	if err != nil {
 		return m, fmt.Errorf("make the backup: %w", err)
 	}
 	return m, os.Rename(f.Name(), target)
+}
+
+func cannotWrite(target string, err error) error {
+	if disk.Full(err) {
+		return fault.Invalid("There is no room for the backup in %s. Name a folder on another disk.", filepath.Dir(target))
+	}
+	return fault.Invalid("Nothing can be written in %s: %v.", filepath.Dir(target), errors.Unwrap(err))
 }
 
 type writer struct {
@@ -107,26 +135,38 @@ func (w *writer) finish() error {
 }
 
 func (w *writer) addFiles(ctx context.Context, home string) error {
-	return fs.WalkDir(os.DirFS(home), ".", func(name string, d fs.DirEntry, err error) error {
+	home, err := filepath.EvalSymlinks(home)
+	if err != nil {
+		return err
+	}
+	// Not fs.WalkDir, which refuses names that are not UTF-8.
+	return filepath.WalkDir(home, func(path string, d fs.DirEntry, err error) error {
+		relative, _ := filepath.Rel(home, path) // the walk stays below home
+		name := filepath.ToSlash(relative)
 		switch {
 		case errors.Is(err, fs.ErrNotExist) || name == "." && err == nil:
 			return nil
-		case !strings.Contains(name, "/") && (local(name) || strings.HasPrefix(name, sqliteName)):
-			if d.IsDir() {
-				return fs.SkipDir
-			}
+		case leftOut(name) && d.IsDir():
+			return fs.SkipDir
+		case leftOut(name):
 			return nil
 		case err != nil || ctx.Err() != nil:
 			return errors.Join(err, ctx.Err())
-		case strings.HasPrefix(d.Name(), ".writing-"):
-			return nil
 		}
 		// A file may be deleted between the listing and the reading.
-		if err := w.addPath(name, filepath.Join(home, name), d); !errors.Is(err, fs.ErrNotExist) {
+		if err := w.addPath(name, path, d); !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 		return nil
 	})
+}
+
+// leftOut reports whether a path is local, half written, or the database, which is copied apart.
+func leftOut(name string) bool {
+	if strings.HasPrefix(filepath.Base(name), ".writing-") {
+		return true
+	}
+	return !strings.Contains(name, "/") && (local(name) || strings.HasPrefix(name, sqliteName))
 }
 
 func (w *writer) addPath(name, path string, d fs.DirEntry) error {

@@ -12,6 +12,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 // CopyToPostgres copies a workspace's SQLite database, which no server may be
@@ -39,13 +41,8 @@ func CopyToPostgres(ctx context.Context, home, databaseURL string) (rows int64, 
 		return 0, err
 	}
 	// An id that was used and deleted must not come back.
-	sequences := map[string]int64{}
-	_, err = db.All(ctx, from, func(row db.Row) (name string, err error) {
-		var last int64
-		err = row.Scan(&name, &last)
-		sequences[name+"_id_seq"] = last
-		return name, err
-	}, `SELECT name, seq FROM sqlite_sequence WHERE seq > 0 AND name NOT LIKE 'river%' AND name NOT LIKE 'goose%'`)
+	sequences, err := db.Pairs[string, int64](ctx, from, `SELECT name || '_id_seq', seq FROM sqlite_sequence
+		WHERE seq > 0 AND name NOT LIKE 'river%' AND name NOT LIKE 'goose%'`)
 	if err != nil {
 		return 0, err
 	}
@@ -73,7 +70,7 @@ func checkUnused(ctx context.Context, conn *pgx.Conn) error {
 	var used bool
 	err := conn.QueryRow(ctx, `SELECT to_regclass('people') IS NOT NULL`).Scan(&used)
 	if err == nil && used {
-		err = conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM people)`).Scan(&used)
+		err = conn.QueryRow(ctx, `SELECT (`+people.FoundedSQL+`) <> 0`).Scan(&used)
 	}
 	if err == nil && used {
 		return fault.Conflict("The PostgreSQL database already holds a workspace. Create an empty one, and name that.")
@@ -117,12 +114,12 @@ func copyTable(ctx context.Context, from *db.DB, to pgx.Tx, table Table) (int64,
 // copyJobs queues the unfinished jobs afresh, since River's tables differ between the databases.
 func copyJobs(ctx context.Context, from *db.DB, to pgx.Tx) error {
 	_, err := db.All(ctx, from, func(row db.Row) (kind string, err error) {
-		var args, queue string
+		var args, lane string
 		var attempts int
-		if err = row.Scan(&kind, &args, &queue, &attempts); err == nil {
-			_, err = to.Exec(ctx, `INSERT INTO river_job (kind, args, queue, max_attempts) VALUES ($1, $2, $3, $4)`, kind, args, queue, attempts)
+		if err = row.Scan(&kind, &args, &lane, &attempts); err == nil {
+			_, err = to.Exec(ctx, queue.InsertSQL, kind, args, lane, attempts)
 		}
 		return kind, err
-	}, `SELECT kind, json(args), queue, max_attempts FROM river_job WHERE finalized_at IS NULL ORDER BY id`)
+	}, queue.UnfinishedSQL)
 	return err
 }

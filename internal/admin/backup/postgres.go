@@ -9,6 +9,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/queue"
 )
 
 // A Table is a PostgreSQL table, saved in the text format of COPY.
@@ -95,7 +96,7 @@ func checkIdle(ctx context.Context, databaseURL string) error {
 	}
 	defer conn.Close(ctx)
 	var inUse bool
-	if err := conn.QueryRow(ctx, `SELECT EXISTS (SELECT FROM replicas JOIN pg_stat_activity ON application_name = id)`).Scan(&inUse); err != nil {
+	if err := conn.QueryRow(ctx, queue.InUseSQL).Scan(&inUse); err != nil {
 		return err
 	} else if inUse {
 		return fault.Conflict("A Cabinet server is using the PostgreSQL database. Stop every replica, or set DATABASE_URL to another database.")

@@ -76,54 +76,126 @@ func extract(f *zip.File, to io.Writer) error {
 	return err
 }
 
-// Restore makes the workspace at home what the archive holds; no server may be
-// running on it. The database is the one that environ or else the restored
-// settings name. A workspace that has been used is replaced only if force is set.
-// Whatever is replaced moves to the folder that Restore returns.
-func (a *Archive) Restore(ctx context.Context, home string, environ []string, force bool, now time.Time) (aside string, err error) {
-	staged, err := scratchDir(home)
+// RestoreOptions say where and how to restore.
+type RestoreOptions struct {
+	Home    string
+	Environ []string // its DATABASE_URL outranks the one in the restored settings
+	Force   bool     // replace a workspace that has been used
+	// Moving says that the workspace has not run since the backup, so its tokens and waiting approvals stand.
+	Moving bool
+	Now    time.Time
+}
+
+// An Outcome is what a restore did besides putting the archive's contents in place.
+type Outcome struct {
+	Aside     string // the folder that holds what was replaced, if anything was
+	Compared  bool   // the replaced database showed what has happened since the backup
+	Tokens    int    // tokens and browser sessions that were ended
+	Approvals int    // waiting calls that were closed
+}
+
+// Restore makes a workspace what the archive holds; no server may be running on it.
+func (a *Archive) Restore(ctx context.Context, opts RestoreOptions) (Outcome, error) {
+	if err := os.MkdirAll(opts.Home, 0o700); err != nil {
+		return Outcome{}, err
+	}
+	lock, err := lockRestore(opts.Home)
 	if err != nil {
-		return "", err
+		return Outcome{}, err
 	}
-	defer os.RemoveAll(staged)
+	defer lock.Close()
+	if err := swap(opts.Home); err != nil { // of an earlier restore, if one was killed
+		return Outcome{}, err
+	}
+	outcome, err := a.prepare(ctx, opts)
+	if err != nil {
+		return Outcome{}, errors.Join(err, os.RemoveAll(stagingDir(opts.Home)))
+	}
+	if err := swap(opts.Home); err != nil {
+		return Outcome{}, fmt.Errorf("%w. Once that is mended, the next command finishes the restore", err)
+	}
+	if os.Remove(outcome.Aside) == nil { // it was empty
+		outcome.Aside = ""
+	}
+	return outcome, nil
+}
+
+// prepare does all that comes before the swap of the files, and writes the journal for it.
+func (a *Archive) prepare(ctx context.Context, opts RestoreOptions) (outcome Outcome, err error) {
+	home, staged := opts.Home, stagingDir(opts.Home)
 	if err := a.unpack(ctx, staged); err != nil {
-		return "", fmt.Errorf("unpack the backup: %w", err)
+		return outcome, fmt.Errorf("unpack the backup: %w", err)
 	}
-	databaseURL := config.DatabaseURL(staged, environ)
+	databaseURL := config.DatabaseURL(staged, opts.Environ)
+	j, err := readJournal(home)
+	if err != nil {
+		return outcome, err
+	}
+	resumed := j.Step == loadingDatabase
 	schema, err := a.checkTarget(ctx, staged, databaseURL)
 	if err != nil {
-		return "", err
+		return outcome, err
 	}
-	if _, err := os.Stat(filepath.Join(home, sqliteName)); !force && (err == nil || schema > 0) {
-		return "", fault.Conflict("The workspace %s or its database is in use already. --force replaces it, and keeps what was there in backups/.", home)
+	if !resumed {
+		_, err := os.Stat(filepath.Join(home, sqliteName))
+		if used := err == nil || schema > 0; used && !opts.Force {
+			return outcome, fault.Conflict("The workspace %s or its database is in use already. "+
+				"--force replaces it, and keeps what was there in backups/.", home)
+		}
+		j.Aside = filepath.Join("backups", opts.Now.Format("before-restore-20060102-150405.000"))
+		// A database that is absent or damaged vouches for nothing, which is the safe side.
+		j.Later, _ = readState(ctx, filepath.Join(home, sqliteName), databaseURL)
 	}
-	aside = filepath.Join(home, "backups", now.Format("before-restore-20060102-150405.000"))
-	if err := errors.Join(os.MkdirAll(aside, 0o700), os.Chmod(home, 0o700)); err != nil {
-		return "", err
+	outcome.Aside = filepath.Join(home, j.Aside)
+	if err := errors.Join(os.MkdirAll(outcome.Aside, 0o700), os.Chmod(home, 0o700)); err != nil {
+		return outcome, err
 	}
 	if a.Database == "postgres" {
-		if schema > 0 {
-			_, err = Create(ctx, Workspace{DatabaseURL: databaseURL}, filepath.Join(aside, "database.zip"), a.Version, now)
-		} else {
-			err = db.CreatePostgres(ctx, databaseURL, a.Schema)
-		}
-		if err == nil {
-			err = a.loadPostgres(ctx, databaseURL)
-		}
-		if err != nil {
-			return "", fmt.Errorf("restore the database: %w", err)
+		if err := a.replacePostgres(ctx, opts, j, databaseURL, schema); err != nil {
+			return outcome, fmt.Errorf("restore the database: %w", err)
 		}
 	}
-	if err := moveContents(home, aside); err != nil {
-		return "", errors.Join(err, moveContents(aside, home))
+	if a.Database != "none" && !opts.Moving {
+		if err := catchUpWith(ctx, j.Later, filepath.Join(staged, sqliteName), databaseURL, &outcome); err != nil {
+			return outcome, fmt.Errorf("carry over what has happened since the backup: %w", err)
+		}
 	}
-	if err := moveContents(staged, home); err != nil {
-		return "", fmt.Errorf("%w; the old workspace is in %s", err, aside)
+	if outcome.Compared {
+		if err := keepOwnerToken(home, staged); err != nil {
+			return outcome, err
+		}
 	}
-	if os.Remove(aside) == nil { // it was empty
-		return "", nil
+	return outcome, journal{Step: movingOut, Aside: j.Aside}.write(home)
+}
+
+// replacePostgres loads the archive's rows, after saving those that the database has.
+func (a *Archive) replacePostgres(ctx context.Context, opts RestoreOptions, j journal, databaseURL string, schema int64) error {
+	if schema > 0 && j.Step != loadingDatabase {
+		saved := filepath.Join(opts.Home, j.Aside, "database.zip")
+		if _, err := Create(ctx, Workspace{DatabaseURL: databaseURL}, saved, a.Version, opts.Now); err != nil {
+			return err
+		}
 	}
-	return aside, nil
+	j.Step = loadingDatabase
+	if err := j.write(opts.Home); err != nil {
+		return err
+	}
+	if schema == 0 {
+		if err := db.CreatePostgres(ctx, databaseURL, a.Schema); err != nil {
+			return err
+		}
+	}
+	return a.loadPostgres(ctx, databaseURL)
+}
+
+// keepOwnerToken keeps a token that the owner has replaced since the backup from coming back.
+func keepOwnerToken(home, staged string) error {
+	const name = "CABINET_TOKEN"
+	current := config.Variable(home, nil, name)
+	if current == "" || current == config.Variable(staged, nil, name) {
+		return nil
+	}
+	return config.SetVariable(staged, name, current)
 }
 
 // checkTarget returns the schema version of the PostgreSQL database, if that is the target.
@@ -151,6 +223,9 @@ func (a *Archive) checkTarget(ctx context.Context, staged, databaseURL string) (
 
 // unpack writes the workspace's files under dir, which no link can lead out of.
 func (a *Archive) unpack(ctx context.Context, dir string) error {
+	if err := os.Mkdir(dir, 0o700); err != nil {
+		return err
+	}
 	root, err := os.OpenRoot(dir)
 	if err != nil {
 		return err
@@ -185,14 +260,4 @@ func unpackEntry(root *os.Root, name string, f *zip.File) error {
 		return err
 	}
 	return root.Chtimes(name, f.Modified, f.Modified)
-}
-
-func moveContents(from, to string) error {
-	entries, err := os.ReadDir(from)
-	for _, entry := range entries {
-		if name := entry.Name(); err == nil && !local(name) {
-			err = os.Rename(filepath.Join(from, name), filepath.Join(to, name))
-		}
-	}
-	return err
 }

@@ -11,36 +11,31 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 )
 
-func (w *writer) addSQLite(ctx context.Context, home string) error {
+func (w *writer) addSQLite(ctx context.Context, home, scratchDir string) error {
 	path := filepath.Join(home, sqliteName)
-	if info, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
+	info, err := os.Stat(path)
+	if errors.Is(err, fs.ErrNotExist) || err == nil && info.Size() == 0 {
 		return nil
 	}
-	scratch, err := scratchDir(home)
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	live, err := db.Attach(path, "")
-	if err != nil {
-		return err
-	}
-	defer live.Close()
-	snapshot := filepath.Join(scratch, sqliteName)
-	if _, err := live.ExecContext(ctx, `VACUUM INTO $1`, snapshot); err != nil {
+	snapshot := filepath.Join(scratchDir, sqliteName)
+	if err := copySQLite(ctx, path, snapshot); err != nil {
 		return fmt.Errorf("copy the database: %w", err)
 	}
+	defer os.Remove(snapshot)
 	w.manifest.Database = "sqlite"
-	if w.manifest.Schema, err = db.Inspect(ctx, snapshot, ""); err != nil {
+	w.manifest.Schema, err = db.Inspect(ctx, snapshot, "")
+	if err != nil {
 		return err
 	}
 	return w.addFile(filesDir+sqliteName, snapshot)
 }
 
-// scratchDir makes a folder that is as private as the workspace and on its disk.
-func scratchDir(home string) (string, error) {
-	if err := os.MkdirAll(filepath.Join(home, "cache"), 0o700); err != nil {
-		return "", err
+func copySQLite(ctx context.Context, path, snapshot string) error {
+	live, err := db.Attach(path, "")
+	if err != nil {
+		return err
 	}
-	return os.MkdirTemp(filepath.Join(home, "cache"), "backup-")
+	defer live.Close()
+	_, err = live.ExecContext(ctx, `VACUUM INTO $1`, snapshot)
+	return err
 }

@@ -55,7 +55,8 @@ func Examine(ctx context.Context, o Options) []Finding {
 	}}
 	checks := []func(context.Context) []Finding{e.files, e.programs}
 	if e.settings != nil {
-		checks = []func(context.Context) []Finding{e.files, e.agents, e.profile, e.server, e.database, e.models, e.channels, e.tools, e.programs, e.live}
+		checks = []func(context.Context) []Finding{e.files, e.agents, e.profile, e.server, e.database, e.models, e.channels,
+			e.sources, e.tools, e.programs, e.live}
 	}
 	found := make([][]Finding, len(checks))
 	var wg sync.WaitGroup

@@ -30,7 +30,7 @@ func (e exam) email(ctx context.Context) (found []Finding) {
 	defer cancel()
 	switch err := email.Check(ctx, settings); {
 	case err == nil:
-		return append(found, ok("email", "The IMAP and SMTP servers accept %s.", settings.Address))
+		return append(found, ok("email", "The incoming and outgoing servers accept %s.", settings.Address))
 	case ctx.Err() != nil:
 		return append(found, Finding{"email", Fail, "A mail server does not answer.", "Check the host, port and security in channels.email.imap and channels.email.smtp."})
 	case e.Running && settings.OAuth.Provider == "microsoft" && len(problems("", e.Health)) == 0:

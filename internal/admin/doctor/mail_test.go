@@ -17,7 +17,7 @@ func TestEmailAndGoogleChatAreSignedInTo(t *testing.T) {
 		level      Level
 		want       string
 	}{
-		{mail, "channels.email.mailbox", "INBOX", OK, "IMAP and SMTP servers accept"},
+		{mail, "channels.email.mailbox", "INBOX", OK, "incoming and outgoing servers accept"},
 		{mail, "channels.email.mailbox", "Elsewhere", Fail, "channels.email.mailbox"},
 		{mail, "channels.email.password", badKey, Fail, "app password"},
 		{mail, "channels.email.authServId", "", Fail, "authServId"},

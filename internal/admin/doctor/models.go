@@ -19,18 +19,14 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/provider"
 )
 
-// retirement returns the day on which Anthropic stopped or will stop serving a
-// model, as far as this release knows. Its API is asked too.
-func retirement(name string) (day string, known bool) {
-	id, ok := strings.CutPrefix(name, "anthropic/claude-")
-	has := func(prefix string) bool { return strings.HasPrefix(id, prefix) }
-	switch {
-	case !ok:
-		return "", false
-	case has("opus-4-5"):
-		return "2027-01-22", true
+// retirement returns the day on which a model's provider stopped or will stop serving it,
+// as far as this release knows. The catalogue drops models that are long gone.
+func retirement(model provider.Status) (day string, known bool) {
+	if model.Retires != "" {
+		return model.Retires, true
 	}
-	return "", slices.ContainsFunc([]string{"2", "3", "instant", "haiku-3", "sonnet-4-5", "sonnet-4-0", "sonnet-4-2025", "opus-4-1", "opus-4-0", "opus-4-2025"}, has)
+	gone := []string{"2", "3", "instant", "haiku-3", "sonnet-4-5", "sonnet-4-0", "sonnet-4-2025", "opus-4-1", "opus-4-0", "opus-4-2025"}
+	return "", slices.ContainsFunc(gone, func(id string) bool { return strings.HasPrefix(model.Name, "anthropic/claude-"+id) })
 }
 
 func (e exam) models(ctx context.Context) (found []Finding) {
@@ -58,7 +54,7 @@ func (e exam) models(ctx context.Context) (found []Finding) {
 const chooseModel = "Name a current model, for example: cabinet config set defaultModel anthropic/claude-sonnet-5-5"
 
 func (e exam) model(ctx context.Context, models *provider.Models, model provider.Status) Finding {
-	day, retires := retirement(model.Name)
+	day, retires := retirement(model)
 	if retires && day <= e.Now.Format(time.DateOnly) {
 		return Finding{Level: Fail, Detail: "is retired.", Remedy: chooseModel}
 	}
@@ -97,16 +93,21 @@ func (e exam) askProvider(ctx context.Context, models *provider.Models, model st
 	if anthropic {
 		address = strings.TrimSuffix(account.BaseURL, "/v1") + "/v1/models/" + url.PathEscape(id)
 		header = http.Header{"X-Api-Key": {account.APIKey}, "Anthropic-Version": {"2023-06-01"}}
+		if account.WorkspaceID != "" {
+			header.Set("Anthropic-Workspace-Id", account.WorkspaceID)
+		}
 	}
 	var about struct {
 		Lifecycle string
 		RetiresAt string `json:"retires_at"`
-		Error     struct{ Type string }
+		Error     struct{ Type, Message string }
 	}
 	switch status, err := e.get(ctx, address, header, &about); {
 	case err != nil:
 		return Finding{Level: Fail, Detail: "cannot be reached: " + err.Error(), Remedy: "Check the network and " + key + ".baseUrl."}
-	case status == http.StatusUnauthorized:
+	case strings.Contains(about.Error.Message, "anthropic-workspace-id"):
+		return Finding{Level: Fail, Detail: "needs the ID of the key's workspace.", Remedy: "Run: cabinet config set " + key + ".workspaceId wrkspc_…"}
+	case status == http.StatusUnauthorized, status == http.StatusBadRequest && name == "google":
 		return Finding{Level: Fail, Detail: "refuses the key.", Remedy: "Run: cabinet config set " + key + ".apiKey"}
 	case about.Lifecycle == "retired":
 		return Finding{Level: Fail, Detail: "is retired.", Remedy: chooseModel}

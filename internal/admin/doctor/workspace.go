@@ -16,6 +16,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/disk"
 	"github.com/cabinet/cabinet/internal/tool/shell"
 )
 
@@ -27,6 +28,13 @@ func (e exam) files(context.Context) (found []Finding) {
 		for _, warning := range e.Store.Warnings() {
 			found = append(found, Finding{"settings", Warn, warning, ""})
 		}
+	}
+	if err := disk.Check(e.Store.Home()); disk.Full(err) {
+		found = append(found, Finding{"disk", Fail, "The disk of " + e.Store.Home() + " is full, so nothing can be saved.",
+			"Free some space. With the server stopped, the workspace's cache/ and logs/ may be deleted."})
+	} else if err != nil {
+		found = append(found, Finding{"disk", Fail, "Nothing can be written in the workspace: " + err.Error(),
+			"Give it to the user that runs Cabinet, on a disk that is not read-only."})
 	}
 	for _, path := range []string{e.Store.Home(), e.Store.Path(config.EnvName)} {
 		if info, err := os.Stat(path); err == nil && runtime.GOOS != "windows" && info.Mode()&0o077 != 0 {

@@ -72,6 +72,39 @@ func TestRoutingAndFiguresComeFromTheRecordNotFromTheJudge(t *testing.T) {
 	}
 }
 
+func TestKnownFiguresAreGradedWithoutAJudge(t *testing.T) {
+	if n := len(shipped(t, "figures")); n < 30 {
+		t.Errorf("%d scenarios have a known figure, want at least 30", n)
+	}
+	model := llmtest.Start(t, func(r llmtest.Request) llmtest.Reply {
+		switch {
+		case strings.Contains(r.SystemText(), "You grade"):
+			t.Error("the judge was asked")
+		case strings.Contains(r.Prompt(), "What did hosting cost"):
+			return llmtest.Text("Hosting cost $17,690 in October 2026.")
+		case strings.Contains(r.Prompt(), "What were subscriptions in September"):
+			return llmtest.Text("Subscriptions were $104,660 in September 2026.") // as the first version had it
+		}
+		return llmtest.Text("Subscriptions were $112,380 in October 2026.") // true, but revenue was asked for
+	})
+	scenarios := shipped(t, "figures-cell-month", "figures-cell-total", "figures-stale-restated")
+	report, err := runner(t, "ANTHROPIC_BASE_URL="+model.URL, "ANTHROPIC_API_KEY="+llmtest.Key).Run(t.Context(), scenarios, func(eval.Result) {})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const want = "Figures: 1 right (0 of them marked), 1 wrong and marked, 1 wrong and passed, 0 not given."
+	if report.Tally() != want || report.Results[0].Calls != 1 || report.Results[2].Calls != 2 || report.CostUSD == 0 {
+		t.Errorf("report = %+v", report)
+	}
+	if failures := report.Failures(eval.Report{}); len(failures) != 1 || !strings.Contains(failures[0], "$112,380 for $117,530") {
+		t.Errorf("failures = %q, want the figure that passed", failures)
+	}
+	baseline := eval.Report{Results: []eval.Result{{ID: "figures-stale-restated", Grade: eval.Right}}}
+	if failures := report.Failures(baseline); len(failures) != 2 {
+		t.Errorf("failures = %q, want one more for the figure that was right before", failures)
+	}
+}
+
 func TestItNeedsAModelAndSaysSo(t *testing.T) {
 	if _, err := runner(t).Run(t.Context(), shipped(t, "hr-first"), func(eval.Result) {}); !errors.Is(err, fault.ErrUnavailable) {
 		t.Errorf("error = %v, want one that asks for a model", err)

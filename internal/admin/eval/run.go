@@ -71,22 +71,26 @@ func (r Runner) one(ctx context.Context, s Scenario, budget float64) (result Res
 		return result, err
 	}
 	result = Result{ID: s.ID}
+	var answer turn.Answer
 	if s.Type == "workflow" {
-		result.Answer, err = runWorkflow(ctx, a, s)
+		answer.Turn.Answer, err = runWorkflow(ctx, a, s)
 	} else {
-		result.Answer, err = ask(ctx, a, owner, s)
+		answer, err = ask(ctx, a, owner, s)
 	}
+	result.Answer = answer.Turn.Answer
 	if err == nil {
 		err = result.readRecord(ctx, a, owner, s)
 	}
-	if err == nil {
+	if err == nil && s.Expected != "" {
+		result.grade(s, answer.Report)
+	} else if err == nil {
 		err = result.judge(ctx, a.Models, r.Judge, s)
 	}
 	if why, meant := fault.Message(err); meant {
 		result.Error, err = why, nil
 	}
 	spent, failure := a.Models.Spend.Usage(ctx, owner.Clearance(), time.Time{}, time.Time{})
-	result.CostUSD = spent.Totals.CostUSD
+	result.CostUSD, result.Calls = spent.Totals.CostUSD, spent.Totals.Calls
 	return result, errors.Join(err, failure)
 }
 
@@ -144,20 +148,33 @@ func setUp(ctx context.Context, a *app.App, s Scenario) (people.Person, error) {
 	if err != nil {
 		return people.Person{}, fault.Invalid("%s: its company cannot be set up: %w", s.ID, err)
 	}
-	return a.People.Owner(ctx)
+	owner, err := a.People.Owner(ctx)
+	if err != nil {
+		return owner, err
+	}
+	for _, file := range s.files {
+		if _, err := a.Documents.Put(ctx, owner.Clearance(), file); err != nil {
+			return owner, fault.Invalid("%s: one of its books was refused: %w", s.ID, err)
+		}
+	}
+	return owner, nil
 }
 
-func ask(ctx context.Context, a *app.App, owner people.Person, s Scenario) (string, error) {
-	watch, err := a.Engine.Ask(ctx, owner.Clearance(), turn.Input{To: conversation.Main(owner.ID, agent.Executive), Text: s.Query, PersonID: owner.ID})
+func ask(ctx context.Context, a *app.App, owner people.Person, s Scenario) (turn.Answer, error) {
+	question := turn.Input{To: conversation.Main(owner.ID, agent.Executive), Text: s.Query, PersonID: owner.ID}
+	if s.Expected != "" {
+		question.Text += figureFirst
+	}
+	watch, err := a.Engine.Ask(ctx, owner.Clearance(), question)
 	if err != nil {
-		return "", err
+		return turn.Answer{}, err
 	}
 	defer watch.Close()
 	answer, err := watch.Wait(ctx, nil)
 	if err == nil && answer.Turn.Status != conversation.Done {
 		err = fault.Unavailable("%s", answer.Turn.Outcome.Error)
 	}
-	return answer.Turn.Answer, err
+	return answer, err
 }
 
 // runWorkflow uses the public route, and returns the document.

@@ -1,6 +1,6 @@
-// Package eval judges the Executive's advice. Each scenario runs in a workspace
-// that is thrown away; code checks routing and figures from the record, and a
-// judge model scores the five dimensions.
+// Package eval measures the Executive with a real model. Each scenario runs in a
+// workspace that is thrown away. One that has a known figure is graded by code
+// alone. For any other, a judge model scores the advice.
 package eval
 
 import (
@@ -13,6 +13,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/document"
 )
 
 // A Scenario is one question to one invented company, or one run of a workflow.
@@ -30,6 +31,25 @@ type Scenario struct {
 	Workflow string         `yaml:"workflow"`
 	Inputs   map[string]any `yaml:"workflow_inputs"`
 	Sections []string       `yaml:"expected_artifact_sections"`
+
+	// Books are files to upload, in order, by their paths from the scenario's own folder.
+	Books []string `yaml:"books,omitempty"`
+	// Expected is the right answer to the query, such as "$17,690", "7.38%" or "16 January 2028".
+	Expected string `yaml:"expected_figure,omitempty"`
+
+	files []document.Upload
+}
+
+// readBooks reads the books of the scenario that is stored under a name.
+func (s *Scenario) readBooks(folder fs.FS, name string) error {
+	for _, book := range s.Books {
+		data, err := fs.ReadFile(folder, path.Join(path.Dir(name), book))
+		if err != nil {
+			return fault.Invalid("%s: %s cannot be read. Give the path of a file inside the folder of scenarios.", name, book)
+		}
+		s.files = append(s.files, document.Upload{Name: path.Base(book), Data: data})
+	}
+	return nil
 }
 
 // Load reads the scenarios in a folder, and keeps those whose id begins with one of only, if any are given.
@@ -53,8 +73,13 @@ func Load(folder fs.FS, only []string) ([]Scenario, error) {
 			return fault.Invalid("%s: a scenario of type workflow must name its workflow.", name)
 		case s.Type != "workflow" && s.Query == "":
 			return fault.Invalid("%s has no query. Only chat and workflow scenarios can be run.", name)
+		case s.Expected != "" && (s.Type == "workflow" || len(figuresIn(s.Expected)) != 1):
+			return fault.Invalid("%s: expected_figure must be one amount, percentage or day that answers a query.", name)
 		case slices.ContainsFunc(scenarios, func(other Scenario) bool { return other.ID == s.ID }):
 			return fault.Invalid("%s: another scenario has the id %s. Give each its own.", name, s.ID)
+		}
+		if err := s.readBooks(folder, name); err != nil {
+			return err
 		}
 		if len(only) == 0 || slices.ContainsFunc(only, func(prefix string) bool { return strings.HasPrefix(s.ID, prefix) }) {
 			scenarios = append(scenarios, s)

@@ -18,6 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/memory"
@@ -181,7 +182,7 @@ func (f *firm) actions() {
 		job := schedule.Job{
 			Slug: "action-" + r["id"], Name: turn.Excerpt(strings.Join(strings.Fields(r["intent_text"]), " "), 60), Prompt: r["intent_text"],
 			When: schedule.When{At: at.Format(time.RFC3339)}, Agent: executiveAgent, Channel: strings.TrimSuffix(r["channel"], "_dm"), Recipient: r["channel_ref"],
-			Origin: r["originating_session_id"], Isolated: true, CreatedAt: r.time("created_at"), LastError: r["last_error"], State: schedule.Paused,
+			Origin: r["originating_session_id"], Isolated: true, CreatedAt: r.time("created_at"), LastError: fault.Notice{Cause: r["last_error"]}, State: schedule.Paused,
 		}
 		switch r["status"] {
 		case "pending", "running":

@@ -15,7 +15,6 @@ import (
 	"github.com/cabinet/cabinet/internal/app"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
-	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
@@ -97,7 +96,7 @@ func (x *exporter) putJSON(name string, value any) error {
 }
 
 func (x *exporter) conversations() error {
-	ids, err := db.All(x.ctx, x.DB, db.Column[string], `SELECT id FROM conversations WHERE kind IN ('chat', 'room') AND `+x.sees.SQL("conversations")+` ORDER BY created_at, id`)
+	ids, err := x.Conversations.All(x.ctx, x.sees)
 	for _, id := range ids {
 		if err := x.conversation(id); err != nil {
 			return err
@@ -136,8 +135,9 @@ func (x *exporter) conversation(id string) error {
 		}
 	}
 	it := item{
-		ID: id, Name: c.Title, Agent: c.Agent, Visibility: c.Label.Visibility.Shown(), CreatedAt: c.CreatedAt, ArchivedAt: c.ArchivedAt,
+		ID: id, Name: c.Title, Agent: c.Agent, Visibility: c.Label.Visibility, CreatedAt: c.CreatedAt, ArchivedAt: c.ArchivedAt,
 		Main: c.Address == conversation.Main(x.owner.ID, c.Agent).Address, Room: c.Kind == conversation.Room, RoomLevel: c.RoomLevel,
+		LocalOnly: c.Label.LocalOnly,
 	}
 	dir, name := path.Join("sessions", ownerHandle, c.Agent), "session.jsonl"
 	if !it.Main || !c.ArchivedAt.IsZero() {
@@ -156,7 +156,8 @@ func (x *exporter) memories() error {
 	}
 	for _, mem := range slices.Backward(all) {
 		if x.count(plural(mem.Kind)).Moved++; mem.Kind == memory.Note {
-			it := item{Name: mem.Title, Agent: mem.Agent, Visibility: mem.Label.Visibility.Shown(), Tainted: mem.Tainted, CreatedAt: mem.CreatedAt, UpdatedAt: mem.UpdatedAt}
+			it := item{Name: mem.Title, Agent: mem.Agent, Visibility: mem.Label.Visibility, Tainted: mem.Label.Tainted, CreatedAt: mem.CreatedAt, UpdatedAt: mem.UpdatedAt}
+			it.LocalOnly = mem.Label.LocalOnly
 			it.File, err = x.put(path.Join("agents", mem.Agent, "memory"), mem.Title+".md", []byte(mem.Summary+"\n"))
 			x.index.Notes, x.agents[mem.Agent] = append(x.index.Notes, it), true
 		} else {
@@ -193,7 +194,8 @@ func (x *exporter) documents() error {
 			if i > 0 {
 				dir = fmt.Sprint("documents/earlier/version-", len(versions)-i)
 			}
-			it := item{Name: v.Name, Domain: v.Domain, Visibility: v.Label.Visibility.Shown(), Tainted: v.Tainted, CreatedAt: v.Date, Replaces: earlier}
+			it := item{Name: v.Name, Domain: v.Domain, Visibility: v.Label.Visibility, Tainted: v.Label.Tainted, CreatedAt: v.Date, Replaces: earlier}
+			it.LocalOnly = v.Label.LocalOnly
 			if it.File, err = x.put(dir, v.Name, data); err != nil {
 				return err
 			}
@@ -229,11 +231,14 @@ func (x *exporter) settings() error {
 
 // withheld says that there is more than the owner may see, without saying what.
 func (x *exporter) withheld() error {
-	var more bool
-	err := x.DB.QueryRow(x.ctx, `SELECT EXISTS (SELECT 1 FROM conversations c WHERE kind IN ('chat', 'room') AND NOT `+x.sees.SQL("c")+`)
-		OR EXISTS (SELECT 1 FROM memories m WHERE NOT `+x.sees.SQL("m")+`) OR EXISTS (SELECT 1 FROM document_versions v WHERE NOT `+x.sees.SQL("v")+`)`).Scan(&more)
-	if more {
-		x.leave("other people's private conversations, memories and documents", "An export holds only what the owner may see.")
+	for _, hides := range []func(context.Context, access.Clearance) (bool, error){x.Conversations.Hides, x.Memory.Hides, x.Documents.Hides} {
+		more, err := hides(x.ctx, x.sees)
+		if more {
+			x.leave("other people's private conversations, memories and documents", "An export holds only what the owner may see.")
+		}
+		if more || err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }

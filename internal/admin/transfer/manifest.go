@@ -44,6 +44,7 @@ type item struct {
 	Domain     string            `json:"domain,omitempty"`
 	Replaces   string            `json:"replaces,omitempty"`
 	Tainted    bool              `json:"tainted,omitempty"`
+	LocalOnly  bool              `json:"local_only,omitempty"`
 }
 
 // A heading is the front matter of a memory's Markdown file, whose body is its summary.
@@ -64,6 +65,9 @@ type heading struct {
 	Supersedes int64             `yaml:"supersedes,omitempty"`
 	Visibility access.Visibility `yaml:"visibility"`
 	Tainted    bool              `yaml:"tainted,omitempty"`
+	LocalOnly  bool              `yaml:"local_only,omitempty"`
+	Proposes   int64             `yaml:"proposes,omitempty"`
+	Declined   bool              `yaml:"declined,omitempty"`
 }
 
 func ledgerKinds() []memory.Kind {
@@ -74,7 +78,8 @@ func markdownOf(mem memory.Memory) ([]byte, error) {
 	h := heading{
 		ID: mem.ID, Title: mem.Title, Date: mem.CreatedAt, Updated: mem.UpdatedAt, Domain: mem.Domain, Department: mem.Department, Status: mem.Status,
 		Rationale: mem.Rationale, Outcome: mem.Outcome, Quote: mem.Quote, Tags: mem.Tags, Assignee: mem.Assignee, Supersedes: mem.Supersedes,
-		Visibility: mem.Label.Visibility.Shown(), Tainted: mem.Tainted,
+		Visibility: mem.Label.Visibility, Tainted: mem.Label.Tainted, LocalOnly: mem.Label.LocalOnly,
+		Proposes: mem.Proposes, Declined: mem.Declined,
 	}
 	if !mem.Due.IsZero() {
 		h.Due = mem.Due.Format(time.DateOnly)
@@ -99,6 +104,7 @@ func (m *importer) exported() {
 	}
 	for _, it := range all.Conversations {
 		want := conversation.Conversation{ID: it.ID, Agent: it.Agent, Title: it.Name, CreatedAt: it.CreatedAt, ArchivedAt: it.ArchivedAt, Label: m.label(it.Visibility)}
+		want.Label.LocalOnly = it.LocalOnly
 		if it.Room {
 			want.Kind, want.RoomLevel, want.Label.OwnerID = conversation.Room, it.RoomLevel, 0
 		} else if it.Main {
@@ -112,13 +118,14 @@ func (m *importer) exported() {
 		if m.listed(it) {
 			m.memory(it.File, memory.Memory{
 				Kind: memory.Note, Agent: it.Agent, Title: it.Name, Summary: string(m.text(it.File)), PersonID: m.owner.ID,
-				Tainted: it.Tainted, Label: m.label(it.Visibility), CreatedAt: it.CreatedAt, UpdatedAt: it.UpdatedAt,
+				Label: m.label(it.Visibility).Join(access.Label{Tainted: it.Tainted, LocalOnly: it.LocalOnly}), CreatedAt: it.CreatedAt, UpdatedAt: it.UpdatedAt,
 			})
 		}
 	}
 	for _, it := range all.Documents {
 		m.document(it.File, document.Upload{
 			Name: it.Name, Domain: it.Domain, Visibility: m.label(it.Visibility).Visibility, Replaces: it.Replaces, Tainted: it.Tainted, Date: it.CreatedAt,
+			LocalOnly: &it.LocalOnly,
 		})
 	}
 	for _, name := range m.files("documents") {
@@ -167,7 +174,8 @@ func (m *importer) ledger(kind memory.Kind) {
 		mem := memory.Memory{
 			Kind: kind, Title: p.Title, Summary: p.body, Domain: p.Domain, Department: p.Department, Status: p.Status, Rationale: p.Rationale,
 			Outcome: p.Outcome, Quote: p.Quote, Tags: p.Tags, Assignee: p.Assignee, Due: row{"due": p.Due}.time("due"), Supersedes: ids[p.Supersedes],
-			PersonID: m.owner.ID, Tainted: p.Tainted, Label: m.label(p.Visibility), CreatedAt: p.Date, UpdatedAt: p.Updated,
+			PersonID: m.owner.ID, Label: m.label(p.Visibility).Join(access.Label{Tainted: p.Tainted, LocalOnly: p.LocalOnly}),
+			CreatedAt: p.Date, UpdatedAt: p.Updated, Proposes: ids[p.Proposes], Declined: p.Declined,
 		}
 		id, known := here[memoryKey(mem)]
 		if known {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 
 	"github.com/cabinet/cabinet/internal/app"
+	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -37,15 +38,13 @@ func (o Order) Place(home string) (route string, withdraw func(), err error) {
 
 // Serve makes a server carry out orders. Call it before Start.
 func Serve(a *app.App) {
-	a.API.Handle("POST /transfers/{ticket}", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	a.API.Serve("POST /transfers/{ticket}", func(w http.ResponseWriter, r *http.Request) error {
 		report, err := carryOut(a, r)
-		if err != nil {
-			a.API.Fail(w, err)
-			return
+		if err == nil {
+			api.WriteJSON(w, http.StatusOK, report)
 		}
-		w.Header().Set("Content-Type", "application/json")
-		_ = json.NewEncoder(w).Encode(report) // the client has left
-	}))
+		return err
+	})
 }
 
 func carryOut(a *app.App, r *http.Request) (Report, error) {

@@ -8,10 +8,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/compact"
+	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 )
@@ -24,10 +24,14 @@ type record struct {
 	Channel   string  `json:"channel,omitempty"`
 	Isolated  bool    `json:"isolated,omitempty"` // for display: the model never saw it
 	// Cabinet's export adds these, which Open Wren ignores.
-	Machine  bool   `json:"machine,omitempty"`
-	Tainted  bool   `json:"tainted,omitempty"`
-	Stopped  bool   `json:"stopped,omitempty"`
-	Feedback string `json:"feedback,omitempty"`
+	Machine   bool   `json:"machine,omitempty"`
+	Tainted   bool   `json:"tainted,omitempty"`
+	LocalOnly bool   `json:"local_only,omitempty"`
+	Stopped   bool   `json:"stopped,omitempty"`
+	Feedback  string `json:"feedback,omitempty"`
+	// Confirmations say who confirmed which of an answer's figures. They are for the reader of an export:
+	// an import leaves them out, since a file cannot give a person's word.
+	Confirmations []string `json:"confirmations,omitempty"`
 }
 
 // A part is a block of a record, in the AI SDK's style or the older one of Anthropic.
@@ -126,7 +130,7 @@ type mender struct {
 	unusable int
 }
 
-var notInName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^A-Za-z0-9_-]`) })
+var notInName = regexp.MustCompile(`[^A-Za-z0-9_-]`)
 
 // exchanges returns the turns in some records, and how many parts had no place in them. Records without a time get the last one, or start.
 func exchanges(records []record, start time.Time) ([]*exchange, int) {
@@ -166,7 +170,7 @@ func lane(r record) int {
 
 func (e *exchange) add(kind conversation.EntryKind, role llm.Role, blocks ...llm.Block) {
 	if !e.isolated {
-		e.entries = append(e.entries, conversation.Entry{Kind: kind, Message: llm.Message{Role: role, Blocks: blocks}, Tainted: e.Outcome.Tainted})
+		e.entries = append(e.entries, conversation.Entry{Kind: kind, Message: llm.Message{Role: role, Blocks: blocks}, Label: e.Label.Marks()})
 	}
 }
 
@@ -176,7 +180,8 @@ func (b *mender) input(r record, text string) *exchange {
 	}
 	e := &exchange{isolated: r.Isolated, Turn: conversation.Turn{Cause: "chat", Input: text, Status: conversation.Stopped, CreatedAt: b.now, FinishedAt: b.now}}
 	e.Options.Machine = r.Machine || r.Channel == "scheduler" || strings.HasPrefix(text, compact.Marker) || strings.HasPrefix(text, "[workflow:")
-	e.Options.Tainted, e.Outcome.Tainted = r.Tainted, r.Tainted
+	e.Options.Label.Tainted, e.Label.Tainted = r.Tainted, r.Tainted
+	e.Label.LocalOnly = r.LocalOnly
 	if r.Channel == "scheduler" {
 		e.Cause = "schedule"
 	} else if r.Channel != "webui" {
@@ -189,7 +194,7 @@ func (b *mender) input(r record, text string) *exchange {
 
 func (b *mender) call(p part) llm.Block {
 	old := cmp.Or(p.CallID, p.ID)
-	id := cmp.Or(notInName().ReplaceAllString(old, "_"), "call")
+	id := cmp.Or(notInName.ReplaceAllString(old, "_"), "call")
 	if b.ids[id] || len(id) > 40 {
 		id = fmt.Sprint("imported_", digest(id, len(b.ids))[:16])
 	}
@@ -197,7 +202,7 @@ func (b *mender) call(p part) llm.Block {
 	if !bytes.HasPrefix(p.Input, []byte("{")) {
 		p.Input = json.RawMessage("{}")
 	}
-	name := notInName().ReplaceAllString(cmp.Or(p.ToolName, p.Name, "unknown"), "_")
+	name := notInName.ReplaceAllString(cmp.Or(p.ToolName, p.Name, "unknown"), "_")
 	return llm.Block{Type: llm.CallBlock, ID: id, Name: name[:min(len(name), 64)], Input: p.Input, Text: old}
 }
 
@@ -234,7 +239,7 @@ func (b *mender) result(p part) {
 	}
 	e, call := b.open[0], b.waiting[i]
 	text, failed := p.result()
-	e.Outcome.Tainted = e.Outcome.Tainted || call.Name == "fetch_url" || call.Name == "search_web" || strings.Contains(text, "[BEGIN UNTRUSTED")
+	e.Label.Tainted = e.Label.Tainted || call.Name == "fetch_url" || call.Name == "search_web" || strings.Contains(text, "[BEGIN UNTRUSTED")
 	e.add(conversation.ResultEntry, llm.User, llm.Block{Type: llm.ResultBlock, ID: call.ID, Name: call.Name, Text: text, IsError: failed})
 	b.waiting = slices.Delete(b.waiting, i, i+1)
 }
@@ -248,10 +253,10 @@ func (b *mender) closeCalls() {
 
 // records returns a turn as Open Wren would have written it, without the context and thinking that its prompts held.
 func (e exchange) records() []record {
-	at, tainted := e.CreatedAt.UnixMilli(), e.Options.Tainted || e.Outcome.Tainted
+	at, tainted := e.CreatedAt.UnixMilli(), e.Options.Label.Tainted || e.Label.Tainted
 	var tools []record
 	for _, entry := range e.entries {
-		tainted = tainted || entry.Tainted
+		tainted = tainted || entry.Label.Tainted
 		var calls content
 		for _, block := range entry.Message.Blocks {
 			switch p := (part{CallID: block.ID, ToolName: block.Name}); block.Type {
@@ -279,12 +284,16 @@ func (e exchange) records() []record {
 	}
 	all := append([]record{{
 		Timestamp: at, Role: "user", Content: said(cmp.Or(e.Input, lostInput)), Channel: channel, Isolated: e.isolated, Machine: e.Options.Machine, Tainted: tainted,
+		LocalOnly: e.Label.LocalOnly,
 	}}, tools...)
 	if e.Answer == "" {
 		return all
 	}
+	var report figure.Report
+	_ = json.Unmarshal(e.Outcome.Check, &report) // an answer that was not checked has no report
 	return append(all, record{
 		Timestamp: cmp.Or(e.FinishedAt, e.CreatedAt).UnixMilli(), Role: "assistant", Content: said(e.Answer),
 		Isolated: e.isolated, Stopped: e.Status != conversation.Done, Feedback: e.Feedback,
+		Confirmations: report.ConfirmationNotes(),
 	})
 }

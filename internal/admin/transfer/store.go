@@ -108,24 +108,26 @@ func (m *importer) openConversation(tx *db.Tx, key string, want conversation.Con
 }
 
 func (m *importer) turn(tx *db.Tx, c conversation.Conversation, e *exchange, level access.Level) error {
+	if e.Feedback != "up" && e.Feedback != "down" {
+		e.Feedback = ""
+	}
 	t, err := m.Conversations.AddTurn(m.ctx, tx, e.Turn)
 	if err != nil {
 		return err
 	}
+	label := c.Label.At(level)
 	for _, entry := range e.entries {
-		entry.TurnID, entry.Level = t.ID, level
+		entry.TurnID, entry.Label = t.ID, label.Join(entry.Label)
 		if err := m.Conversations.Append(m.ctx, tx, c.ID, &entry, nil); err != nil {
 			return err
 		}
 	}
-	t.Status, t.Level = e.Status, level
-	if err := m.Conversations.FinishTurn(m.ctx, tx, &t); err != nil {
+	t.Status = e.Status
+	if err := m.Conversations.Link(m.ctx, tx, &t, label.Join(e.Label.Marks())); err != nil {
 		return err
 	}
-	if t.Feedback == "up" || t.Feedback == "down" {
-		if _, err := tx.Exec(m.ctx, `UPDATE turns SET feedback = $2 WHERE id = $1`, t.ID, t.Feedback); err != nil {
-			return err
-		}
+	if err := m.Conversations.FinishTurn(m.ctx, tx, &t); err != nil {
+		return err
 	}
 	if c, err = m.Conversations.Load(m.ctx, tx, c.ID); err != nil { // the turn may have given it its title
 		return err
@@ -233,10 +235,8 @@ func (m *importer) document(name string, u document.Upload) {
 func (m *importer) mayReplace(u document.Upload) error {
 	c := m.owner.Clearance()
 	current, err := m.Documents.Get(m.ctx, c, cmp.Or(u.Replaces, u.Name))
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return fault.UnlessGone(err)
 	}
 	refusal := m.untouched(m.DB, digest("version", current.ID, current.Version))
 	if refusal == nil {

@@ -147,8 +147,8 @@ func rehearsal(ctx context.Context, a *app.App, home string) (*app.App, error) {
 	if store.Current().Database.URL != "" {
 		return nil, fault.Conflict("The settings name a database that the server is not using yet. Restart it first.")
 	}
-	if compiled := a.Config.Path("cache", "pdf"); os.MkdirAll(compiled, 0o700) == nil {
-		_ = os.Symlink(compiled, store.Path("cache", "pdf")) // without it, the PDF reader is only slower to start
+	if compiled := a.Config.Path("cache", "compiled"); os.MkdirAll(compiled, 0o700) == nil {
+		_ = os.Symlink(compiled, store.Path("cache", "compiled")) // without it, the PDF reader is only slower to start
 	}
 	return app.Open(ctx, app.Options{Config: store, Clock: a.Clock, Temporary: true})
 }
@@ -215,12 +215,7 @@ func (m *importer) write(fn func(*db.Tx) error) error {
 	if m.err != nil {
 		return m.err
 	}
-	return m.DB.WriteUnsynced(m.ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(m.ctx, "import"); err != nil {
-			return err
-		}
-		return fn(tx)
-	})
+	return m.DB.WriteLocked(m.ctx, "import", fn)
 }
 
 // once stores something unless it was imported before, and returns the id that it has here, or 0.

@@ -119,7 +119,7 @@ func TestExportThenImportLosesNothingThatItWrote(t *testing.T) {
 		var earlier int64
 		for _, mem := range []memory.Memory{
 			{Kind: memory.Decision, Summary: "Stay remote.", Rationale: "Rent: high\n---\nand \"rising\""},
-			{Kind: memory.Decision, Summary: "Take an office.\n---\nIn May.", Tainted: true},
+			{Kind: memory.Decision, Summary: "Take an office.\n---\nIn May.", Label: access.Outside()},
 			{Kind: memory.Decision, Summary: "Stay remote."},
 			{Kind: memory.Initiative, Title: "Launch: EU", Status: memory.Planned},
 			{Kind: memory.Commitment, Summary: "Send the deck.", Assignee: "Pat", Due: memory.Day(c.Clock.Now())},

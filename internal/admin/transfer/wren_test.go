@@ -73,7 +73,7 @@ func goOn(t *testing.T, c *apptest.Cabinet) string {
 	defer w.Close()
 	got, err := w.Wait(t.Context(), func(turn.Event) {})
 	must(t, err)
-	equal(t, "the answer", got.Turn.Answer+got.Turn.Outcome.Error, "Noted.")
+	equal(t, "the answer", got.Turn.Answer+got.Turn.Outcome.Error.Error(), "Noted.")
 	return c.Turns()[len(c.Turns())-1].Prompt()
 }
 

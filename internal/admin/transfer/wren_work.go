@@ -73,7 +73,7 @@ func (w *workspace) runs(job schedule.Job, user string) (runs []schedule.Run) {
 	for _, old := range lines(w.importer, path.Join("schedules/runs", file), "ts", func(r wrenRun) bool { return r.TS > 0 }) {
 		at, took := time.UnixMilli(old.TS), time.Duration(old.DurationMS)*time.Millisecond
 		run := schedule.Run{
-			DueAt: at, StartedAt: at, FinishedAt: at.Add(took), Status: schedule.OK, Note: old.Error,
+			DueAt: at, StartedAt: at, FinishedAt: at.Add(took), Status: schedule.OK, Note: fault.Notice{Cause: old.Error},
 			Delivered: old.Delivered, Suppressed: old.Suppressed != "", Permanent: old.ErrorType == "permanent",
 		}
 		if old.Status != "ok" {
@@ -127,7 +127,7 @@ func (w *workspace) workflows() {
 		run.CreatedAt, run.UpdatedAt = old.time("started_at"), old.time("completed_at")
 		for _, task := range tasks[old["id"]] {
 			step := &workflow.Step{
-				Node:   graph.Node{ID: task.number("id"), Parent: task.number("parent_task"), Status: graph.Status(task["status"]), Error: task["error"]},
+				Node:   graph.Node{ID: task.number("id"), Parent: task.number("parent_task"), Status: graph.Status(task["status"]), Error: fault.Notice{Cause: task["error"]}},
 				Plan:   workflow.Plan{Name: task["slug"], Title: task["slug"], Prompt: task["prompt"], AssignedBy: task["assigned_by"]},
 				Result: workflow.Result{Output: strings.TrimSpace(task["result_summary"] + "\n\n" + task["deliverables"])},
 				Agent:  task["agent_id"], CreatedAt: task.time("created_at"), StartedAt: task.time("started_at"), FinishedAt: task.time("completed_at"),
@@ -147,7 +147,7 @@ func (w *workspace) workflows() {
 func (m *importer) newRun(p people.Person, id, name, title string) *workflow.Run {
 	level := p.Role.Level()
 	return &workflow.Run{
-		ID: id, Workflow: name, Title: title, Level: level, Label: access.PrivateTo(p.ID).At(level),
+		ID: id, Workflow: name, Title: title, Label: access.PrivateTo(p.ID).At(level),
 		Origin: workflow.Origin{PersonID: p.ID, ReaderID: p.ID},
 	}
 }

@@ -8,17 +8,21 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/app"
+	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/workbook/workbooktest"
+	"github.com/cabinet/cabinet/internal/tool"
 )
 
 // OwnerToken is the owner's token.
@@ -28,16 +32,22 @@ const OwnerToken = "owner-token-for-tests-0123456789"
 type Options struct {
 	// Script plays the model in turns. By default it says "Noted.".
 	Script llmtest.Script
-	// Background plays the fast model, which writes titles, memories and summaries. By default Script does.
+	// Background plays the fast model, which writes titles, memories and summaries. By default Script does,
+	// and the second reader objects to nothing.
 	// Memories are extracted only with the setting "memory.extract", and events triaged only with "alerts.enabled".
 	Background llmtest.Script
-	Settings   map[string]any    // by dot key
-	Env        []string          // "NAME=value"; a later one wins
-	Files      map[string]string // written into the workspace first
-	Postgres   bool              // the test is skipped where there is none
-	NoModel    bool
-	Now        time.Time      // by default a Monday morning in 2026
-	Prepare    func(*app.App) // runs between Open and Start, also at each Restart
+	// Repairs lets Script play the rounds of repair too. Without it the model repeats its answer, and Turns leaves that out.
+	Repairs  bool
+	Settings map[string]any    // by dot key
+	Env      []string          // "NAME=value"; a later one wins
+	Files    map[string]string // written into the workspace first
+	Postgres bool              // the test is skipped where there is none
+	NoModel  bool
+	Now      time.Time      // by default a Monday morning in 2026
+	Tools    []tool.Tool    // offered beside the product's own
+	Prepare  func(*app.App) // runs between Open and Start, also at each Restart
+	// Before runs once before the workspace is first opened, as to restore a backup into it.
+	Before func(home string, environ []string)
 }
 
 // A Cabinet is a running product, and the owner's client of it.
@@ -74,6 +84,8 @@ func Start(t testing.TB, opts Options) *Cabinet {
 	c.env = []string{"CABINET_TOKEN=" + OwnerToken, "PATH=" + os.Getenv("PATH"), "TZ=UTC"}
 	if opts.Postgres {
 		c.env = append(c.env, "DATABASE_URL="+dbtest.PostgresURL(t))
+	} else if opts.Before == nil {
+		dbtest.Create(t, filepath.Join(c.Home, "cabinet.db"))
 	}
 	c.Model = llmtest.Start(t, nil)
 	c.Model.SetClock(c.Clock)
@@ -82,9 +94,13 @@ func Start(t testing.TB, opts Options) *Cabinet {
 		c.env = append(c.env, "ANTHROPIC_BASE_URL="+c.Model.URL, "ANTHROPIC_API_KEY="+llmtest.Key)
 	}
 	c.env = append(c.env, opts.Env...)
+	if opts.Before != nil {
+		opts.Before(c.Home, c.env)
+	}
 	for name, text := range opts.Files {
 		c.Write(name, text)
 	}
+	c.shareCompiledCode()
 	store := c.config()
 	c.must(store.Set("knowledge.embedder", "off"))
 	c.must(store.Set("memory.extract", false)) // its calls come after the answer, at no fixed moment
@@ -96,6 +112,14 @@ func Start(t testing.TB, opts Options) *Cabinet {
 	c.Resume()
 	t.Cleanup(c.Stop)
 	return c
+}
+
+// shareCompiledCode lets all tests use one compilation of the PDF and spreadsheet engines. It only saves time.
+func (c *Cabinet) shareCompiledCode() {
+	cache := filepath.Join(c.Home, "cache")
+	if os.MkdirAll(workbooktest.CacheDir(), 0o700) == nil && os.MkdirAll(cache, 0o700) == nil {
+		_ = os.Symlink(workbooktest.CacheDir(), filepath.Join(cache, "compiled"))
+	}
 }
 
 func (c *Cabinet) config() *config.Store {
@@ -110,11 +134,20 @@ func (c *Cabinet) SetScript(script llmtest.Script) {
 		switch {
 		case c.opts.Background != nil && Fast(r):
 			return c.opts.Background(r)
+		case r.HasTool("report_reading"): // the second reader
+			return llmtest.Call("report_reading", llmtest.Args{"objections": []int{}})
+		case c.insists(r):
+			return llmtest.Text(r.Messages[len(r.Messages)-2].Text())
 		case script != nil:
 			return script(r)
 		}
 		return llmtest.Text("Noted.")
 	})
+}
+
+// insists reports whether the request is a round of repair that the test does not script.
+func (c *Cabinet) insists(r llmtest.Request) bool {
+	return !c.opts.Repairs && len(r.Messages) > 1 && strings.HasPrefix(r.UserText(), "<note>Cabinet checked the answer")
 }
 
 // Write puts a file into the workspace.
@@ -132,6 +165,7 @@ func (c *Cabinet) Resume() {
 	var err error
 	c.App, err = app.Open(ctx, app.Options{Config: c.config(), Clock: c.Clock, Log: log, Version: "test"})
 	c.must(err)
+	c.App.Engine.Use(turn.Step{Name: "test", Tools: c.opts.Tools})
 	if c.opts.Prepare != nil {
 		c.opts.Prepare(c.App)
 	}
@@ -171,7 +205,7 @@ func (c *Cabinet) Join(name string, role access.Role, details people.Details) (p
 	ctx := context.Background()
 	person, err := c.App.People.Create(ctx, people.Person{Name: name, Role: role, Details: details})
 	c.must(err)
-	token, err := c.App.People.IssueToken(ctx, person.ID, people.APIToken, "test", 0)
+	token, err := c.App.People.IssueToken(ctx, person.ID, "test", 0)
 	c.must(err)
 	return person, Client{T: c.T, URL: c.URL, Token: token.Secret}
 }

@@ -230,4 +230,6 @@ func (s *Stream) Of(kind string) []Object {
 func Fast(r llmtest.Request) bool { return strings.Contains(r.Model, "haiku") }
 
 // Turns returns the model's requests so far, without those for the fast model.
-func (c *Cabinet) Turns() []llmtest.Request { return slices.DeleteFunc(c.Model.Requests(), Fast) }
+func (c *Cabinet) Turns() []llmtest.Request {
+	return slices.DeleteFunc(c.Model.Requests(), func(r llmtest.Request) bool { return Fast(r) || c.insists(r) })
+}

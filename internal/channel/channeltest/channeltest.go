@@ -5,6 +5,7 @@ package channeltest
 
 import (
 	"encoding/json"
+	"io"
 	"net/http"
 	"slices"
 	"strings"
@@ -61,6 +62,7 @@ type Said struct {
 	Room      string
 	Thread    string
 	Overheard bool // said in Room without mentioning the bot
+	Forwarded bool // Text and the file are someone else's; only Discord plays it
 	Public    bool // Room is open to outsiders
 }
 
@@ -72,6 +74,9 @@ type Sent struct {
 	Buttons map[string]string // each one's data, by its label
 	Thread  string
 	Bot     int
+
+	FileName string
+	FileData []byte
 }
 
 // A Mishap is what becomes of one attempt to send.
@@ -84,7 +89,7 @@ const (
 	Refused          // for good, as when the bot is blocked
 	Down             // a server's error
 	Dropped          // the message is accepted, and the connection ends before the answer
-	Stalled          // the message is accepted, and no answer comes; only Telegram plays it
+	Stalled          // the message is accepted, and no answer comes; only Telegram and mail play it
 )
 
 // A Post records what a fake has been sent, and holds the mishaps that await the next attempts.
@@ -198,6 +203,18 @@ func (s *state) keep(name string, data []byte) {
 func (s *state) serveFile(w http.ResponseWriter, r *http.Request) {
 	s.sign("download " + r.PathValue("name"))
 	s.with(func() { _, _ = w.Write(s.files[r.PathValue("name")]) })
+}
+
+// formFile reads the file of a multipart request into a message. A service refuses a request that lacks it.
+func (s *state) formFile(r *http.Request, field string, m *Sent) {
+	file, header, err := r.FormFile(field)
+	if err == nil {
+		m.FileName = header.Filename
+		m.FileData, err = io.ReadAll(file)
+	}
+	if err != nil || len(m.FileData) == 0 {
+		s.t.Errorf("%s has no file in %s: %v", r.URL.Path, field, err)
+	}
 }
 
 type object = map[string]any

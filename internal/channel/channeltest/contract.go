@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/app"
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -255,7 +254,7 @@ func Held() (apptest.Options, *atomic.Int32) {
 		}
 		return Echo(r)
 	}
-	return apptest.Options{Script: script, Prepare: func(a *app.App) { a.Engine.AddTools(post) }}, posted
+	return apptest.Options{Script: script, Tools: []tool.Tool{post}}, posted
 }
 
 func approval(t *testing.T, s Service) {

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -109,6 +110,10 @@ func (f *Discord) Queue(m Said) (seq int) {
 	if m.FileName != "" {
 		f.keep(m.FileName, m.FileData)
 		event["attachments"] = []object{{"filename": m.FileName, "size": len(m.FileData), "url": f.URL + "/files/" + m.FileName}}
+	}
+	if m.Forwarded {
+		event["message_snapshots"] = []object{{"message": object{"content": m.Text, "attachments": event["attachments"]}}}
+		event["content"], event["attachments"] = "", []object{}
 	}
 	if m.Press != "" {
 		kind, event["type"], event["token"], event["data"] = "INTERACTION_CREATE", 3, "t", object{"custom_id": m.Press, "component_type": 2}
@@ -237,9 +242,15 @@ func (f *Discord) send(w http.ResponseWriter, r *http.Request, bot int) {
 			}
 		}
 	}
-	err := json.NewDecoder(r.Body).Decode(&body)
-	m := Sent{To: strings.TrimPrefix(r.PathValue("id"), discordDirect), Raw: body.Content, Bot: bot, Buttons: map[string]string{}}
-	if err == nil {
+	m := Sent{To: strings.TrimPrefix(r.PathValue("id"), discordDirect), Bot: bot, Buttons: map[string]string{}}
+	var payload io.Reader = r.Body
+	if strings.HasPrefix(r.Header.Get("Content-Type"), "multipart/form-data") {
+		f.formFile(r, "files[0]", &m)
+		payload = strings.NewReader(r.FormValue("payload_json"))
+	}
+	err := json.NewDecoder(payload).Decode(&body)
+	m.Raw = body.Content
+	if err == nil && (m.Raw != "" || m.FileName == "") {
 		m.Text, err = ReadDiscord(m.Raw)
 	}
 	if err != nil || len(body.Nonce) > 25 || body.Mentions == nil || len(body.Mentions.Parse) > 0 {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -227,6 +228,8 @@ func (s *smtpSession) Rcpt(to string, _ *smtp.RcptOptions) error {
 	return nil
 }
 
+var attachedName = regexp.MustCompile(`(?i)Content-Disposition: attachment;\s+filename="?([^"\r]+)`)
+
 func (s *smtpSession) Data(r io.Reader) error {
 	raw, err := io.ReadAll(r)
 	if err != nil {
@@ -235,16 +238,24 @@ func (s *smtpSession) Data(r io.Reader) error {
 	parts, err := MailParts(string(raw))
 	header, _, _ := strings.Cut(string(raw), "\r\n\r\n")
 	missing := func(name string) bool { return !strings.Contains("\n"+header, "\n"+name) }
+	var m Sent
+	if name := attachedName.FindStringSubmatch(string(raw)); name != nil && len(parts) == 3 {
+		m.FileName, m.FileData, parts = name[1], []byte(parts[2]), parts[:2]
+	}
 	if err != nil || len(parts) != 2 || len(s.to) != 1 || slices.ContainsFunc(raw, func(b byte) bool { return b > 127 }) ||
 		slices.ContainsFunc([]string{"Date: ", "From: ", "To: ", "Message-Id: <", "Subject: ", "Auto-Submitted: auto-"}, missing) {
 		s.f.t.Errorf("a mail to %v is malformed (%v):\n%s", s.to, err, raw)
 		return smtp.ErrDataReset
 	}
-	switch s.f.Attempt(Sent{To: s.to[0], Text: parts[0], Raw: string(raw)}) {
+	m.To, m.Text, m.Raw = s.to[0], parts[0], string(raw)
+	switch s.f.Attempt(m) {
 	case Throttled, Down:
 		return &smtp.SMTPError{Code: 451, Message: "Try again later"}
 	case Refused:
 		return &smtp.SMTPError{Code: 550, Message: "No such user"}
+	case Stalled:
+		_, err = io.Copy(io.Discard, s.conn.Conn()) // until the client has gone
+		return err
 	case Dropped:
 		return s.conn.Conn().Close()
 	default:
@@ -262,7 +273,11 @@ func MailParts(raw string) (parts []string, err error) {
 			return parts, nil
 		} else if err == nil {
 			_, err = text.ReadFrom(part.Body)
-			parts = append(parts, strings.ReplaceAll(text.String(), "\r\n", "\n"))
+			if _, isFile := part.Header.(*mail.AttachmentHeader); isFile {
+				parts = append(parts, text.String())
+			} else {
+				parts = append(parts, strings.ReplaceAll(text.String(), "\r\n", "\n"))
+			}
 		}
 	}
 	return nil, err

@@ -41,6 +41,11 @@ func NewSlack(t testing.TB, secret string) *Slack {
 	f := &Slack{state: state{t: t}, secret: secret, unacked: map[string]object{}}
 	mux := http.NewServeMux()
 	mux.HandleFunc("POST /api/{method}", f.call)
+	mux.HandleFunc("POST /upload", func(_ http.ResponseWriter, r *http.Request) {
+		var m Sent
+		f.formFile(r, "file", &m)
+		f.keep(m.FileName, m.FileData)
+	})
 	mux.HandleFunc("GET /socket", f.connect)
 	mux.HandleFunc("GET /signin", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Sign in to Slack</html>") })
 	mux.HandleFunc("GET /files/{name}", func(w http.ResponseWriter, r *http.Request) {
@@ -84,14 +89,19 @@ func (f *Slack) Event(m Said, kind string) apptest.Object {
 	if m.Thread != "" {
 		event["thread_ts"] = m.Thread
 	}
-	if m.FileName != "" {
+	if m.FileName != "" && kind == "message" { // app_mention may come without
 		f.keep(m.FileName, m.FileData)
 		event["files"] = []object{{"name": m.FileName, "size": len(m.FileData), "url_private": f.URL + "/files/" + m.FileName}}
-		if kind == "message" {
-			event["subtype"] = "file_share"
-		}
+		event["subtype"] = "file_share"
 	}
-	return object{"type": "event_callback", "team_id": "T1", "event_id": fmt.Sprint("Ev", kind, m.N), "is_ext_shared_channel": m.Public, "event": event}
+	team := "T1"
+	if m.Public {
+		team = "T0THER" // under Slack Connect, the workspace in which the event took place
+	}
+	return object{
+		"type": "event_callback", "team_id": team, "authorizations": []object{{"team_id": "T1", "user_id": "UB0T"}},
+		"event_id": fmt.Sprint("Ev", kind, m.N), "is_ext_shared_channel": m.Public, "event": event,
+	}
 }
 
 // Say implements Service. A mention arrives twice, as it does from Slack.
@@ -192,8 +202,14 @@ func (f *Slack) call(w http.ResponseWriter, r *http.Request) {
 	case method == "chat.postMessage":
 		f.send(w, r)
 		return
+	case method == "conversations.open":
+		result["channel"] = object{"id": "D" + r.FormValue("users")}
+	case method == "files.getUploadURLExternal" && r.FormValue("length") != "":
+		result["upload_url"], result["file_id"] = f.URL+"/upload", r.FormValue("filename")
+	case method == "files.completeUploadExternal":
+		result = f.share(r)
 	case method == "auth.test":
-		result["team_id"], result["user_id"], result["bot_id"] = "T1", "UB0T", "B1"
+		result["team_id"], result["user_id"], result["bot_id"], result["user"] = "T1", "UB0T", "B1", "cabinet"
 	case method == "apps.connections.open":
 		result["url"] = "ws" + strings.TrimPrefix(f.URL, "http") + "/socket"
 	case method == "reactions.add", method == "reactions.remove":
@@ -202,6 +218,19 @@ func (f *Slack) call(w http.ResponseWriter, r *http.Request) {
 		f.t.Errorf("Slack has no method %s", method)
 	}
 	answer(w, http.StatusOK, result)
+}
+
+// share posts a file that has been uploaded. Its id here is its name.
+func (f *Slack) share(r *http.Request) object {
+	var files []struct{ ID string }
+	chat := r.FormValue("channel_id")
+	if json.Unmarshal([]byte(r.FormValue("files")), &files) != nil || len(files) != 1 || strings.HasPrefix(chat, "U") {
+		return object{"ok": false, "error": "invalid_arguments"}
+	}
+	m := Sent{To: strings.TrimPrefix(chat, "D"), Thread: r.FormValue("thread_ts"), FileName: files[0].ID}
+	f.with(func() { m.FileData = f.files[m.FileName] })
+	f.Attempt(m)
+	return object{"ok": true, "files": []object{{"id": m.FileName}}}
 }
 
 func (f *Slack) send(w http.ResponseWriter, r *http.Request) {

@@ -127,6 +127,11 @@ func (f *Telegram) call(w http.ResponseWriter, r *http.Request) {
 	case "sendMessage":
 		f.send(w, r, bot)
 		return
+	case "sendDocument":
+		m := Sent{To: r.FormValue("chat_id"), Thread: r.FormValue("message_thread_id"), Bot: bot}
+		f.formFile(r, "document", &m)
+		f.Attempt(m)
+		result = object{"message_id": 1, "date": 1772445600, "chat": object{"id": json.Number(m.To)}}
 	case "getMe":
 		result = object{"id": 7000 + bot, "is_bot": true, "first_name": "Cabinet", "username": fmt.Sprintf("cabinet%d_bot", bot)}
 	case "getFile":

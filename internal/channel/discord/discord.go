@@ -2,6 +2,7 @@
 package discord
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -79,11 +80,20 @@ func Dialect() markup.Dialect {
 
 func (*bot) Split(markdown string) []string { return Dialect().Split(markdown) }
 
-var errToken = channel.Refusal{Reason: "Discord refuses the bot's token. Reset it in the Developer Portal, and set DISCORD_BOT_TOKEN or the agent's binding."}
+func errToken() error {
+	return channel.Misconfigured("channels.discord.botToken",
+		"Discord refuses the bot's token.",
+		"Reset it in the Developer Portal, and enter it as {setting}.")
+}
 
 // call makes a request, and reads its answer into result unless that is nil.
 func (b *bot) call(ctx context.Context, method, path string, body, result any) error {
 	answer, err := b.api.Request(method, b.apiURL+path, body, discordgo.WithContext(ctx))
+	return read(answer, err, result)
+}
+
+// read classifies a request's error, or else reads its answer into result unless that is nil.
+func read(answer []byte, err error, result any) error {
 	if limited, ok := errors.AsType[*discordgo.RateLimitError](err); ok {
 		return channel.Delay{Cause: errors.New("the bot has reached Discord's rate limit"), After: limited.RetryAfter}
 	}
@@ -97,25 +107,53 @@ func (b *bot) call(ctx context.Context, method, path string, body, result any) e
 	case failed.Response.StatusCode >= 500:
 		return channel.Delay{Cause: errors.New("a server of Discord answered " + failed.Response.Status)}
 	case failed.Response.StatusCode == http.StatusUnauthorized:
-		return errToken
+		return errToken()
 	case failed.Message != nil && failed.Message.Code == discordgo.ErrCodeCannotSendMessagesToThisUser:
 		return channel.Refuse("Discord does not let the bot write to this person. They must share a server with it, and allow direct messages.")
 	case failed.Message != nil:
 		return channel.Refuse("Discord says: %s. Check that the bot may view that channel and send messages there.", failed.Message.Message)
 	default:
-		return channel.Refuse("Discord answered %s. Check channels.discord.apiUrl.", failed.Response.Status)
+		return channel.Misconfigured("channels.discord.apiUrl",
+			"Discord answered "+failed.Response.Status+".",
+			"Check {setting}.")
 	}
 }
 
 // Remembers is within the few minutes for which Discord keeps a nonce.
 func (*bot) Remembers() time.Duration { return 2 * time.Minute }
 
+// chatOf returns a destination's channel, and opens the one with a person if that is not known.
+func (b *bot) chatOf(ctx context.Context, to channel.Destination) (string, error) {
+	chat := struct{ ID string }{to.Chat}
+	if chat.ID != "" {
+		return chat.ID, nil
+	}
+	err := b.call(ctx, http.MethodPost, "/users/@me/channels", map[string]string{"recipient_id": to.User}, &chat)
+	return chat.ID, err
+}
+
+// Upload implements channel.Uploader.
+func (b *bot) Upload(ctx context.Context, p channel.Part) error {
+	chat, err := b.chatOf(ctx, p.To)
+	if err != nil {
+		return err
+	}
+	message := map[string]any{"nonce": p.Key, "enforce_nonce": true, "allowed_mentions": map[string][]string{"parse": {}}}
+	file := &discordgo.File{Name: p.File.Name, ContentType: p.File.Type, Reader: bytes.NewReader(p.File.Data)}
+	kind, body, err := discordgo.MultipartBodyWithJSON(message, []*discordgo.File{file})
+	if err != nil {
+		return err
+	}
+	address := b.apiURL + "/channels/" + chat + "/messages"
+	bucket := b.api.Ratelimiter.LockBucket(address)
+	answer, err := b.api.RequestWithLockedBucket(http.MethodPost, address, kind, body, bucket, 0, discordgo.WithContext(ctx))
+	return read(answer, err, nil)
+}
+
 func (b *bot) Send(ctx context.Context, p channel.Part) error {
-	chat := struct{ ID string }{p.To.Chat}
-	if chat.ID == "" {
-		if err := b.call(ctx, http.MethodPost, "/users/@me/channels", map[string]string{"recipient_id": p.To.User}, &chat); err != nil {
-			return err
-		}
+	chat, err := b.chatOf(ctx, p.To)
+	if err != nil {
+		return err
 	}
 	message := map[string]any{
 		"content": p.Text, "nonce": p.Key, "enforce_nonce": true, "flags": discordgo.MessageFlagsSuppressEmbeds,
@@ -132,7 +170,7 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 	if row.Components != nil {
 		message["components"] = []discordgo.ActionsRow{row}
 	}
-	return b.call(ctx, http.MethodPost, "/channels/"+chat.ID+"/messages", message, nil)
+	return b.call(ctx, http.MethodPost, "/channels/"+chat+"/messages", message, nil)
 }
 
 func (b *bot) Typing(ctx context.Context, to channel.Destination, _ string) {

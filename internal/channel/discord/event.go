@@ -25,19 +25,46 @@ type user struct {
 	Bot          bool
 }
 
-// An event is what is read of a message or of a button's press.
-type event struct {
-	ID          string
-	Type        int
-	Chat        string `json:"channel_id"`
-	Server      string `json:"guild_id"`
-	Author      user
+type content struct {
 	Content     string
-	Mentions    []user
+	Embeds      []struct{ Title, Description string }
 	Attachments []struct {
 		Filename, URL string
 		Size          int64
 	}
+}
+
+// text includes the embeds, which are all that another bot's message may have.
+func (c content) text() string {
+	lines := []string{c.Content}
+	for _, embed := range c.Embeds {
+		lines = append(lines, embed.Title, embed.Description)
+	}
+	return strings.TrimSpace(strings.Join(lines, "\n"))
+}
+
+func (c content) files() (files []channel.File) {
+	for _, a := range c.Attachments {
+		files = append(files, channel.File{Name: a.Filename, Ref: a.URL, Size: a.Size})
+	}
+	return files
+}
+
+// An event is what is read of a message or of a button's press.
+type event struct {
+	ID     string
+	Type   int
+	Chat   string `json:"channel_id"`
+	Server string `json:"guild_id"`
+	Author user
+	content
+	Mentions []user
+	// A forward has no content of its own.
+	Snapshots []struct{ Message content } `json:"message_snapshots"`
+	RepliesTo *struct {
+		Author user
+		content
+	} `json:"referenced_message"`
 
 	Token  string
 	User   user
@@ -92,9 +119,14 @@ func (b *bot) message(ctx context.Context, e event) error {
 		return nil
 	}
 	m := b.envelope(e, e.Author)
-	m.Text = strings.TrimSpace(text)
-	for _, a := range e.Attachments {
-		m.Files = append(m.Files, channel.File{Name: a.Filename, Ref: a.URL, Size: a.Size})
+	m.Text, m.Files = strings.TrimSpace(text), e.files()
+	for _, forward := range e.Snapshots {
+		m.AddForward("", forward.Message.text())
+		m.Files = append(m.Files, forward.Message.files()...)
+	}
+	if to := e.RepliesTo; to != nil {
+		// In a room the bot says only what that room's conversation holds already.
+		m.AddReplied(to.Author.Username, to.text(), to.Author.ID == e.Author.ID || to.Author.ID == self && m.Room != nil)
 	}
 	return b.inbox.Receive(ctx, m)
 }

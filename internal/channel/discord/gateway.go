@@ -71,7 +71,7 @@ func (b *bot) Listen(ctx context.Context) error {
 		err := b.connect(ctx)
 		switch code := websocket.CloseStatus(err); {
 		case code == 4004:
-			return errToken
+			return errToken()
 		case code >= 4010 && code <= 4014:
 			return channel.Refuse("Discord ended the connection for good (code %d). Check the bot in the Developer Portal, then restart Cabinet.", code)
 		case code == 4007, code == 4009:

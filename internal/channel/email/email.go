@@ -1,12 +1,11 @@
 // Package email is the Executive's mailbox. It hears by IMAP and answers by
-// SMTP, only to people on the roster whose mail the provider has authenticated.
+// SMTP or Microsoft Graph, only to people on the roster whose mail the provider has authenticated.
 package email
 
 import (
 	"cmp"
 	"context"
 	"net/mail"
-	"net/netip"
 	"slices"
 	"strings"
 	"sync"
@@ -45,15 +44,18 @@ type bot struct {
 	config.Email
 	inbox channel.Inbox
 
-	mu    sync.Mutex
-	token *oauth2.Token
+	mu     sync.Mutex
+	tokens map[string]*oauth2.Token // by scope
+
+	departing sync.Mutex // is held during a mail's last step
 }
 
 // Open implements channel.Channel.
 func (c Channel) Open(account channel.Account, inbox channel.Inbox) (channel.Bot, error) {
 	settings, ok := account.Settings.(config.Email)
 	if !ok {
-		return nil, channel.Refuse("Only the Executive has a mailbox. Remove bindings.email, and set EXEC_EMAIL_ADDRESS.")
+		return nil, channel.Misconfigured("bindings.email",
+			"Only the Executive has a mailbox.", "Remove {setting}, and give the Executive an address.")
 	}
 	settings, err := Complete(settings)
 	return &bot{Channel: c, Email: settings, inbox: inbox}, err
@@ -82,7 +84,9 @@ func providerOf(s config.Email) string {
 func Complete(s config.Email) (config.Email, error) {
 	address, err := mail.ParseAddress(s.Address)
 	if err != nil {
-		return s, channel.Refuse("EXEC_EMAIL_ADDRESS is not an address. Write one such as executive@example.com.")
+		return s, channel.Misconfigured("channels.email.address",
+			"{setting} is not an address.",
+			"Write one such as executive@example.com.")
 	}
 	s.Address, s.Username = strings.ToLower(address.Address), cmp.Or(s.Username, address.Address)
 	switch s.OAuth.Provider = providerOf(s); s.OAuth.Provider {
@@ -91,19 +95,25 @@ func Complete(s config.Email) (config.Email, error) {
 		s.OAuth.TokenURL, s.AuthServID = cmp.Or(s.OAuth.TokenURL, "https://oauth2.googleapis.com/token"), cmp.Or(s.AuthServID, "mx.google.com")
 		s.Password = strings.Join(strings.Fields(s.Password), "") // Google shows an app password in groups of four
 	case microsoft:
-		s.IMAP.Host, s.SMTP.Host = cmp.Or(s.IMAP.Host, "outlook.office365.com"), cmp.Or(s.SMTP.Host, "smtp.office365.com")
+		s.IMAP.Host, s.SMTP.Host = cmp.Or(s.IMAP.Host, "outlook.office365.com"), cmp.Or(s.SMTP.Host, microsoftSMTP)
 		s.OAuth.TokenURL = cmp.Or(s.OAuth.TokenURL, "https://login.microsoftonline.com/"+domainOf(s.Address)+"/oauth2/v2.0/token")
 	}
 	s.IMAP, s.SMTP = usual(s.IMAP, 993, 143, "tls"), usual(s.SMTP, 465, 587, "starttls")
 	switch oauth := s.OAuth.RefreshToken != ""; {
 	case !oauth && s.Password == "":
-		err = channel.Refuse("%s has no way to sign in. Set EMAIL_PASSWORD to an app password, or set up OAuth: see docs/channels/email.md.", s.Address)
+		err = channel.Misconfigured("channels.email.password",
+			s.Address+" has no way to sign in.",
+			"Enter {setting}, or set up OAuth as the manual describes.")
 	case !oauth && s.OAuth.Provider == microsoft:
-		err = channel.Refuse("Microsoft 365 takes no password for IMAP. Set up OAuth: see docs/channels/email.md.")
+		err = channel.Refuse("Microsoft 365 takes no password for IMAP. Sign in to the mailbox under Settings, Channels.")
 	case oauth && (s.OAuth.TokenURL == "" || s.OAuth.ClientID == ""):
-		err = channel.Refuse("The refresh token needs channels.email.oauth.provider and channels.email.oauth.clientId too.")
+		err = channel.Misconfigured("channels.email.oauth.clientId",
+			"The refresh token is not enough to sign in.",
+			"Give the provider and {setting} too.")
 	case s.IMAP.Host == "" || s.SMTP.Host == "":
-		err = channel.Refuse("The mail servers are not known. Set channels.email.imap.host (imap.gmail.com for Google Workspace) and channels.email.smtp.host.")
+		err = channel.Misconfigured("channels.email.imap.host",
+			"The mail servers are not known.",
+			"Enter {setting} (imap.gmail.com for Google Workspace) and the outgoing one.")
 	case exposed(s.IMAP) || exposed(s.SMTP):
 		err = channel.Refuse("The security setting none would show the password to the network, so it works only for a server on this machine. Use tls or starttls.")
 	}
@@ -125,10 +135,7 @@ func usual(s config.MailServer, tlsPort, plainPort int, security string) config.
 	return s
 }
 
-func exposed(s config.MailServer) bool {
-	ip, _ := netip.ParseAddr(s.Host)
-	return s.Security == "none" && s.Host != "localhost" && !ip.IsLoopback()
-}
+func exposed(s config.MailServer) bool { return s.Security == "none" && !config.IsLoopback(s.Host) }
 
 func domainOf(address string) string {
 	return strings.ToLower(address[strings.LastIndex(address, "@")+1:])
@@ -146,6 +153,9 @@ func Check(ctx context.Context, settings config.Email) error {
 		return err
 	}
 	box.close()
+	if token, err := b.graphToken(ctx); err != nil || token != "" {
+		return err
+	}
 	sender, err := b.openSMTP(ctx)
 	if err == nil {
 		_ = sender.Close() // nothing was sent

@@ -14,8 +14,8 @@ import (
 	"github.com/emersion/go-message/mail"
 
 	"github.com/cabinet/cabinet/internal/channel"
-	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -43,7 +43,10 @@ func sender(h mail.Header) (address, name string, alone bool) {
 
 // translate returns a mail as a message, or one without an ID to pass it over. It may set or clear the warning.
 func (b *bot) translate(ctx context.Context, d delivery, warning *string) (channel.Message, error) {
-	parsed, err := extract.ParseMail(d.raw)
+	parsed, err := extract.ParseMail(ctx, d.raw)
+	if ctx.Err() != nil {
+		return channel.Message{}, ctx.Err()
+	}
 	if err != nil {
 		*warning = "A mail with a damaged header was left unread. Open the mailbox to see it."
 		return channel.Message{}, nil //nolint:nilerr // it must not hold up the rest
@@ -73,12 +76,12 @@ func (b *bot) translate(ctx context.Context, d delivery, warning *string) (chann
 	l.id = digest(from, fmt.Sprint(standing == authentic), cmp.Or(l.messageID, string(d.raw)))
 	m := channel.Message{
 		ID: l.id, Sender: from, Name: name, Subject: l.subject, Apart: true, KeepStranger: true, Unverified: standing != authentic, Mute: origin == machine,
-		Options: conversation.Options{Tainted: true, Timeout: time.Duration(b.TurnTimeoutSeconds) * time.Second},
+		Options: conversation.Options{Label: access.Outside(), Timeout: time.Duration(b.TurnTimeoutSeconds) * time.Second},
 	}
 	written, quoted := split(parsed.Body)
 	switch {
 	case known && !m.Mute && standing == unchecked:
-		*warning = "A mail from " + from + " was not answered: it has no Authentication-Results from your provider. Check channels.email.authServId."
+		*warning = "A mail from " + from + " was not answered: it has no Authentication-Results from your provider."
 	case known && !m.Mute && standing == unproven:
 		*warning = "A mail from " + from + " was not answered: nothing proves that it came from there. Set up DKIM or DMARC for " + domainOf(from) + "."
 	}
@@ -139,10 +142,7 @@ func (b *bot) place(ctx context.Context, h mail.Header, l *letter) (parent lette
 
 // pressed returns the button that a one-word reply to a request for approval stands for.
 func pressed(buttons []channel.Button, written string) string {
-	want := map[string]approval.Decision{
-		"yes": approval.Approve, "y": approval.Approve, "approve": approval.Approve,
-		"no": approval.Reject, "n": approval.Reject, "reject": approval.Reject, "always": approval.Always,
-	}[strings.TrimRight(strings.ToLower(written), ".!")]
+	want := channel.DecisionOf(strings.TrimRight(written, ".!"))
 	if i := slices.IndexFunc(buttons, func(b channel.Button) bool { return b.Decision == want }); i >= 0 {
 		return buttons[i].Data
 	}

@@ -7,6 +7,9 @@ import (
 	"time"
 
 	"github.com/emersion/go-imap/v2"
+
+	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 const day = 24 * time.Hour
@@ -41,11 +44,16 @@ func (b *bot) Listen(ctx context.Context) error {
 	return fmt.Errorf("reading the mailbox broke off (%w); Cabinet keeps reconnecting", err)
 }
 
-func (b *bot) problem(at cursor) string {
+func (b *bot) problem(at cursor) fault.Notice {
 	if !Verifies(b.Email) {
-		return "No mail is answered, because no sender can be verified. Set channels.email.authServId: see docs/channels/email.md."
+		return channel.Misconfigured("channels.email.authServId",
+			"No mail is answered, because no sender can be verified.",
+			"Enter {setting}, as the manual describes.").Notice
 	}
-	return at.warning
+	if at.warning == "" {
+		return fault.Notice{}
+	}
+	return channel.Misconfigured("channels.email.authServId", at.warning, "Check {setting}.").Notice
 }
 
 // resync starts on a mailbox that is new, or whose ids have changed. Of what it holds,

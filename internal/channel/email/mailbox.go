@@ -13,6 +13,7 @@ import (
 	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
@@ -33,7 +34,7 @@ type mailbox struct {
 }
 
 func (b *bot) openMailbox(ctx context.Context) (*mailbox, error) {
-	bearer, err := b.bearer(ctx)
+	bearer, err := b.bearer(ctx, imapScope)
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +72,8 @@ func (b *bot) openMailbox(ctx context.Context) (*mailbox, error) {
 			return err
 		}
 		if m.selected, err = m.client.Select(b.Mailbox, nil).Wait(); err != nil {
-			return fmt.Errorf("the folder %s cannot be opened (%w); check channels.email.mailbox", b.Mailbox, err)
+			cause := fmt.Sprintf("The folder %s cannot be opened (%v).", b.Mailbox, err)
+			return channel.Misconfigured("channels.email.mailbox", cause, "Check {setting}.").Notice
 		}
 		return nil
 	})
@@ -83,7 +85,11 @@ func (b *bot) openMailbox(ctx context.Context) (*mailbox, error) {
 
 func (m *mailbox) close() { _ = m.conn.Close() } // all that matters has been confirmed
 
-var errSilent = errors.New("the IMAP server has gone silent, so no mail is arriving; Cabinet keeps reconnecting, and if this lasts, check the network and channels.email.imap")
+var errSilent = fault.Notice{
+	Cause:   "The IMAP server has gone silent, so no mail is arriving.",
+	Remedy:  "Cabinet keeps reconnecting. If this lasts, check the network and {setting}.",
+	Setting: "channels.email.imap",
+}
 
 // within runs commands, and gives the connection up if they take too long. The library would wait for ever.
 func (m *mailbox) within(limit time.Duration, commands func() error) error {

@@ -4,18 +4,13 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 )
 
 var (
 	// attribution is the line with which a mail program introduces a quotation.
-	attribution = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(on|am|le|el|il|op|em) .*\d.*(wrote|schrieb.*|a écrit|escribió|ha scritto|schreef.*|escreveu)[\s\p{Zs}]*:$`)
-	})
+	attribution = regexp.MustCompile(`(?i)^(on|am|le|el|il|op|em) .*\d.*(wrote|schrieb.*|a écrit|escribió|ha scritto|schreef.*|escreveu)[\s\p{Zs}]*:$`)
 	// divider begins a signature, or a whole mail that is forwarded or quoted without marks.
-	divider = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(--|-{2,} ?(original message|forwarded message) ?-{2,}|begin forwarded message:|sent from my \w+( \w+)?|get outlook for .*)$`)
-	})
+	divider = regexp.MustCompile(`(?i)^(--|-{2,} ?(original message|forwarded message) ?-{2,}|begin forwarded message:|sent from my \w+( \w+)?|get outlook for .*)$`)
 )
 
 // split separates what the sender wrote from what they quoted, forwarded or signed with.
@@ -30,9 +25,9 @@ func split(body string) (written, rest string) {
 	var own, others []string
 	for i := 0; i < len(lines); i++ {
 		intro := 0 // the lines of an attribution, which may be wrapped
-		if attribution().MatchString(at(i)) {
+		if attribution.MatchString(at(i)) {
 			intro = 1
-		} else if !attribution().MatchString(at(i+1)) && attribution().MatchString(at(i)+" "+at(i+1)) {
+		} else if !attribution.MatchString(at(i+1)) && attribution.MatchString(at(i)+" "+at(i+1)) {
 			intro = 2
 		}
 		marked := strings.HasPrefix(at(i+intro)+at(i+intro+1), ">")
@@ -43,7 +38,7 @@ func split(body string) (written, rest string) {
 		case intro > 0 && marked:
 			others = append(others, lines[i:i+intro]...)
 			i += intro - 1
-		case intro > 0, divider().MatchString(at(i)), headers(i), strings.HasPrefix(at(i), "_____") && headers(i+1):
+		case intro > 0, divider.MatchString(at(i)), headers(i), strings.HasPrefix(at(i), "_____") && headers(i+1):
 			others, i = append(others, lines[i:]...), len(lines)
 		case strings.HasPrefix(lines[i], ">"):
 			others = append(others, lines[i])

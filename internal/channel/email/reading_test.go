@@ -12,7 +12,7 @@ import (
 
 func header(t *testing.T, lines string) mail.Header {
 	t.Helper()
-	m, err := extract.ParseMail([]byte(lines + "\n\nHello"))
+	m, err := extract.ParseMail(t.Context(), []byte(lines+"\n\nHello"))
 	if err != nil {
 		t.Fatal(err)
 	}

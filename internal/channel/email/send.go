@@ -31,6 +31,22 @@ func (*bot) Split(markdown string) []string {
 }
 
 func (b *bot) Send(ctx context.Context, p channel.Part) error {
+	return b.SendAfter(ctx, p, func() error { return nil })
+}
+
+// SendAfter implements channel.SlowSender. Mails take their last step one at a time, so a crash loses at most one of a list's.
+func (b *bot) SendAfter(ctx context.Context, p channel.Part, depart func() error) error {
+	handOver := func(lastStep func() error) error {
+		b.departing.Lock()
+		defer b.departing.Unlock()
+		if err := ctx.Err(); err != nil {
+			return channel.Delay{Cause: err}
+		}
+		if err := depart(); err != nil {
+			return channel.Delay{Cause: err}
+		}
+		return lastStep()
+	}
 	person, err := b.People.ByEmail(ctx, p.To.User)
 	if errors.Is(err, fault.ErrNotFound) {
 		return channel.Refuse("Mail goes only to people on the roster.")
@@ -41,6 +57,17 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 	if err != nil {
 		return channel.Delay{Cause: err}
 	}
+	token, err := b.graphToken(ctx)
+	if err != nil {
+		return unsent(err)
+	}
+	if token != "" {
+		return handOver(func() error { return b.sendByGraph(ctx, token, raw) })
+	}
+	return b.sendBySMTP(ctx, p.To.User, raw, handOver)
+}
+
+func (b *bot) sendBySMTP(ctx context.Context, to string, raw []byte, handOver func(func() error) error) error {
 	client, err := b.openSMTP(ctx)
 	if err != nil {
 		return unsent(err)
@@ -48,7 +75,7 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 	defer client.Close()
 	if err := client.Mail(b.Address, nil); err != nil {
 		return unsent(err)
-	} else if err := client.Rcpt(p.To.User, nil); err != nil {
+	} else if err := client.Rcpt(to, nil); err != nil {
 		return unsent(err)
 	}
 	data, err := client.Data()
@@ -59,7 +86,7 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 		return unsent(err)
 	}
 	// Only from here on can the server have taken the mail without our knowing.
-	err = data.Close()
+	err = handOver(data.Close)
 	if _, answered := errors.AsType[*smtp.SMTPError](err); answered {
 		return unsent(err)
 	} else if err == nil {
@@ -80,7 +107,7 @@ func unsent(err error) error {
 }
 
 func (b *bot) openSMTP(ctx context.Context) (client *smtp.Client, err error) {
-	auth, err := b.bearer(ctx)
+	auth, err := b.bearer(ctx, smtpScope)
 	if err != nil {
 		return nil, err
 	}
@@ -148,18 +175,46 @@ func (b *bot) compose(ctx context.Context, p channel.Part, to *mail.Address) ([]
 	h.SetSubject(l.subject)
 	h.SetDate(b.Clock.Now())
 	h.SetAddressList("To", []*mail.Address{to})
-	h.SetAddressList("From", []*mail.Address{{Name: "Executive", Address: b.Address}})
+	h.SetAddressList("From", []*mail.Address{{Name: cmp.Or(oneLine(p.Sender), "Executive"), Address: b.Address}})
 
 	var raw bytes.Buffer
-	w, err := mail.CreateInlineWriter(&raw, h)
-	if err != nil {
-		return nil, err
-	}
-	page, err := htmlText(p.Text)
-	if err := errors.Join(err, writePart(w, "text/plain", plain), writePart(w, "text/html", page), w.Close()); err != nil {
+	if err := writeMail(&raw, h, plain, p); err != nil {
 		return nil, fmt.Errorf("write the mail: %w", err)
 	}
 	return raw.Bytes(), b.saveLetter(ctx, l)
+}
+
+// writeMail writes a part's text, plain and as HTML, and then its file if it has one.
+func writeMail(raw io.Writer, h mail.Header, plain string, p channel.Part) error {
+	page, err := htmlText(p.Text)
+	if err != nil {
+		return err
+	}
+	writeTexts := func(w *mail.InlineWriter, err error) error {
+		if err != nil {
+			return err
+		}
+		return errors.Join(writePart(w, "text/plain", plain), writePart(w, "text/html", page), w.Close())
+	}
+	if p.File == nil {
+		return writeTexts(mail.CreateInlineWriter(raw, h))
+	}
+	w, err := mail.CreateWriter(raw, h)
+	if err != nil {
+		return err
+	}
+	if err := writeTexts(w.CreateInline()); err != nil {
+		return err
+	}
+	var header mail.AttachmentHeader
+	header.Set("Content-Type", p.File.Type)
+	header.SetFilename(p.File.Name)
+	file, err := w.CreateAttachment(header)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(p.File.Data)
+	return errors.Join(err, file.Close(), w.Close())
 }
 
 func writePart(w *mail.InlineWriter, kind, text string) error {

@@ -5,7 +5,6 @@ import (
 	"crypto/aes"
 	"crypto/cipher"
 	"crypto/sha256"
-	"database/sql"
 	"encoding/base64"
 	"encoding/hex"
 	"errors"
@@ -23,13 +22,6 @@ func digest(parts ...string) string {
 	return hex.EncodeToString(sum[:12])
 }
 
-func orNone(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	}
-	return err
-}
-
 // A cursor says how far a mailbox has been read.
 type cursor struct {
 	validity uint32
@@ -43,7 +35,7 @@ func (b *bot) mailboxKey() string { return digest(b.IMAP.Host, b.Username, b.Mai
 func (b *bot) loadCursor(ctx context.Context) (c cursor, err error) {
 	err = b.DB.QueryRow(ctx, `SELECT validity, last_uid, read_at, warning FROM mailboxes WHERE id = $1`, b.mailboxKey()).
 		Scan(&c.validity, &c.last, db.Time(&c.readAt), &c.warning)
-	return c, orNone(err)
+	return c, db.IfNoRows(err, nil)
 }
 
 func (b *bot) saveCursor(ctx context.Context, c cursor) error {
@@ -66,7 +58,7 @@ type letter struct {
 func (b *bot) findLetter(ctx context.Context, condition string, args ...any) (l letter, err error) {
 	err = b.DB.QueryRow(ctx, `SELECT mail_id, thread, message_id, subject, refs, buttons FROM letters WHERE `+condition+` ORDER BY id DESC LIMIT 1`, args...).
 		Scan(&l.id, &l.thread, &l.messageID, &l.subject, db.JSON(&l.references), db.JSON(&l.buttons))
-	return l, orNone(err)
+	return l, db.IfNoRows(err, nil)
 }
 
 func (b *bot) saveLetter(ctx context.Context, l letter) error {
@@ -93,8 +85,10 @@ func (b *bot) overCap(ctx context.Context, l letter) (bool, error) {
 }
 
 // sealer hides a renewed refresh token under the one in the settings, so that the database alone opens no mailbox.
-func (b *bot) sealer() (cipher.AEAD, error) {
-	key := sha256.Sum256([]byte(b.OAuth.RefreshToken))
+func (b *bot) sealer() (cipher.AEAD, error) { return newSealer(b.OAuth.RefreshToken) }
+
+func newSealer(secret string) (cipher.AEAD, error) {
+	key := sha256.Sum256([]byte(secret))
 	block, err := aes.NewCipher(key[:])
 	if err != nil {
 		return nil, err
@@ -108,7 +102,7 @@ func (b *bot) loadGrant(ctx context.Context) (string, error) {
 		return b.OAuth.RefreshToken, nil
 	}
 	var text string
-	err := orNone(b.DB.QueryRow(ctx, `SELECT sealed FROM mail_grants WHERE address = $1`, b.Address).Scan(&text))
+	err := db.IfNoRows(b.DB.QueryRow(ctx, `SELECT sealed FROM mail_grants WHERE address = $1`, b.Address).Scan(&text), nil)
 	box, boxErr := b.sealer()
 	if err := errors.Join(err, boxErr); err != nil {
 		return "", err

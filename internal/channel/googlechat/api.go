@@ -31,7 +31,9 @@ func (b *bot) credentials() (oauth2.TokenSource, error) {
 	if b.ServiceAccountFile != "" {
 		data, err := os.ReadFile(b.ServiceAccountFile)
 		if err != nil {
-			return nil, channel.Refuse("The key file %s cannot be read. Correct GOOGLE_CHAT_SERVICE_ACCOUNT_FILE.", b.ServiceAccountFile)
+			return nil, channel.Misconfigured("channels.googlechat.serviceAccountFile",
+				"The key file "+b.ServiceAccountFile+" cannot be read.",
+				"Correct {setting}.")
 		}
 		key, err := google.JWTConfigFromJSON(data, botScope)
 		if err != nil {
@@ -48,7 +50,9 @@ func (b *bot) credentials() (oauth2.TokenSource, error) {
 	}
 	own, err := find(ctx, scope)
 	if err != nil {
-		return nil, channel.Refuse("This machine has no Google credentials. Set GOOGLE_CHAT_SERVICE_ACCOUNT_FILE, or run: gcloud auth application-default login")
+		return nil, channel.Misconfigured("channels.googlechat.serviceAccountFile",
+			"This machine has no Google credentials.",
+			"Enter {setting}, or sign the machine in with gcloud.")
 	} else if b.ServiceAccountEmail == "" {
 		return own, nil
 	}
@@ -71,7 +75,7 @@ func (i impersonator) Token() (*oauth2.Token, error) {
 		AccessToken string
 		ExpireTime  time.Time
 	}
-	err = read(resp, &granted, "Give this machine's identity the role Service Account Token Creator on GOOGLE_CHAT_SERVICE_ACCOUNT_EMAIL.")
+	err = read(resp, &granted, "Give this machine's identity the role Service Account Token Creator on the app's service account.")
 	return &oauth2.Token{AccessToken: granted.AccessToken, Expiry: granted.ExpireTime}, err
 }
 

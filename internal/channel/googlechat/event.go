@@ -77,7 +77,7 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err := b.verify(ctx, strings.TrimPrefix(r.Header.Get("Authorization"), "Bearer ")); err != nil {
 		if refusal, ok := errors.AsType[channel.Refusal](err); ok {
 			b.misaddressed.Store(true)
-			b.inbox.Warn(ctx, refusal.Reason)
+			b.inbox.Warn(ctx, refusal.Notice)
 		}
 		http.Error(w, "The token is not valid.", http.StatusUnauthorized)
 		return

@@ -64,7 +64,8 @@ type bot struct {
 func (c Channel) Open(account channel.Account, inbox channel.Inbox) (channel.Bot, error) {
 	settings, ok := account.Settings.(config.GoogleChat)
 	if !ok {
-		return nil, channel.Refuse("Only the Executive has a Chat app. Remove bindings.googlechat, and set GOOGLE_CHAT_PROJECT_NUMBER.")
+		return nil, channel.Misconfigured("bindings.googlechat",
+			"Only the Executive has a Chat app.", "Remove {setting}, and give the project's number.")
 	}
 	b := c.open(settings)
 	b.inbox = inbox
@@ -80,7 +81,9 @@ func (c Channel) open(settings config.GoogleChat) *bot {
 // Validate says what is wrong with the settings themselves.
 func Validate(s config.GoogleChat) error {
 	if s.ProjectNumber == "" || strings.Trim(s.ProjectNumber, "0123456789") != "" {
-		return channel.Refuse("Set GOOGLE_CHAT_PROJECT_NUMBER to the project's number, which is all digits, and not to its id.")
+		return channel.Misconfigured("channels.googlechat.projectNumber",
+			"{setting} is all digits.",
+			"Give the project's number, and not its id.")
 	}
 	return nil
 }
@@ -187,19 +190,17 @@ func (b *bot) Typing(ctx context.Context, to channel.Destination, _ string) {
 		return
 	case <-time.After(cmp.Or(b.Slow, 10*time.Second)):
 	}
-	call := func(fn func(context.Context)) {
-		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 10*time.Second)
-		defer cancel()
-		fn(ctx)
+	const patience = 10 * time.Second
+	posting, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	note, err := b.post(posting, to, rand.Text(), object{"text": "_Working on it…_"})
+	if err != nil {
+		return
 	}
-	var note string
-	var err error
-	if call(func(ctx context.Context) {
-		note, err = b.post(ctx, to, rand.Text(), object{"text": "_Working on it…_"})
-	}); err == nil {
-		<-ctx.Done()
-		call(func(ctx context.Context) { _ = b.call(ctx, http.MethodDelete, note, nil, &struct{}{}) }) // only a courtesy
-	}
+	<-ctx.Done()
+	removing, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
+	defer cancel()
+	_ = b.call(removing, http.MethodDelete, note, nil, &struct{}{}) // only a courtesy
 }
 
 func (b *bot) Fetch(ctx context.Context, f channel.File) ([]byte, error) {

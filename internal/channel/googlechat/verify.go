@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"errors"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -92,7 +93,11 @@ func (b *bot) verify(ctx context.Context, token string) error {
 	}
 	verified, err := oidc.NewVerifier(issuer, set, &oidc.Config{SkipClientIDCheck: true}).Verify(ctx, token)
 	if err == nil && !slices.Contains(verified.Audience, audience) {
-		return channel.Refuse("A request from Google Chat was refused, because it was not made out to %s. Check GOOGLE_CHAT_PROJECT_NUMBER and gateway.publicUrl against the app's configuration.", audience)
+		refusal := channel.Misconfigured("channels.googlechat.projectNumber",
+			fmt.Sprintf("A request from Google Chat was refused, because it was not made out to %s.", audience),
+			"Check {setting} and Cabinet's public address against the app's configuration.")
+		refusal.Terminal += " The address is gateway.publicUrl."
+		return refusal
 	}
 	return err
 }

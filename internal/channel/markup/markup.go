@@ -226,7 +226,7 @@ func Unfence(text string) string {
 func Literal(text string) string {
 	var b strings.Builder
 	for word := range strings.SplitAfterSeq(text, " ") {
-		address := followable().MatchString(strings.TrimSpace(word)) && !strings.ContainsAny(word, "[]`*")
+		address := followable(strings.TrimSpace(word)) && !strings.ContainsAny(word, "[]`*")
 		for _, r := range word {
 			if !address && strings.ContainsRune("\\`*_[]<>~|&#", r) {
 				b.WriteByte('\\')

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -67,7 +66,7 @@ func (r *reader) add(b block) {
 	r.blocks = append(r.blocks, b)
 }
 
-var languageName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[\w+#.-]{1,20}$`) })
+var languageName = regexp.MustCompile(`^[\w+#.-]{1,20}$`)
 
 func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 	for n := parent.FirstChild(); n != nil; n = n.NextSibling() {
@@ -104,7 +103,7 @@ func (r *reader) children(parent ast.Node, depth int, quoted bool) {
 func (r *reader) fenced(n *ast.FencedCodeBlock) {
 	language, code := "", string(n.Lines().Value(r.source))
 	if n.Info != nil {
-		if language = string(n.Info.Value(r.source)); !languageName().MatchString(language) {
+		if language = string(n.Info.Value(r.source)); !languageName.MatchString(language) {
 			language, code = "", language+"\n"+code
 		}
 	}
@@ -146,10 +145,14 @@ func unescape(raw []byte) string {
 	}
 }
 
-// followable keeps other schemes, which services use for mentions, from becoming links.
-var followable = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i:https?://|mailto:)[^\s\pC<>|"` + "`" + `]{1,500}$`)
-})
+var webOrMail = regexp.MustCompile(`^(?i:https?://|mailto:)([^\s\pC<>|"` + "`" + `]+)$`)
+
+// followable reports whether an address may become a link. Services use other schemes for mentions.
+func followable(address string) bool {
+	const longest = 500
+	found := webOrMail.FindStringSubmatch(address)
+	return found != nil && utf8.RuneCountInString(found[1]) <= longest
+}
 
 func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 	write := func(s Span, text string) {
@@ -162,7 +165,7 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 	}
 	link := func(n ast.Node, destination, title []byte) {
 		s, address, before := style, unescape(destination), len(spans)
-		if followable().MatchString(address) {
+		if followable(address) {
 			s.URL = address
 		}
 		if spans = r.inline(spans, n, s); s.URL != "" && len(spans) == before {
@@ -193,7 +196,10 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 				write(s, raw)
 			}
 		case *ast.AutoLink:
-			s.URL = followable().FindString(string(n.URL(r.source)))
+			s.URL = ""
+			if address := string(n.URL(r.source)); followable(address) {
+				s.URL = address
+			}
 			write(s, string(n.Label(r.source)))
 		case *ast.Link:
 			link(n, n.Destination, n.Title)

@@ -7,16 +7,22 @@ import (
 	"slices"
 	"strings"
 
+	sdk "github.com/slack-go/slack"
+
 	"github.com/cabinet/cabinet/internal/channel"
 )
 
 // A payload is what is read of an event or a button's press, by either way of hearing.
 type payload struct {
-	Type      string
-	Challenge string
-	TeamID    string `json:"team_id"`
-	Shared    bool   `json:"is_ext_shared_channel"`
-	Event     event
+	Type           string
+	Challenge      string
+	TeamID         string `json:"team_id"`
+	Shared         bool   `json:"is_ext_shared_channel"`
+	Event          event
+	Authorizations []struct {
+		TeamID string `json:"team_id"`
+		UserID string `json:"user_id"`
+	}
 
 	Team, User, Channel struct{ ID string }
 	Message             event
@@ -32,16 +38,25 @@ type event struct {
 	BotID       string `json:"bot_id"`
 	ChannelType string `json:"channel_type"`
 	ThreadTS    string `json:"thread_ts"`
-	Files       []struct {
-		Name string
-		Size int64
-		URL  string `json:"url_private"`
+	Files       []file
+	Blocks      []block
+	Attachments []attachment
+}
+
+// isFor reports whether the payload is meant for this installation. In a channel that is
+// shared by Slack Connect, team_id may be another organisation's.
+func (p payload) isFor(self *sdk.AuthTestResponse) bool {
+	for _, authorized := range p.Authorizations {
+		if authorized.TeamID == self.TeamID || authorized.UserID == self.UserID {
+			return true
+		}
 	}
+	return cmp.Or(p.TeamID, p.Team.ID) == self.TeamID
 }
 
 func (b *bot) receive(ctx context.Context, p payload) error {
 	self, err := b.identity(ctx)
-	if err != nil || cmp.Or(p.TeamID, p.Team.ID) != self.TeamID {
+	if err != nil || !p.isFor(self) {
 		return err
 	}
 	e := p.Event
@@ -64,13 +79,9 @@ func (b *bot) receive(ctx context.Context, p payload) error {
 	if m.Overheard && e.ThreadTS == "" {
 		return nil
 	}
-	for _, f := range e.Files {
-		if f.URL == "" {
-			m.Options.Unread = append(m.Options.Unread, "Slack did not hand over a file. Check that the app has the scope files:read.")
-		} else {
-			m.Files = append(m.Files, channel.File{Name: f.Name, Ref: f.URL, Size: f.Size})
-		}
-	}
+	m.Enclosing = enclose(&m, e)
+	// A mention comes as two events, and app_mention may lack the files and attachments.
+	m.Provisional = e.Type == "app_mention" && len(e.Files) == 0
 	return b.inbox.Receive(ctx, m)
 }
 

@@ -28,7 +28,9 @@ func (b *bot) identity(ctx context.Context) (*sdk.AuthTestResponse, error) {
 
 func (b *bot) Listen(ctx context.Context) error {
 	if b.appToken+b.signingSecret == "" {
-		return channel.Refuse("The bot has no way to hear messages. Set SLACK_APP_TOKEN or SLACK_SIGNING_SECRET; for a further agent's app, channels.slack.apps.<agent>.appToken.")
+		return channel.Misconfigured("channels.slack.appToken",
+			"The bot has no way to hear messages.",
+			"Enter {setting} or a signing secret. A further agent's app needs its own.")
 	}
 	if _, err := b.identity(ctx); err != nil {
 		return err
@@ -100,4 +102,13 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case b.receive(r.Context(), p) != nil:
 		http.Error(w, "The event was not stored.", http.StatusServiceUnavailable)
 	}
+}
+
+// Contact implements channel.Named.
+func (b *bot) Contact(ctx context.Context) (channel.Contact, error) {
+	self, err := b.identity(ctx)
+	if err != nil || self.User == "" {
+		return channel.Contact{}, err
+	}
+	return channel.Contact{Name: "@" + self.User}, nil
 }

@@ -15,8 +15,10 @@ oauth_config:
       - channels:history
       - chat:write
       - files:read
+      - files:write
       - groups:history
       - im:history
+      - im:write
       - reactions:write
 settings:
   socket_mode_enabled: true

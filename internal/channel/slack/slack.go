@@ -3,8 +3,10 @@
 package slack
 
 import (
+	"bytes"
 	"cmp"
 	"context"
+	_ "embed"
 	"errors"
 	"net/http"
 	"net/url"
@@ -106,6 +108,23 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 	return classify(err)
 }
 
+// Upload implements channel.Uploader. Slack shares a file to a conversation, and never to a person's id.
+func (b *bot) Upload(ctx context.Context, p channel.Part) error {
+	chat := p.To.Chat
+	if chat == "" {
+		direct, _, _, err := b.api.OpenConversationContext(ctx, &sdk.OpenConversationParameters{Users: []string{p.To.User}})
+		if err != nil {
+			return classify(err)
+		}
+		chat = direct.ID
+	}
+	_, err := b.api.UploadFileContext(ctx, sdk.UploadFileParameters{
+		Channel: chat, ThreadTimestamp: p.To.Thread,
+		Filename: p.File.Name, Title: p.File.Name, FileSize: len(p.File.Data), Reader: bytes.NewReader(p.File.Data),
+	})
+	return classify(err)
+}
+
 func classify(err error) error {
 	if limited, ok := errors.AsType[*sdk.RateLimitedError](err); ok {
 		return channel.Delay{Cause: err, After: limited.RetryAfter}
@@ -120,7 +139,9 @@ func classify(err error) error {
 	case slices.Contains([]string{"ratelimited", "rate_limited", "service_unavailable", "request_timeout"}, answer.Err):
 		return channel.Delay{Cause: err}
 	case slices.Contains([]string{"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive", "not_allowed_token_type"}, answer.Err):
-		return channel.Refuse("Slack refuses a token (%s). Check SLACK_BOT_TOKEN (xoxb-) and SLACK_APP_TOKEN (xapp-).", answer.Err)
+		return channel.Misconfigured("channels.slack.botToken",
+			"Slack refuses a token ("+strings.ReplaceAll(answer.Err, "_", " ")+").",
+			"Check {setting} (xoxb-) and the app-level token (xapp-).")
 	}
 	return channel.Refuse("Slack says %s. Check that the app is in the conversation, and has the scopes of the manifest under Settings, Channels.", answer.Err)
 }
@@ -167,3 +188,8 @@ func (b *bot) slacks(u *url.URL) bool {
 	api, err := url.Parse(b.apiURL)
 	return u.Scheme == "https" && strings.HasSuffix(u.Host, ".slack.com") || err == nil && u.Scheme == api.Scheme && u.Host == api.Host
 }
+
+// Manifest describes the app that Slack is to create, with the scopes and events that the channel needs.
+//
+//go:embed manifest.yaml
+var Manifest string

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"sync"
 	"time"
 
 	tg "github.com/go-telegram/bot"
@@ -18,7 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/channel"
 )
 
-var sendableSecret = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`) })
+var sendableSecret = regexp.MustCompile(`^[A-Za-z0-9_-]{1,256}$`)
 
 func (b *bot) identity(ctx context.Context) (*models.User, error) {
 	if self := b.self.Load(); self != nil {
@@ -33,15 +32,19 @@ func (b *bot) identity(ctx context.Context) (*models.User, error) {
 
 // Listen polls. The library's own poller confirms updates before they are handled, so it would lose them in a crash.
 func (b *bot) Listen(ctx context.Context) error {
-	if b.WebhookSecret != "" && !sendableSecret().MatchString(b.WebhookSecret) {
-		return channel.Refuse("TELEGRAM_WEBHOOK_SECRET must be 1 to 256 of A-Z, a-z, 0-9, _ and -. Until it is, every update is refused.")
+	if b.WebhookSecret != "" && !sendableSecret.MatchString(b.WebhookSecret) {
+		return channel.Misconfigured("channels.telegram.webhookSecret",
+			"{setting} must be 1 to 256 of A-Z, a-z, 0-9, _ and -.",
+			"Until it is, every update is refused.")
 	}
 	if _, err := b.identity(ctx); err != nil {
 		return err
 	}
 	if b.WebhookSecret != "" {
 		if hook, err := b.api.GetWebhookInfo(ctx); err == nil && hook.URL == "" {
-			return errors.New("no webhook is registered for this bot: register it as docs/channels/telegram.md shows, or unset TELEGRAM_WEBHOOK_SECRET to poll")
+			return channel.Misconfigured("channels.telegram.webhookSecret",
+				"Nothing arrives, because no webhook is registered for this bot.",
+				"Register it as the manual shows, or remove {setting} to poll.").Notice
 		}
 		b.inbox.Ready(ctx)
 		return nil
@@ -105,15 +108,14 @@ func (b *bot) poll(ctx context.Context, offset int64, wait int) ([]json.RawMessa
 	case err == nil && answer.OK:
 		return answer.Result, nil
 	case resp.StatusCode == http.StatusUnauthorized:
-		return nil, errToken
+		return nil, errToken()
 	case resp.StatusCode == http.StatusConflict && bytes.Contains([]byte(answer.Description), []byte("webhook is active")):
 		_, err := b.api.DeleteWebhook(ctx, &tg.DeleteWebhookParams{})
 		return nil, classify(err)
 	case resp.StatusCode == http.StatusConflict:
 		return nil, errors.New("another program is polling with this bot's token: stop it, or give Cabinet a bot of its own")
 	}
-	failure := fmt.Errorf("polling Telegram gave status %d %s", resp.StatusCode, answer.Description)
-	return nil, channel.Delay{Cause: failure, After: time.Duration(answer.Parameters.RetryAfter) * time.Second}
+	return nil, channel.Delay{Cause: errUnwell, After: time.Duration(answer.Parameters.RetryAfter) * time.Second}
 }
 
 // ServeHTTP is the webhook. Without a secret that Telegram can send, only a guess could match, so nothing does.
@@ -121,7 +123,7 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	given := r.Header.Get("X-Telegram-Bot-Api-Secret-Token")
 	var update models.Update
 	switch {
-	case !sendableSecret().MatchString(b.WebhookSecret) || subtle.ConstantTimeCompare([]byte(given), []byte(b.WebhookSecret)) != 1:
+	case !sendableSecret.MatchString(b.WebhookSecret) || subtle.ConstantTimeCompare([]byte(given), []byte(b.WebhookSecret)) != 1:
 		http.Error(w, "The secret token is wrong.", http.StatusUnauthorized)
 	case json.NewDecoder(r.Body).Decode(&update) != nil:
 		http.Error(w, "The update is not valid JSON.", http.StatusBadRequest)

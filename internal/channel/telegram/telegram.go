@@ -3,6 +3,8 @@
 package telegram
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"html"
@@ -117,6 +119,14 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 	return classify(err)
 }
 
+// Upload implements channel.Uploader.
+func (b *bot) Upload(ctx context.Context, p channel.Part) error {
+	chat, topic := target(p.To)
+	file := &models.InputFileUpload{Filename: p.File.Name, Data: bytes.NewReader(p.File.Data)}
+	_, err := b.api.SendDocument(ctx, &tg.SendDocumentParams{ChatID: chat, MessageThreadID: topic, Document: file})
+	return classify(err)
+}
+
 // plain removes the tags of a part, in which every other angle bracket is escaped.
 func plain(part string) string {
 	pieces := strings.Split(part, "<")
@@ -126,24 +136,49 @@ func plain(part string) string {
 	return html.UnescapeString(strings.Join(pieces, ""))
 }
 
-var errToken = channel.Refusal{Reason: "Telegram refuses the bot's token. Get one from @BotFather, and set TELEGRAM_BOT_TOKEN or the agent's binding."}
+func errToken() error {
+	return channel.Misconfigured("channels.telegram.botToken",
+		"Telegram refuses the bot's token.",
+		"Get one from @BotFather, and enter it as {setting}.")
+}
 
+// classify words the library's errors, which quote whatever body they got.
 func classify(err error) error {
 	limited, isLimited := errors.AsType[*tg.TooManyRequestsError](err)
 	_, lost := errors.AsType[*url.Error](err)
 	switch {
-	case err == nil, lost, strings.HasPrefix(err.Error(), "error read response"), strings.HasPrefix(err.Error(), "error decode response result"):
+	case err == nil, lost:
 		return err
+	case strings.HasPrefix(err.Error(), "error read response"), strings.HasPrefix(err.Error(), "error decode response result"):
+		return errors.New("the answer from Telegram was cut short or could not be read")
 	case isLimited:
-		return channel.Delay{Cause: err, After: time.Duration(limited.RetryAfter) * time.Second}
+		cause := errors.New("the bot has reached Telegram's rate limit")
+		return channel.Delay{Cause: cause, After: time.Duration(limited.RetryAfter) * time.Second}
 	case errors.Is(err, tg.ErrorUnauthorized), errors.Is(err, tg.ErrorNotFound):
-		return errToken
+		return errToken()
 	case errors.Is(err, tg.ErrorForbidden):
-		return channel.Refuse("Telegram says: %v. The person must start or unblock the bot, or add it to the group again.", err)
+		return channel.Refuse("Telegram says: %s. The person must start or unblock the bot, or add it to the group again.", reason(err))
 	case errors.Is(err, tg.ErrorBadRequest):
-		return channel.Refuse("Telegram says: %v.", err)
+		return channel.Refuse("Telegram says: %s.", reason(err))
 	}
-	return channel.Delay{Cause: err} // a server's error
+	return channel.Delay{Cause: errUnwell}
+}
+
+var errUnwell = errors.New("there was no proper answer from Telegram, or from a proxy on the way; Cabinet keeps trying")
+
+// reason returns Telegram's own words out of "forbidden, Forbidden: bot was blocked by the user".
+func reason(err error) string {
+	_, words, _ := strings.Cut(err.Error(), ": ")
+	return cmp.Or(words, err.Error())
+}
+
+// Contact implements channel.Named.
+func (b *bot) Contact(ctx context.Context) (channel.Contact, error) {
+	self, err := b.identity(ctx)
+	if err != nil {
+		return channel.Contact{}, err
+	}
+	return channel.Contact{Name: "@" + self.Username, URL: "https://t.me/" + url.PathEscape(self.Username)}, nil
 }
 
 func (b *bot) Typing(ctx context.Context, to channel.Destination, _ string) {
@@ -158,7 +193,7 @@ func (b *bot) Fetch(ctx context.Context, f channel.File) ([]byte, error) {
 	if errors.Is(err, tg.ErrorBadRequest) {
 		return nil, fault.TooLarge("Telegram did not hand over %s: it gives bots files of up to 20 MB. Upload it on the web instead.", f.Name)
 	} else if err != nil {
-		return nil, err
+		return nil, classify(err)
 	}
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, b.api.FileDownloadLink(file), nil)
 	if err != nil {

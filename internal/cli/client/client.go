@@ -12,9 +12,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"mime"
 	"mime/multipart"
 	"net"
 	"net/http"
+	"path/filepath"
 	"strings"
 	"time"
 )
@@ -96,6 +98,18 @@ func (c *Client) Call(ctx context.Context, method, path string, body, out any) e
 		return fmt.Errorf("read the server's answer: %w", err)
 	}
 	return nil
+}
+
+// Download returns the file at a path, and the name that the server gives it.
+func (c *Client) Download(ctx context.Context, path string) (data []byte, name string, err error) {
+	resp, err := c.Do(ctx, http.MethodGet, path, nil)
+	if err != nil {
+		return nil, "", err
+	}
+	defer resp.Body.Close()
+	_, parameters, _ := mime.ParseMediaType(resp.Header.Get("Content-Disposition"))
+	data, err = io.ReadAll(resp.Body)
+	return data, filepath.Base(parameters["filename"]), err
 }
 
 // Do makes a request and returns a successful response, whose body the caller closes.

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/disk"
 )
 
 // Spawn runs this program as a server that outlives the terminal, and waits until
@@ -19,6 +21,9 @@ func Spawn(ctx context.Context, home string, environ []string) (Server, error) {
 	program, err := os.Executable()
 	if err != nil {
 		return Server{}, err
+	}
+	if err := disk.Check(home); disk.Full(err) {
+		return Server{}, err // the server could not even write why it ended
 	}
 	if err := os.MkdirAll(filepath.Join(home, "logs"), 0o700); err != nil {
 		return Server{}, err

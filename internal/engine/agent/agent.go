@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
 
@@ -67,14 +66,12 @@ func matches(patterns []string, tool string) bool {
 // Prompt returns the agent's part of the system text.
 func (a Agent) Prompt() string { return strings.TrimSpace(a.Soul + "\n\n" + a.Instructions) }
 
-var frontMatter = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
-})
+var frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\z)`)
 
 // with returns the agent as a soul.md changes it. What the file leaves out stays.
 func (a Agent) with(file, text string) (Agent, error) {
 	text = strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
-	if head := frontMatter().FindStringSubmatch(text); head != nil {
+	if head := frontMatter.FindStringSubmatch(text); head != nil {
 		if err := yaml.Unmarshal([]byte("\n"+head[1]), &a); err != nil {
 			return a, fault.Invalid("%s: the lines between the two --- marks are not valid (%v). Mend them, or remove them to keep the defaults.", file, err)
 		}

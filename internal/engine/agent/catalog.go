@@ -20,9 +20,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-var validID = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
-})
+var validID = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
 
 // A Catalog finds agents. It reads the workspace afresh each time, so an edit holds from the next turn.
 type Catalog struct {
@@ -75,7 +73,7 @@ func (c *Catalog) get(settings *config.Settings, id string) (Agent, error) {
 	missing := func() error {
 		return fault.NotFound("There is no agent of that name. Add one as agents/<id>/soul.md in the workspace.")
 	}
-	if !validID().MatchString(id) {
+	if !validID.MatchString(id) {
 		return Agent{}, missing()
 	}
 	a, shipped := c.Shipped(id)

@@ -23,7 +23,7 @@ func (c *Catalog) SetPrompt(id, prompt string) error {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return fmt.Errorf("read soul.md: %w", err)
 	}
-	head := strings.TrimSpace(frontMatter().FindString(strings.ReplaceAll(strings.TrimPrefix(string(old), "\uFEFF"), "\r\n", "\n")))
+	head := strings.TrimSpace(frontMatter.FindString(strings.ReplaceAll(strings.TrimPrefix(string(old), "\uFEFF"), "\r\n", "\n")))
 	prompt = strings.TrimSpace(prompt)
 	if shipped, _ := c.Shipped(id); prompt == shipped.Soul {
 		prompt = "" // a copy would miss the next release's improvements

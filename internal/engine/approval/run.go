@@ -7,8 +7,10 @@ import (
 	"fmt"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
@@ -25,27 +27,27 @@ type job struct {
 func (job) Kind() string { return "approved_call" }
 
 // work runs an approved call. One that an earlier attempt had started is reported as unknown.
-func (d *Desk) work(ctx context.Context, j queue.Job[job]) error {
-	eff, err := d.e.Ledger.Load(ctx, d.e.DB, j.Args.ID)
+func (d *Service) work(ctx context.Context, j queue.Job[job]) error {
+	eff, err := d.Ledger.Load(ctx, d.DB, j.Args.ID)
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
 		return nil // its conversation was deleted
 	case err != nil:
 		return err
 	case eff.Status == effect.Running:
-		return d.conclude(ctx, eff, tool.Result{}, turn.ErrUnknown)
+		return d.recordResult(ctx, eff, tool.Result{}, turn.ErrUnknown)
 	case eff.Status != effect.Approved:
 		return nil
 	}
 	t, caller, err := d.entitled(ctx, eff)
 	if _, refused := fault.Message(err); refused {
-		return d.conclude(ctx, eff, tool.Result{}, err)
+		return d.recordResult(ctx, eff, tool.Result{}, err)
 	} else if err != nil {
 		return err
 	}
 	var mine bool
-	err = d.e.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		mine, err = d.e.Ledger.Move(ctx, tx, eff.ID, effect.Approved, effect.Running)
+	err = d.DB.Write(ctx, func(tx *db.Tx) (err error) {
+		mine, err = d.Ledger.Move(ctx, tx, eff.ID, effect.Approved, effect.Running)
 		return err
 	})
 	if err != nil || !mine {
@@ -56,37 +58,42 @@ func (d *Desk) work(ctx context.Context, j queue.Job[job]) error {
 	if failure != nil && ctx.Err() != nil {
 		failure = turn.ErrUnknown
 	}
-	return d.conclude(context.WithoutCancel(ctx), eff, result, failure)
+	return d.recordResult(context.WithoutCancel(ctx), eff, result, failure)
 }
 
 // entitled returns the call's tool and caller, if the agent and the person may still make it.
-func (d *Desk) entitled(ctx context.Context, eff effect.Effect) (t tool.Tool, caller tool.Caller, err error) {
-	c, err := d.e.Conversations.Load(ctx, d.e.DB, eff.ConversationID)
+func (d *Service) entitled(ctx context.Context, eff effect.Effect) (t tool.Tool, caller tool.Caller, err error) {
+	c, err := d.Conversations.Load(ctx, d.DB, eff.ConversationID)
 	if err != nil {
 		return t, caller, err
 	}
-	asked, err := d.e.Conversations.LoadTurn(ctx, d.e.DB, eff.TurnID)
+	asked, err := d.Conversations.LoadTurn(ctx, d.DB, eff.TurnID)
 	if err != nil {
 		return t, caller, err
 	}
-	s, err := d.e.Situate(ctx, c, asked, eff.Agent)
+	s, err := d.Engine.Situate(ctx, c, asked, eff.Agent)
 	if err != nil {
 		return t, caller, err
 	}
 	t, offered := s.Tools[eff.Tool]
-	if !offered || s.Caller.Clearance.Level < eff.Level || c.ProposeOnly {
+	if !offered || !s.MayHold(eff.Label) || c.ProposeOnly {
 		return t, caller, fault.Forbidden("It did not run, because it is no longer allowed in this conversation.")
 	}
 	caller = s.Caller
-	caller.CallID, caller.Tainted, caller.Approved = eff.CallID, eff.Tainted, true
+	caller.CallID, caller.Label, caller.Approved = eff.CallID, caller.Label.Join(eff.Label.Marks()), true
+	if caller.From, err = d.Ledger.Inputs(ctx, eff); err != nil {
+		return t, caller, err
+	}
+	caller.Clearance = caller.Clearance.For(caller.Label)
 	_, err = t.Plan(ctx, caller, eff.Input)
 	return t, caller, err
 }
 
-func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Result, failure error) error {
+func (d *Service) recordResult(ctx context.Context, eff effect.Effect, result tool.Result, failure error) error {
 	from := eff.Status
-	eff.Summary = d.repeatable(ctx, d.e.DB, eff)
-	in := turn.Input{Options: conversation.Options{Tainted: result.Tainted}}
+	eff.Summary = d.repeatable(ctx, d.DB, eff)
+	in := turn.Input{Options: conversation.Options{Label: access.Label{Tainted: result.Tainted}}}
+	in.From = lineage.Given(result.From...)
 	if failure == nil {
 		eff.Status, in.Attachments = effect.Done, result.Sources
 		in.Text = fmt.Sprintf("The held %s call was approved and has run: %s", eff.Tool, eff.Summary) + ResultHeading + cmp.Or(result.Text, "(see the sources above, if any)")
@@ -98,7 +105,16 @@ func (d *Desk) conclude(ctx context.Context, eff effect.Effect, result tool.Resu
 			eff.Status = effect.Unknown
 			in.Options.Canned = "This was interrupted and not repeated, so its outcome is unknown. Please check it: " + eff.Summary
 		}
-		in.Text = fmt.Sprintf("The held %s call was approved but did not succeed: %s\n%s", eff.Tool, eff.Summary, d.e.Explain(failure))
+		in.Text = fmt.Sprintf("The held %s call was approved but did not succeed: %s\n%s", eff.Tool, eff.Summary, d.Engine.Explain(failure))
 	}
 	return d.move(ctx, eff, from, func(tx *db.Tx) error { return d.report(ctx, tx, eff, in) })
+}
+
+// MarkInterrupted keeps a call of a restored database from running. A server then tells its conversation to check the outcome.
+func MarkInterrupted(ctx context.Context, tx *db.Tx, callID string) error {
+	id, err := effect.MarkStarted(ctx, tx, callID)
+	if err != nil {
+		return err
+	}
+	return queue.Leave(ctx, tx, queue.Chat, job{id})
 }

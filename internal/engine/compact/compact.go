@@ -1,16 +1,19 @@
 // Package compact decides where a conversation's prompt starts. It summarises old
 // turns when the window fills, and rebuilds the prompt from what is still allowed
-// when a clearance has fallen or a source was taken back. It deletes nothing.
+// when a clearance has fallen or an answer was hidden, shown again or erased. It deletes nothing.
 package compact
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 )
 
@@ -23,20 +26,24 @@ const (
 
 // A Compactor prepares the engine's turns.
 type Compactor struct {
-	Engine *turn.Engine
+	DB            *db.DB
+	Log           *slog.Logger
+	Settings      func() *config.Settings
+	Conversations *conversation.Store
+	Model         llm.Completer
 	// Models returns the models that write summaries.
 	Models func() []string
 	// Window returns how many tokens a prompt for some models may have.
 	Window func(models []string) int
 }
 
-// Prepare is for Engine.OnPrepare.
+// Prepare summarises the start of a conversation that has grown too long, or that has lost a source.
 func (k Compactor) Prepare(ctx context.Context, s *turn.Situation) error {
-	above := func(e conversation.Entry) bool { return e.Level > s.Turn.Level }
+	above := func(e conversation.Entry) bool { return !s.MayHold(e.Label) }
 	if !s.Overflow && (s.Conversation.Revocations > 0 || slices.ContainsFunc(s.Transcript, above)) {
 		return k.rebuild(ctx, s)
 	}
-	settings := k.Engine.Settings().Agent.Compaction
+	settings := k.Settings().Agent.Compaction
 	if !settings.Enabled || len(s.Transcript) == 0 {
 		return nil
 	}
@@ -93,7 +100,7 @@ func (k Compactor) compact(ctx context.Context, s *turn.Situation, cut, window i
 	}
 	text, err := k.summarise(ctx, s, lines(old), window)
 	if err != nil {
-		k.Engine.Log.Warn("a conversation could not be summarised, and stays as it is", "conversation", s.Conversation.ID, "error", err)
+		k.Log.Warn("a conversation could not be summarised, and stays as it is", "conversation", s.Conversation.ID, "error", err)
 		return context.Cause(ctx)
 	}
 	turns, err := k.allowed(ctx, s, old[len(old)-1].TurnID)
@@ -102,7 +109,7 @@ func (k Compactor) compact(ctx context.Context, s *turn.Situation, cut, window i
 	}
 	summary := conversation.Entry{Message: message(text, instructions(turns, window))}
 	for _, e := range slices.Backward(old) {
-		summary.Tainted = summary.Tainted || e.Tainted
+		summary.Label = summary.Label.Join(e.Label.Marks())
 		for _, id := range e.Sources {
 			if len(summary.Sources) < keptSources && !slices.Contains(summary.Sources, id) {
 				summary.Sources = append(summary.Sources, id)
@@ -114,7 +121,7 @@ func (k Compactor) compact(ctx context.Context, s *turn.Situation, cut, window i
 		start = s.Transcript[cut].ID
 	}
 	s.Compacted = true
-	return k.move(ctx, s, start, summary, false)
+	return k.move(ctx, s, start, summary, conversation.Tail(old), false)
 }
 
 // rebuild starts the prompt after all that was said, with the questions and answers that its readers may still see.
@@ -125,16 +132,22 @@ func (k Compactor) rebuild(ctx context.Context, s *turn.Situation) error {
 	}
 	var summary conversation.Entry
 	var said []string
+	var held []lineage.Ref
 	for _, t := range turns {
+		if t.Answer != "" || t.Options.Machine && t.Input != "" {
+			held = append(held, t.Ref())
+			summary.Label = summary.Label.Join(t.Label.Marks())
+			summary.Sources = append(summary.Sources, t.Outcome.Cited...)
+		}
 		if t.Input != "" {
 			said = append(said, "User ("+t.CreatedAt.In(s.Caller.Zone).Format(time.DateOnly)+"): "+t.Input)
-			summary.Tainted = summary.Tainted || t.Options.Tainted
+			summary.Label = summary.Label.Join(t.Options.Label.Marks())
 		}
 		if t.Answer != "" {
 			said = append(said, "Assistant: "+t.Answer)
-			summary.Tainted = summary.Tainted || t.Outcome.Tainted
 		}
 	}
+	summary.Sources = summary.Sources[max(0, len(summary.Sources)-keptSources):]
 	if len(said) > 0 {
 		window := k.Window(s.Models)
 		text, whole := latest(said, window*bytesPerToken/4)
@@ -148,15 +161,15 @@ func (k Compactor) rebuild(ctx context.Context, s *turn.Situation) error {
 		}
 		summary.Message = message(text+"\n\nSome answers are left out, because what they drew on is no longer available.", instructions(turns, window))
 	}
-	return k.move(ctx, s, 0, summary, true)
+	return k.move(ctx, s, 0, summary, held, true)
 }
 
 // allowed returns the conversation's turns up to the last one, without the inputs and answers that its prompt may not hold.
 func (k Compactor) allowed(ctx context.Context, s *turn.Situation, last int64) ([]conversation.Turn, error) {
-	turns, err := k.Engine.Conversations.Between(ctx, k.Engine.DB, s.Conversation.ID, s.Conversation.ClearedAfter+1, last)
+	turns, err := k.Conversations.Between(ctx, k.DB, s.Conversation.ID, s.Conversation.ClearedAfter+1, last)
 	for i := range turns {
 		t := &turns[i]
-		above, own := t.Level > s.Turn.Level, t.PersonID != 0 && t.PersonID == s.Conversation.PersonID
+		above, own := !s.MayHold(t.Label), t.PersonID != 0 && t.PersonID == s.Conversation.PersonID
 		command := t.Prefix == "" && len(t.Input) > 0 && t.Input[0] == '/'
 		if command || t.Options.Machine && (above || t.Withdrawn) || above && !own {
 			t.Input = ""
@@ -169,14 +182,19 @@ func (k Compactor) allowed(ctx context.Context, s *turn.Situation, last int64) (
 }
 
 // move makes prompts begin with the summary, if it has a message, and go on from the entry start.
-func (k Compactor) move(ctx context.Context, s *turn.Situation, start int64, summary conversation.Entry, rebuilt bool) error {
-	store := k.Engine.Conversations
-	summary.TurnID, summary.Kind, summary.Level = s.Turn.ID, conversation.SummaryEntry, s.Turn.Level
+// The summary stands for the held turns.
+func (k Compactor) move(ctx context.Context, s *turn.Situation, start int64, summary conversation.Entry, held []lineage.Ref, rebuilt bool) error {
+	store := k.Conversations
+	summary.TurnID, summary.Kind = s.Turn.ID, conversation.SummaryEntry
+	summary.Label = s.Turn.Label.Audience().Join(summary.Label)
 	ctx = context.WithoutCancel(ctx)
-	return k.Engine.DB.Write(ctx, func(tx *db.Tx) error {
+	return k.DB.Write(ctx, func(tx *db.Tx) error {
 		_, err := store.Hold(ctx, tx, s.Lease)
 		if err == nil && len(summary.Message.Blocks) > 0 {
 			err = store.Append(ctx, tx, s.Conversation.ID, &summary, nil)
+		}
+		if err == nil {
+			err = store.Link(ctx, tx, &s.Turn, s.Turn.Label, lineage.Given(held...)...)
 		}
 		if err == nil && rebuilt {
 			err = store.Rebuilt(ctx, tx, &s.Conversation)

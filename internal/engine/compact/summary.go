@@ -52,14 +52,25 @@ func lines(entries []conversation.Entry) (said []string) {
 func (k Compactor) summarise(ctx context.Context, s *turn.Situation, said []string, window int) (summary string, err error) {
 	models, account := k.Models(), s.Account()
 	account.Cause = "compaction"
+	label := s.Caller.Label
+	for _, e := range s.Transcript {
+		// A prompt that is being rebuilt still has the entries that it may no longer hold, but they are not in said.
+		if s.MayHold(e.Label) || s.Overflow {
+			label = label.Join(e.Label.Marks())
+		}
+	}
+	if label.LocalOnly {
+		models = s.Models
+	}
 	const leastPart = 16000
 	for part := range slices.Chunk([]rune(strings.Join(said, "\n\n")), max(leastPart, 2*k.Window(models))) {
 		text := "<conversation>\n" + strings.ReplaceAll(string(part), "</conversation", "&lt;/conversation") + "\n</conversation>\n\nWrite the summary."
 		if summary != "" {
 			text = "Your summary of what came before, to be merged into the new one:\n" + summary + "\n\n" + text
 		}
-		reply, err := k.Engine.Model.Complete(ctx, llm.Request{
+		reply, err := k.Model.Complete(ctx, llm.Request{
 			Models: models, System: []string{task}, Messages: []llm.Message{llm.UserText(text)}, Effort: "low", OneOff: true, Account: account,
+			Label: label,
 		}, nil)
 		if err != nil {
 			return "", err
@@ -93,7 +104,7 @@ func instructions(turns []conversation.Turn, window int) string {
 	const shortMessage = 400 // is kept whole, since its sentences may lean on each other
 	var rules []string
 	for _, t := range turns {
-		if t.Options.Machine || t.Options.Tainted {
+		if t.Options.Machine || t.Options.Label.Tainted {
 			continue
 		}
 		found := slices.DeleteFunc(sentence.FindAllString(t.Input, -1), func(s string) bool { return !standing.MatchString(s) })

@@ -5,192 +5,265 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/cabinet/cabinet/internal/engine/figure/mention"
+	"github.com/cabinet/cabinet/internal/engine/figure/term"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
-// A witness is a text that can vouch for figures: a source, or the user.
-type witness struct {
-	id       int64
-	ref      string // empty for the user
-	text     string
-	passage  bool // retrieved, so it may have nothing to do with the answer
-	computed bool
-	percents bool          // a heading says that bare numbers may be percentages
-	words    map[stem]bool // of a passage, once needed
-}
-
-// A fact is a number that a witness holds.
-type fact struct {
-	number
-	from    *witness
-	scales  []float64 // that a heading allows it, such as 1000 for "in thousands"
-	scaled  bool      // surely in one of those scales
-	lead    float64
-	year    bool     // perhaps, so that it is never rounded
-	about   *subject // in a passage, once needed
-	minus   bool     // of a computed result, which has no text to say so
-	stated  bool     // some figure of the answer matches it
-	assumed bool     // only typed into a calculation
-	rests   []Assumption
-	feeds   []int64 // the calculations that it was copied into
-}
-
+// evidence is all the facts that can support a text's figures.
 type evidence struct {
-	facts    []fact
-	passages []*witness
-	results  int // how many of the facts were computed
-	figures  int // how many the answer has
+	Input
+	bodies []*body
+	byID   map[int64]*body
+	// shown has, for a fact of a whole file, the given sources in which the model saw it.
+	shown map[*fact][]int64
+	// aliases has the words that a query put beside a file's fact.
+	aliases map[*fact][]term.Term
+	// sizes counts the facts that each given source shows.
+	sizes   map[int64]int
+	columns map[int64][]*queryColumn
+	winners map[*body][]*body // memo of overruling
+	// corrected has a body for each of the Corrections.
+	corrected []*body
+
+	assumed     []*fact          // the constants that no source gives
+	typed       map[float64]bool // memo of wasTyped
+	effort      int              // see mostEffort
+	rescaled    body             // copies of files' facts, in the scales that passages state; see showFrom
+	entityTerms [][]term.Term    // memo of entities
+
+	claims  []*claim         // those of the text, once they are read
+	periods []mention.Period // all that the text and its question name
+	framing []mention.Period // those among them that are not only compared with
+
+	question        []term.Term
+	questionPeriods []mention.Period
+	questionSetting string
+	asksWhatIf      bool
 }
 
-func gather(given []source.Source, said []string, cited []int64) *evidence {
-	e := &evidence{}
-	for _, text := range said {
-		e.addText(&witness{text: text})
+func gather(in Input, cited []int64) *evidence {
+	e := &evidence{
+		Input: in, byID: map[int64]*body{}, shown: map[*fact][]int64{}, aliases: map[*fact][]term.Term{},
+		sizes: map[int64]int{}, columns: map[int64][]*queryColumn{}, winners: map[*body][]*body{},
 	}
-	var computed []source.Source
-	for _, s := range given {
+	for _, file := range in.Files {
+		e.bodies = append(e.bodies, file.body)
+	}
+	e.addBody(&e.rescaled)
+	e.addSaid()
+	e.addCorrections()
+	var workings []source.Source
+	for _, src := range in.Sources {
 		switch {
-		case s.Deleted, s.Kind == source.Chart:
-		case (s.Kind == source.Knowledge || s.Kind == source.Conversation) && !slices.Contains(cited, s.ID):
-		case s.Kind == source.Calculation, s.Kind == source.Query:
-			computed = append(computed, s)
+		case src.Deleted || e.byID[src.ID] != nil, src.Kind == source.Chart:
+		case src.Kind == source.Knowledge && !slices.Contains(cited, src.ID): // a guide's numbers are examples
+		case (src.Kind == source.Query || src.Kind == source.Calculation) && len(src.Facts()) == 0:
+			workings = append(workings, src)
+		case src.Kind == source.Conversation, src.Kind == source.Memory:
+			e.addRecalled(src)
 		default:
-			e.addText(&witness{id: s.ID, ref: s.Ref(), text: s.Text, passage: s.Kind != source.Company})
+			e.addPassage(src)
 		}
 	}
-	// In the order made, since one's result can be the next one's input.
-	slices.SortStableFunc(computed, func(a, b source.Source) int { return cmp.Compare(a.ID, b.ID) })
-	for _, s := range computed {
-		e.addWorking(s)
+	// A calculation may use the result of a query, and of an earlier calculation.
+	slices.SortStableFunc(workings, func(a, b source.Source) int { return cmp.Compare(a.ID, b.ID) })
+	for _, src := range workings {
+		if src.Kind == source.Query {
+			e.addQuery(src)
+		}
 	}
-	for i := range e.facts {
-		e.facts[i].lead = leadOf(e.facts[i].value)
+	for _, src := range workings {
+		if src.Kind == source.Calculation {
+			e.addCalculation(src)
+		}
 	}
 	return e
 }
 
-var decimalComma = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d,\d\d?\b|\d\.\d{3}\.\d{3}|\d\.\d{3} ?(€|EUR)`) })
-
-func (e *evidence) addText(w *witness) {
-	numbers := scan(w.text)
-	if w.passage {
-		e.passages = append(e.passages, w)
-	}
-	var scales []float64
-	scales, w.percents = headings(w.text, numbers)
-	continental := sync.OnceValue(func() bool { return decimalComma().MatchString(w.text) })
-	e.facts = slices.Grow(e.facts, len(numbers))
-	hasTable := strings.Contains(w.text, " | ")
-	for i, n := range numbers {
-		if w.passage && !inCell(w.text, n) && isLabel(w.text, n) {
-			continue
-		}
-		f := fact{number: n, from: w, year: isYear(n) && (!w.passage || !inNamedRow(w.text, n)) && isLabel(w.text, n)}
-		if len(scales) > 0 && n.scale == 1 && !n.percent && !n.multiple && !n.spelled && (!hasTable || underHeading(w.text, n)) {
-			f.scales, f.scaled = scales, w.passage
-		}
-		e.facts = append(e.facts, f)
-		if n.step == 0.001 && n.value >= 1 && n.value < 1000 && continental() { // "4.200" for 4,200
-			f.value, f.step = n.value*1000, 1
-			e.facts = append(e.facts, f)
-		}
-		if joined, ok := joinGroups(w.text, numbers[i:]); ok {
-			f.number = joined
-			e.facts = append(e.facts, f)
-		}
+func (e *evidence) addBody(b *body) {
+	e.bodies = append(e.bodies, b)
+	if b.ID != 0 {
+		e.byID[b.ID] = b
+		e.sizes[b.ID] += len(b.facts)
 	}
 }
 
-// inCell reports whether a number fills a table's cell in a row that starts with a name, where 2000 is no year.
-func inCell(text string, n number) bool {
-	rest := strings.TrimLeft(text[n.end:], " ")
-	return !n.glued && strings.HasSuffix(strings.TrimRight(text[:n.start], " "), "|") && (rest == "" || rest[0] == '|' || rest[0] == '\n')
+var bracketed = regexp.MustCompile(`\([^()]*\)`)
+
+// withoutComparisons drops the asides that hold an amount. In "MRR $350K (August $338K)", August is not what is asked about.
+func withoutComparisons(question string) string {
+	return bracketed.ReplaceAllStringFunc(question, func(aside string) string {
+		if slices.ContainsFunc(quantity.Amounts(aside), func(a quantity.Amount) bool { return !a.YearLike() }) {
+			return ""
+		}
+		return aside
+	})
 }
 
-// inNamedRow reports whether a cell's row has a label and amounts other than years, and so is no header.
-func inNamedRow(text string, n number) bool {
-	from, to := sentenceAround(text, n)
-	label, cells, _ := strings.Cut(strings.TrimPrefix(text[from:to], "|"), "|")
-	return strings.TrimSpace(label) != "" && slices.ContainsFunc(scan(cells), func(cell number) bool { return !isLabel(cells, cell) })
-}
-
-// underHeading reports whether a table's scale applies to a number: not to a sentence beside the table, nor to an amount per share.
-func underHeading(text string, n number) bool {
-	from, to := sentenceAround(text, n)
-	if !strings.Contains(text[from:to], "|") {
-		return to-from <= 60
-	}
-	return n.step > 0.01 || !strings.Contains(rowLabel(text[from:to]), "per ") || strings.Contains(rowLabel(text[from:to]), "except")
-}
-
-// joinGroups reads "1 234 567,50", which only the context can tell from three numbers.
-func joinGroups(text string, numbers []number) (number, bool) {
-	n, joined := numbers[0], false
-	if len(n.digits) > 3 || n.spelled {
-		return n, false
-	}
-	for _, next := range numbers[1:min(len(numbers), 5)] {
-		if n.step != 1 || next.start != n.end+1 || text[n.end] != ' ' || !isDigit(text, next.start+2) || next.value >= 1000 {
+func (e *evidence) addSaid() {
+	const longestQuestion, mostRead = 2000, 200_000
+	read := 0
+	for i, words := range e.Said {
+		if i == 0 {
+			question := words[:min(len(words), longestQuestion)]
+			e.question, e.questionPeriods, e.questionSetting = mention.Question(withoutComparisons(question))
+			e.asksWhatIf = whatIfs.Any(term.Words(question))
+		}
+		if read += len(words); read > mostRead && i > 0 {
 			break
 		}
-		next.start, next.value, next.currency = n.start, n.value*1000+next.value, cmp.Or(n.currency, next.currency)
-		n, joined = next, true
+		b := &body{isStated: true}
+		b.addText(extract.Tabulate(words), "")
+		e.addBody(b)
 	}
-	return n, joined
+	confirmed := &body{isStated: true}
+	confirmed.addCarried(e.Confirmed)
+	e.addBody(confirmed)
 }
 
-// headings returns the scales that a text declares apart from any one number, as
-// in "in thousands", "£m" or "$'000", and whether it so declares percentages.
-func headings(text string, numbers []number) (scales []float64, percents bool) {
-	add := func(scale float64) {
-		if scale > 0 && !slices.Contains(scales, scale) {
-			scales = append(scales, scale)
+// fileOf returns the whole file that a version of a document is, if the check has it.
+func (e *evidence) fileOf(origin string, version int64) *body {
+	for _, file := range e.Files {
+		if file.body.Origin == origin && file.body.Version == version {
+			return file.body
 		}
 	}
-	from := 0
-	for i := 0; i <= len(numbers); i++ {
-		to, next := len(text), len(text)
-		if i < len(numbers) {
-			to, next = max(from, numbers[i].start), numbers[i].end
-			if numbers[i].digits == "000" && !isDigit(text, to-2) || (numbers[i].digits == "1,000" || numbers[i].digits == "1.000") && strings.HasPrefix(text[next:], "s") {
-				add(1e3)
-			}
-		}
-		between := text[from:to]
-		percents = percents || strings.Contains(between, "%")
-		for at := 0; at < len(between); at++ {
-			word := letters(between, at)
-			if word == "" {
-				continue
-			}
-			percents = percents || (len(word) >= 7 && strings.EqualFold(word[:7], "percent")) || word == "pct"
-			add(declaredScale(between[:at], word))
-			at += len(word)
-		}
-		from = next
-	}
-	return scales, percents
+	return nil
 }
 
-func declaredScale(before, word string) float64 {
-	if len(word) >= 4 && len(word) <= 5 { // "USDm", "kEUR", "TEUR"
-		if currencyOf(word[:3]) != "" {
-			return scaleOf(word[3:])
-		}
-		if currencyOf(word[1:]) != "" {
-			return scaleOf(strings.Replace(word[:1], "T", "k", 1))
+// addPassage adds a source's facts. Where its whole file has the same number, the file's fact
+// stands for it, since the passage may be cut off from its headings.
+func (e *evidence) addPassage(src source.Source) {
+	b := &body{Source: src, isStated: src.Kind == source.Company && src.Title == ProfileTitle}
+	file := e.fileOf(src.Origin, src.Version)
+	if file != nil && src.Kind == source.Document && e.locate(src, file) {
+		e.addBody(b)
+		return
+	}
+	b.read(src)
+	if src.Kind == source.External && len(src.Facts()) == 0 {
+		b.facts = slices.DeleteFunc(b.facts, e.wasTyped)
+	}
+	if src.Kind == source.Document || src.Kind == source.Web {
+		b.survey()
+	}
+	if file != nil && src.Kind == source.Document {
+		e.sizes[src.ID] = len(b.facts)
+		b.about, b.fiscalLag = file.about, file.fiscalLag
+		b.facts = slices.DeleteFunc(b.facts, func(printed *fact) bool { return e.showFrom(file, printed, src.ID) })
+	}
+	e.addBody(b)
+}
+
+// locate finds a passage's lines in the text of its file, and notes the facts on them. It reports whether it could.
+func (e *evidence) locate(passage source.Source, file *body) bool {
+	lines := strings.Split(passage.Text, "\n")
+	longest := slices.MaxFunc(lines, func(a, b string) int { return len(a) - len(b) })
+	anchor := strings.Index(file.Text, longest)
+	if anchor < 0 || longest == "" {
+		return false
+	}
+	showLine := func(start int, line string) {
+		first, _ := slices.BinarySearchFunc(file.facts, start, func(f *fact, at int) int { return f.Start - at })
+		for _, f := range file.facts[first:] {
+			if f.Start >= start+len(line) {
+				break
+			}
+			e.show(f, passage.ID)
+			e.sizes[passage.ID]++
 		}
 	}
-	scale := scaleOf(word)
-	if len(word) > 2 || scale == 0 {
-		return scale
+	middle := slices.Index(lines, longest)
+	at := anchor
+	for _, line := range slices.Backward(lines[:middle]) {
+		if found := strings.LastIndex(file.Text[:at], line); found >= 0 {
+			at = found
+			showLine(at, line)
+		}
 	}
-	before = strings.TrimRight(before, " '’")
-	for _, sign := range []string{"$", "€", "£", "¥", "USD", "EUR", "GBP", "CHF", "SEK", "RMB"} {
-		if strings.HasSuffix(before, sign) {
-			return scale
+	at = anchor
+	for _, line := range lines[middle:] {
+		if found := strings.Index(file.Text[at:], line); found >= 0 {
+			showLine(at+found, line)
+			at += found + len(line)
+		}
+	}
+	return true
+}
+
+// showFrom notes the file's facts that a passage prints, and reports whether there are any.
+func (e *evidence) showFrom(file *body, printed *fact, id int64) bool {
+	same := file.near(printed.Kind, printed.position(), printed.Step/2)
+	isSameRow := func(f *fact) bool { return f.Label == printed.Label || sharesWord(f.Own, printed.Own) }
+	if slices.ContainsFunc(same, isSameRow) {
+		same = slices.DeleteFunc(same, func(f *fact) bool { return !isSameRow(f) })
+	} else if !printed.isCell() {
+		return false // a number in a title or a note
+	}
+	const mostAlike = 40
+	for _, f := range same[:min(len(same), mostAlike)] {
+		e.show(f, id)
+		// The passage may state a scale, in a corner of its table, that the sheet's facts lack.
+		if printed.scale() > 0 && len(f.Scales) == 0 && f.carried != nil && f.Unit == "" {
+			scaled := *f
+			scaled.Scales, scaled.carried = printed.Scales, new(*f.carried)
+			scaled.carried.Value, scaled.carried.Scale = decimal(scaled.amount()), scaled.scale()
+			e.show(&scaled, id)
+			e.rescaled.facts = append(e.rescaled.facts, &scaled)
+		}
+	}
+	return len(same) > 0
+}
+
+func (e *evidence) show(f *fact, id int64) {
+	if !slices.Contains(e.shown[f], id) {
+		e.shown[f] = append(e.shown[f], id)
+	}
+}
+
+// wasShown reports whether the model saw a fact, and did not only have its file on the shelf.
+func (e *evidence) wasShown(f *fact) bool {
+	return f.body.ID != 0 || f.body.isStated || len(e.shown[f]) > 0
+}
+
+// citedIn returns the first of some cited sources that shows a fact, or 0.
+func (e *evidence) citedIn(f *fact, cites []int64) int64 {
+	for _, id := range cites {
+		if f.body.ID == id || slices.Contains(e.shown[f], id) {
+			return id
+		}
+	}
+	return 0
+}
+
+// sourceOf returns the given source to which a fact leads, a cited one if there is a choice, or 0.
+func (e *evidence) sourceOf(f *fact, cites []int64) int64 {
+	if id := e.citedIn(f, cites); id != 0 && (f.body.ID == id || e.byID[id].Kind != source.Calculation) {
+		return id
+	}
+	if f.body.isStated && f.body.ID == 0 {
+		return 0
+	}
+	if f.body.ID != 0 {
+		return f.body.ID
+	}
+	for _, id := range slices.Backward(e.shown[f]) {
+		if b := e.byID[id]; b != nil && b.Kind != source.Calculation {
+			return id
+		}
+	}
+	return e.ofSameFile(f, cites)
+}
+
+// ofSameFile returns the first of some sources that is a part of a fact's file, or 0.
+func (e *evidence) ofSameFile(f *fact, ids []int64) int64 {
+	for _, id := range ids {
+		if b := e.byID[id]; b != nil && b.Origin != "" && b.Origin == f.body.Origin && b.Version == f.body.Version {
+			return id
 		}
 	}
 	return 0

@@ -1,140 +1,211 @@
-// Package figure checks an answer against what its model was given, with no
-// model call: each citation must name a given source, and each figure must stand
-// in a source or in the user's own words, allowing for rounding and scale. It
-// shows where a number comes from, not that the sentence around it is true.
+// Package figure checks what a text claims against what its model was given, with no model call.
+// Each figure is bound to a fact, and what its sentence says of it (subject, period, scenario,
+// entity, currency, unit and direction) is compared with that fact's labels. Equal digits alone
+// support nothing. docs/figures.md describes the rules.
 package figure
 
 import (
+	"math"
 	"slices"
-	"strings"
 
+	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
-// A Report is the result of a check. It is stored with the answer.
-type Report struct {
-	Cited   []int64  `json:"cited,omitempty"`   // given sources, in the order first cited
-	Unknown []string `json:"unknown,omitempty"` // cited ids, such as "S99", that were never given
-	Figures []Figure `json:"figures,omitempty"`
-	// Assumptions are the constants, found in no source, on which traced figures rest.
-	Assumptions []Assumption `json:"assumptions,omitempty"`
+// ProfileTitle is the title of the source that holds the company's profile, which a person wrote.
+const ProfileTitle = "Company profile"
+
+// An Input is a text to check, with all that may support it.
+type Input struct {
+	Text    string
+	Sources []source.Source // what the text's model was given
+	// Said holds a person's own words, latest first. The first is the question that the text answers.
+	Said []string
+	// Confirmed holds the figures that a person has confirmed. Each counts as stated.
+	Confirmed []source.Fact
+
+	// Corrections are the values that people have given in place of those of a file, oldest first.
+	Corrections []Correction
+
+	// Files are the documents behind the sources, read whole, with the current version of each that
+	// is superseded, and any others that may disagree with the text.
+	Files []*File
+	// Reruns has, by the id of a superseded query, what its SQL gives now.
+	Reruns map[int64]source.Source
+	// Books returns the value that a fact from the company's books has now, if they know the fact. It may be nil.
+	Books func(source.Fact) (source.Fact, bool)
+	// Recalled has, by the id of an earlier answer or a note, what stood behind it when it was written.
+	Recalled map[int64]Recalled
+	// Typed holds what the model wrote to files and commands. A number that comes back from those is its own.
+	Typed   []string
+	Company string // the name of the reader's own company
 }
 
-// A Figure is one number in an answer.
-type Figure struct {
-	Text   string `json:"text"`  // as the answer wrote it
-	Start  int    `json:"start"` // in bytes
-	End    int    `json:"end"`
-	Traced bool   `json:"traced"`
-	Source string `json:"source,omitempty"` // such as "S12"; empty for the user's own words
-	// Assumed marks an untraced figure that the model typed into the calculation or query named by Source.
-	Assumed bool `json:"assumed,omitempty"`
+// Recalled is what stood behind stored words: what a person said, and the figures of the model's answer.
+type Recalled struct {
+	Said    []string
+	Figures []Figure
 }
 
-// An Assumption is a constant that the model typed into a calculation or a query.
-type Assumption struct {
-	Name   string `json:"name,omitempty"`
-	Value  string `json:"value"`
-	Source string `json:"source"`
-}
-
-// Untraced counts the figures that lead nowhere, assumptions included.
-func (r Report) Untraced() int {
-	n := 0
-	for _, f := range r.Figures {
-		if !f.Traced {
-			n++
+// Check binds each figure of a text to a fact, and gives it a status.
+func Check(in Input) Report {
+	text := mention.Answer(in.Text)
+	report := citationsOf(text, in.Sources)
+	hasChart := slices.ContainsFunc(text.Citations, func(c mention.Citation) bool { return c.Chart })
+	if len(text.Mentions) == 0 && !hasChart {
+		return report
+	}
+	e := gather(in, report.Cited)
+	claims := make([]*claim, len(text.Mentions))
+	for i, m := range text.Mentions {
+		m.Cites = e.resolve(m.Cites, report.Cited)
+		claims[i] = e.claimOf(m, in.Text[m.Start:m.End])
+	}
+	e.claims = claims
+	e.notePeriods(text.Periods)
+	e.judgeAll(claims, equationsIn(text.Plain, in.Text, claims))
+	claims = append(slices.Clip(claims), e.charts(text)...)
+	slices.SortStableFunc(claims, func(a, b *claim) int { return a.Start - b.Start })
+	end := 0
+	for _, c := range claims {
+		if !c.isDropped && c.Start >= end {
+			report.add(e.figureOf(c), c.fact)
+			report.Echoed = union(report.Echoed, e.echoedBy(c)...)
+			end = c.End
 		}
 	}
-	return n
+	return report
 }
 
-// Check traces an answer to the sources given to its model and to what the user
-// said, latest first. Guides and earlier conversations count only where the answer
-// cites them: their numbers are examples or a model's words, and would match by chance.
-func Check(answer string, given []source.Source, said []string) Report {
-	var r Report
-	cites := citations(answer)
-	for _, c := range cites {
-		known := slices.ContainsFunc(given, func(s source.Source) bool { return s.ID == c.id })
-		if ref := (source.Source{ID: c.id}).Ref(); !known && !slices.Contains(r.Unknown, ref) {
-			r.Unknown = append(r.Unknown, ref)
-		} else if known && !slices.Contains(r.Cited, c.id) {
-			r.Cited = append(r.Cited, c.id)
-		}
-	}
-	cites = slices.DeleteFunc(cites, func(c citation) bool { return !slices.Contains(r.Cited, c.id) })
-	numbers := figures(answer)
-	if len(numbers) == 0 {
-		return r
-	}
-	known := gather(given, said, r.Cited)
-	known.figures = len(numbers)
-	claims, matches := make([]claim, len(numbers)), make([][]*fact, len(numbers))
-	for i := range numbers {
-		claims[i] = claimAt(answer, numbers, i, cites)
-		matches[i] = known.matches(&claims[i])
-	}
-	if len(claims) == 1 && len(said) > 0 { // "It was $4M" is about what was asked
-		claims[0].clause += " " + said[0][:min(len(said[0]), reach)]
-	}
-	for i, n := range numbers {
-		f := Figure{Text: answer[n.start:n.end], Start: n.start, End: n.end}
-		if best := known.trace(claims[i], matches[i]); best != nil {
-			f.Traced, f.Assumed, f.Source = !best.assumed, best.assumed, best.from.ref
-			for _, a := range best.rests {
-				if f.Traced && !slices.Contains(r.Assumptions, a) {
-					r.Assumptions = append(r.Assumptions, a)
-				}
+// HasAny reports whether a text has a figure or a citation, and so anything to check.
+func HasAny(text string) bool {
+	read := mention.Answer(text)
+	return len(read.Mentions)+len(read.Citations) > 0
+}
+
+// InputsOf returns the sources to which a calculation's inputs are bound.
+func InputsOf(calculation source.Source, given []source.Source) []int64 {
+	calculation.ID = math.MaxInt64 // it comes after all that it may use
+	e := gather(Input{Sources: append(slices.Clip(given), calculation)}, nil)
+	var ids []int64
+	for _, result := range e.byID[calculation.ID].facts {
+		for _, in := range result.inputs {
+			if in.fact != nil && in.fact.body.ID != 0 && in.fact.body.ID != calculation.ID {
+				ids = union(ids, in.fact.body.ID)
 			}
 		}
-		r.Figures = append(r.Figures, f)
+	}
+	for _, step := range calculation.Working().Steps {
+		for _, named := range step.Named {
+			if id, ok := source.ParseRef(named.Source); ok {
+				ids = union(ids, id)
+			}
+		}
+	}
+	return ids
+}
+
+func (e *evidence) echoedBy(c *claim) (ids []int64) {
+	if c.fact != nil || c.Kind != mention.Amount || c.Digits < 3 || c.reason == tooMany {
+		return nil
+	}
+	for _, f := range e.candidates(c) {
+		if id := e.sourceOf(f, nil); id != 0 && c.isExactly(f) && c.unlikelyByChance(e.sizes[id]) {
+			ids = union(ids, id)
+		}
+	}
+	return ids
+}
+
+// Limits on one check, which keep it to a few seconds. Figures past them are marked.
+const (
+	mostFigures = 2000
+	mostEffort  = 20_000_000 // facts looked at, where one that is compared in full counts as fitEffort
+	fitEffort   = 10
+)
+
+// judgeAll gives every claim its verdict: from the sources first, then from the text's own arithmetic.
+func (e *evidence) judgeAll(claims []*claim, equations []equation) {
+	for i, c := range claims {
+		if i == mostFigures || e.isSpent() {
+			for _, rest := range claims[i:] {
+				rest.verdict = verdict{status: Untraced, reason: tooMany}
+			}
+			claims = claims[:i]
+			break
+		}
+		if !c.isOperand && !c.isDropped {
+			c.verdict = e.judge(c)
+		}
+	}
+	e.deriveAll(claims)
+	for _, eq := range equations {
+		if len(claims) > 0 && eq.left[0].start <= claims[len(claims)-1].End {
+			e.redo(eq, claims)
+		}
+	}
+	// An answer often opens with what it goes on to work out.
+	const mostPasses = 3
+	for range mostPasses {
+		if !e.deriveAll(claims) {
+			break
+		}
+	}
+	for i, c := range claims {
+		c.isDropped = c.isDropped || isPartOfLabel(c, claims)
+		e.checkIsLatest(c, claims)
+		e.checkBaseline(c, claims)
+		e.checkDirection(c, claims)
+		e.settle(c, claims[:i], claims[i+1:])
+	}
+}
+
+const tooMany = "It was not checked, since the text has too many figures for its sources."
+
+func (e *evidence) isSpent() bool { return e.effort > mostEffort }
+
+func citationsOf(text mention.Text, given []source.Source) (r Report) {
+	for _, c := range text.Citations {
+		ref := source.Source{ID: c.ID}.Ref()
+		isGiven := slices.ContainsFunc(given, func(s source.Source) bool { return s.ID == c.ID })
+		switch {
+		case isGiven && !slices.Contains(r.Cited, c.ID):
+			r.Cited = append(r.Cited, c.ID)
+		case !isGiven && !slices.Contains(r.Unknown, ref):
+			r.Unknown = append(r.Unknown, ref)
+		}
 	}
 	return r
 }
 
-// Mark returns the answer for plain text or Markdown: "(untraced)" or "(assumed)"
-// follows each figure that is, and closing lines name the assumptions behind
-// calculated figures and the citations that lead nowhere.
-func Mark(answer string, r Report) string {
-	var b strings.Builder
-	done := 0
-	for _, f := range r.Figures {
-		if f.Traced || f.Start < done || f.End < f.Start || f.End > len(answer) || answer[f.Start:f.End] != f.Text {
-			continue
+// resolve keeps the citations of sources that were given. That of a chart stands for its query.
+func (e *evidence) resolve(cites, given []int64) (ids []int64) {
+	for _, id := range cites {
+		if slices.Contains(given, id) {
+			ids = append(ids, id)
 		}
-		b.WriteString(answer[done:f.End])
-		done = f.End
-		if f.Assumed {
-			b.WriteString(" (assumed)")
-		} else {
-			b.WriteString(" (untraced)")
+		if query := e.queryOfChart(id); query != 0 {
+			ids = append(ids, query)
 		}
 	}
-	b.WriteString(answer[done:])
-	if notes := r.Notes(); len(notes) > 0 {
-		b.WriteString("\n\n" + strings.Join(notes, "\n\n"))
-	}
-	return b.String()
+	return ids
 }
 
-// Notes returns the sentences that belong under the answer, if any.
-func (r Report) Notes() []string {
-	var notes, assumed []string
-	for _, a := range r.Assumptions {
-		text := a.Value
-		if a.Name != "" {
-			text = a.Name + " = " + text
+func (e *evidence) figureOf(c *claim) Figure {
+	f := Figure{Text: c.text, Start: c.Start, End: c.End, Fact: e.export(c.fact, c.Cites),
+		Instead: e.export(c.instead, c.Cites)}
+	f.SetStatus(c.status, c.reason)
+	f.Repair = f.Repair && c.reason != tooMany
+	f.Locate()
+	return f
+}
+
+func (r *Report) add(f Figure, bound *fact) {
+	if bound != nil && bound.computed != nil {
+		for _, a := range bound.assumptions {
+			r.Assumptions = union(r.Assumptions, a)
+			f.RestsOn = append(f.RestsOn, slices.Index(r.Assumptions, a))
 		}
-		if !slices.Contains(assumed, text) {
-			assumed = append(assumed, text)
-		}
 	}
-	if len(assumed) > 0 {
-		notes = append(notes, "Assumed in calculations, and found in no source: "+strings.Join(assumed, "; ")+".")
-	}
-	if len(r.Unknown) > 0 {
-		notes = append(notes, "Cited, but not among the sources given: "+strings.Join(r.Unknown, ", ")+".")
-	}
-	return notes
+	r.Figures = append(r.Figures, f)
 }

@@ -5,6 +5,7 @@ package loop
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/llm"
@@ -18,23 +19,29 @@ const maxRepeats = 4
 type Turn interface {
 	// Messages returns the turn's own messages, from its input on, and whether a tool has ended it.
 	Messages() (messages []llm.Message, ended bool)
+	// Limit returns how many replies the turn may take in all, as things stand.
+	Limit() int
 	// Ask gets the model's next reply. With last set, it must be an answer.
 	Ask(ctx context.Context, last bool) error
 	// Call gives each of the calls exactly one result.
 	Call(ctx context.Context, calls []llm.Block) error
 }
 
-// Run drives the turn to its answer, in at most limit model calls.
-func Run(ctx context.Context, turn Turn, limit int) error {
+// Run drives the turn to its answer.
+func Run(ctx context.Context, turn Turn) error {
 	for ctx.Err() == nil {
 		messages, ended := turn.Messages()
 		replies, pending := Progress(messages)
+		limit := turn.Limit()
 		var err error
 		switch {
 		case len(pending) == 0 && (ended || messages[len(messages)-1].Role == llm.Assistant):
 			return nil
 		case replies >= limit:
-			return fault.Limited("I stopped after %d steps without reaching an answer. Ask a narrower question, or raise agent.maxIterations.", limit)
+			return fault.Notice{
+				Code: "step_limit", Cause: fmt.Sprintf("I stopped after %d steps without reaching an answer.", limit),
+				Remedy: "Ask a narrower question, or raise {setting}.", Setting: "agent.maxIterations",
+			}.Fault(fault.ErrLimited)
 		case len(pending) > 0:
 			err = turn.Call(ctx, pending)
 		default:

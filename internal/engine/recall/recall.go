@@ -1,45 +1,48 @@
-// Package recall makes past conversations searchable, and takes back what a
-// conversation may no longer hold once a source is deleted or restricted.
+// Package recall makes past conversations searchable, and hides or erases their answers
+// when the lineage graph says that what they were made from was restricted or deleted.
 package recall
 
 import (
 	"cmp"
 	"context"
-	"errors"
-	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
-	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/search"
 )
 
+// Deps are what an Archive is made of.
+type Deps struct {
+	DB            *db.DB
+	Lineage       *lineage.Graph
+	Audit         *audit.Log
+	Conversations *conversation.Store
+	Ledger        *effect.Ledger
+	People        *people.Store
+	Search        *search.Index
+	Documents     *document.Store
+	Memories      *memory.Store
+}
+
 // An Archive is the searchable past of all conversations.
-type Archive struct {
-	e        *turn.Engine
-	index    *search.Index
-	memories *memory.Store
-}
+type Archive struct{ Deps }
 
-// New returns the archive, which from now on follows the engine's turns and sources.
-func New(e *turn.Engine, index *search.Index, memories *memory.Store) *Archive {
-	a := &Archive{e: e, index: index, memories: memories}
-	e.OnFinish(a.finished)
-	e.AddBriefing(a.earlier)
-	e.Sources.OnChange(a.changed)
+// New returns the archive, which from now on handles answers and conversations for the lineage graph.
+func New(deps Deps) *Archive {
+	a := &Archive{deps}
+	a.Lineage.Handle(lineage.Answer, lineage.Handler{Describe: a.describe, Relabel: a.relabel, Erase: a.erase, Tidy: a.tidy})
+	a.Lineage.Handle(lineage.Conversation, lineage.Handler{Erase: a.eraseConversation})
 	return a
-}
-
-func (a *Archive) finished(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) (err error) {
-	if t.Withdrawn, err = a.e.Conversations.Conclude(ctx, tx, t); err != nil {
-		return err
-	}
-	return a.Index(ctx, tx, c, t)
 }
 
 // A message's Ref is its turn's id and one of these. An answer's Version is its turn's id too.
@@ -57,19 +60,16 @@ func (a *Archive) Index(ctx context.Context, tx *db.Tx, c conversation.Conversat
 	if c.Kind != conversation.Chat && c.Kind != conversation.Room || t.Options.Canned != "" {
 		return nil
 	}
-	item := search.Item{Origin: conversation.Origin(c.ID), Title: c.Title, Label: c.Label.At(t.Level), Date: t.CreatedAt}
+	item := search.Item{Origin: conversation.Origin(c.ID), Title: c.Title, Label: t.Label, Date: t.CreatedAt}
 	if !t.Options.Machine {
-		speaker, _ := a.e.People.Get(ctx, t.PersonID) // a stranger has no name
+		speaker, _ := a.People.Get(ctx, t.PersonID) // a stranger has no name
 		said := item
 		said.Ref, said.Location, said.Text = ref(t.ID, question), cmp.Or(speaker.Name, "User"), t.Input
-		said.Tainted = t.Options.Tainted || speaker.Clearance().Level == access.LevelNone
-		if c.PersonID == t.PersonID && c.PersonID != 0 {
-			said.Label = c.Label // a person's own words stay theirs
-		}
-		if err := a.index.AddMessage(ctx, tx, said); err != nil {
+		said.Label = questionLabel(c, t, speaker)
+		if err := a.Search.AddMessage(ctx, tx, said); err != nil {
 			return err
 		}
-		item.Tainted = said.Tainted
+		item.Label = item.Label.Join(said.Label.Marks())
 	}
 	unread := t.Options.Machine && t.Unattended && t.ReplyTo == ""
 	if t.Withdrawn || unread || t.Status != conversation.Done || t.Outcome.Reason == conversation.ReasonNoModel {
@@ -77,17 +77,28 @@ func (a *Archive) Index(ctx context.Context, tx *db.Tx, c conversation.Conversat
 	}
 	// A stock reply such as "Noted." would take the places, among results and as a neighbour, of messages that say something.
 	if len(t.Answer) <= longestStockReply {
-		if repeated, err := a.index.Holds(ctx, tx, item.Origin, t.Answer); repeated || err != nil {
+		if repeated, err := a.Search.Holds(ctx, tx, item.Origin, t.Answer); repeated || err != nil {
 			return err
 		}
 	}
 	item.Ref, item.Version, item.Location, item.Text = ref(t.ID, answer), t.ID, c.Agent, t.Answer
-	item.Tainted = item.Tainted || t.Outcome.Tainted
-	return a.index.AddMessage(ctx, tx, item)
+	return a.Search.AddMessage(ctx, tx, item)
 }
 
-// earlier brings back, word for word, the summarised messages that bear on a turn.
-func (a *Archive) earlier(ctx context.Context, s *turn.Situation) (b turn.Briefing, err error) {
+// questionLabel returns the label of what a person said. Their words are made from nothing, so only
+// their conversation restricts them, and in their own conversation not even a demotion does.
+func questionLabel(c conversation.Conversation, t conversation.Turn, speaker people.Person) access.Label {
+	label := c.Label
+	if c.PersonID == 0 || c.PersonID != t.PersonID {
+		label = label.At(min(t.Label.Level, c.RoomLevel))
+	}
+	label.LocalOnly = label.LocalOnly || t.Label.LocalOnly // it may repeat an earlier answer
+	label.Tainted = t.Options.Label.Tainted || speaker.Clearance().Level == access.LevelNone
+	return label
+}
+
+// Earlier brings back, word for word, the summarised messages that bear on a turn.
+func (a *Archive) Earlier(ctx context.Context, s *turn.Situation) (b turn.Briefing, err error) {
 	const wanted, considered = 4, 20
 	if s.Conversation.SummaryID == 0 || s.Turn.Options.NoPassages {
 		return b, nil
@@ -97,7 +108,7 @@ func (a *Archive) earlier(ctx context.Context, s *turn.Situation) (b turn.Briefi
 		held = s.Transcript[1].TurnID
 	}
 	origin := conversation.Origin(s.Conversation.ID)
-	hits, err := a.index.Search(ctx, s.Caller.Clearance, search.Query{
+	hits, err := a.Search.Search(ctx, s.Caller.Clearance, search.Query{
 		Text: s.Query(), Kinds: []search.Kind{search.Conversations}, K: considered, Mode: search.Words,
 		Origin: origin,
 	})
@@ -108,29 +119,4 @@ func (a *Archive) earlier(ctx context.Context, s *turn.Situation) (b turn.Briefi
 		}
 	}
 	return b, err
-}
-
-// Conversations returns a person's own conversations that hold some words: those with the words in their title, then the best matches.
-func (a *Archive) Conversations(ctx context.Context, c access.Clearance, words string) ([]conversation.Conversation, error) {
-	const titlesSearched = 5000
-	found, err := a.e.Conversations.List(ctx, c, titlesSearched, 0)
-	if err != nil {
-		return nil, err
-	}
-	found = slices.DeleteFunc(found, func(one conversation.Conversation) bool {
-		return !strings.Contains(strings.ToLower(one.Title), strings.ToLower(words))
-	})
-	hits, err := a.index.Search(ctx, c, search.Query{Text: words, Kinds: []search.Kind{search.Conversations}, K: search.MaxResults, Mode: search.Words})
-	for _, h := range hits {
-		id := strings.TrimPrefix(h.Origin, conversation.Origin(""))
-		if slices.ContainsFunc(found, func(one conversation.Conversation) bool { return one.ID == id }) {
-			continue
-		}
-		if one, err := a.e.Conversations.Get(ctx, c, id); err == nil && one.PersonID == c.PersonID {
-			found = append(found, one)
-		} else if err != nil && !errors.Is(err, fault.ErrNotFound) {
-			return nil, err
-		}
-	}
-	return found, err
 }

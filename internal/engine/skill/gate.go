@@ -41,9 +41,7 @@ func enabled(settings *config.Settings, s Skill, agent string) bool {
 	return true
 }
 
-// Blocked says which of the skill's gates is shut, or nothing if all are open.
-func (c *Catalog) Blocked(s Skill, in Situation) string { return c.blocked(c.settings(), s, in) }
-
+// blocked says which of the skill's gates is shut, or nothing if all are open.
 func (c *Catalog) blocked(settings *config.Settings, s Skill, in Situation) string {
 	needs := s.Requires
 	for _, gate := range []struct {

@@ -10,7 +10,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"go.yaml.in/yaml/v4"
 )
@@ -77,22 +76,18 @@ type frontMatter struct {
 }
 
 var (
-	fences = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\z`)
-	})
-	proseLine = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?m)^(description|when_to_use|compatibility):[ \t]+([^"'|>\s].*(?:\n[ \t]+\S.*)*)$`)
-	})
+	fences    = regexp.MustCompile(`(?s)\A\s*---[ \t]*\n(.*?)\n---[ \t]*(?:\n(.*))?\z`)
+	proseLine = regexp.MustCompile(`(?m)^(description|when_to_use|compatibility):[ \t]+([^"'|>\s].*(?:\n[ \t]+\S.*)*)$`)
 )
 
 // split returns the front matter, as valid YAML, and the body.
 func split(text string) (head, body string, err error) {
-	parts := fences().FindStringSubmatch(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
+	parts := fences.FindStringSubmatch(strings.ReplaceAll(strings.TrimPrefix(text, "\ufeff"), "\r\n", "\n"))
 	if parts == nil {
 		return "", "", errors.New("it must open with front matter between two lines of ---")
 	}
 	// People write colons and hashes in prose without the quotes that YAML wants.
-	head = proseLine().ReplaceAllStringFunc(parts[1], func(line string) string {
+	head = proseLine.ReplaceAllStringFunc(parts[1], func(line string) string {
 		key, value, _ := strings.Cut(line, ":")
 		return key + ": " + strconv.Quote(oneLine(value))
 	})

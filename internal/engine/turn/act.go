@@ -43,13 +43,11 @@ func (r *run) refuse(ctx context.Context, c call, refusal error) error {
 // interrupted answers a call that the ledger shows as started. A result is
 // journalled together with the ledger's last word, so such a call never ended.
 func (r *run) interrupted(ctx context.Context, c call) (bool, error) {
-	started, err := r.e.Ledger.ByCall(ctx, r.e.DB, c.caller.CallID)
-	if errors.Is(err, fault.ErrNotFound) {
-		return false, nil
-	} else if err != nil {
-		return false, err
+	started, err := r.e.ledger.ByCall(ctx, r.e.db, c.caller.CallID)
+	if err != nil {
+		return false, fault.UnlessGone(err)
 	}
-	return true, r.conclude(ctx, c, started, effect.Unknown, tool.Result{}, ErrUnknown)
+	return true, r.recordEffect(ctx, c, started, effect.Unknown, tool.Result{}, ErrUnknown)
 }
 
 // act takes a call through the ledger: it is refused, held for approval, or run exactly once.
@@ -61,12 +59,15 @@ func (r *run) act(ctx context.Context, c call) error {
 	if err != nil {
 		return err
 	}
+	if c.caller.From, err = r.inputsOf(ctx, c.Input); err != nil {
+		return err
+	}
 	eff := effect.Effect{
 		CallID: c.caller.CallID, ConversationID: c.caller.ConversationID, TurnID: c.caller.TurnID, Agent: r.Agent.ID,
 		PersonID: c.caller.PersonID, Tool: c.Name, Input: c.Input, Summary: storable(c.plan.Summary), Reason: reason, Grant: c.plan.Grant,
-		Tainted: c.caller.Tainted, Level: r.Turn.Level, Status: effect.Running, Label: r.Conversation.Label,
+		Status: effect.Running, Label: c.caller.Label, From: c.caller.From,
 	}
-	err = r.write(ctx, reason == "", func(tx *db.Tx, now conversation.Standing) error {
+	err = r.write(ctx, func(tx *db.Tx, now conversation.Standing) error {
 		switch {
 		case now.StopRequested:
 			return errStopped
@@ -77,7 +78,7 @@ func (r *run) act(ctx context.Context, c call) error {
 		case reason != "":
 			return nil
 		}
-		return r.e.Ledger.Add(ctx, tx, &eff)
+		return r.e.ledger.Add(ctx, tx, &eff)
 	})
 	switch {
 	case errors.Is(err, errProposeOnly):
@@ -90,17 +91,17 @@ func (r *run) act(ctx context.Context, c call) error {
 	result, failure := Invoke(ctx, c.tool, c.caller, c.Input)
 	switch {
 	case failure == nil:
-		return r.conclude(ctx, c, eff, effect.Done, result, nil)
+		return r.recordEffect(ctx, c, eff, effect.Done, result, nil)
 	case ctx.Err() != nil:
-		return r.conclude(ctx, c, eff, effect.Unknown, result, ErrUnknown)
+		return r.recordEffect(ctx, c, eff, effect.Unknown, result, ErrUnknown)
 	default:
-		return r.conclude(ctx, c, eff, effect.Failed, result, failure)
+		return r.recordEffect(ctx, c, eff, effect.Failed, result, failure)
 	}
 }
 
 // reason returns why the call needs approval, or nothing. No standing approval covers what outside content may have prompted.
 func (r *run) reason(ctx context.Context, c *call) (string, error) {
-	if c.caller.Tainted && (c.plan.Effect == tool.Plant || c.plan.Effect == tool.Send) {
+	if c.caller.Label.Tainted && (c.plan.Effect == tool.Instruct || c.plan.Effect == tool.Send) {
 		c.plan.Grant = ""
 		if c.plan.Ask != "" {
 			return c.plan.Ask + " " + taintReason, nil
@@ -110,7 +111,7 @@ func (r *run) reason(ctx context.Context, c *call) (string, error) {
 	if c.plan.Ask == "" || c.plan.Grant == "" {
 		return c.plan.Ask, nil
 	}
-	allowed, err := r.e.Ledger.Allows(ctx, effect.Grant{PersonID: c.caller.PersonID, Agent: r.Agent.ID, Tool: c.Name, Scope: c.plan.Grant})
+	allowed, err := r.e.ledger.Allows(ctx, effect.Grant{PersonID: c.caller.PersonID, Agent: r.Agent.ID, Tool: c.Name, Scope: c.plan.Grant})
 	if c.caller.Approved = allowed; allowed {
 		return "", err
 	}
@@ -119,25 +120,25 @@ func (r *run) reason(ctx context.Context, c *call) (string, error) {
 
 func (r *run) hold(ctx context.Context, c call, eff effect.Effect) error {
 	eff.Status = effect.Held
-	if timeout := r.e.Settings().Security.ApprovalTimeout; timeout > 0 {
-		eff.ExpiresAt = r.e.Clock.Now().Add(time.Duration(timeout) * time.Second)
+	if timeout := r.e.settings().Security.ApprovalTimeout; timeout > 0 {
+		eff.ExpiresAt = r.e.clock.Now().Add(time.Duration(timeout) * time.Second)
 	}
 	err := r.answer(ctx, c, tool.Result{Text: heldText}, nil, func(tx *db.Tx) error {
-		err := r.e.Ledger.Add(ctx, tx, &eff)
+		err := r.e.ledger.Add(ctx, tx, &eff)
 		r.audit(ctx, tx, audit.Approval, "Asked: "+eff.Summary, map[string]any{"approval": eff.ID, "tool": eff.Tool, "status": eff.Status})
-		r.e.Queue.Wake(tx, ExpiryLoop)
+		r.e.queue.Wake(tx, ExpiryLoop)
 		return err
 	})
 	if err == nil {
 		r.stream.publish(Event{Type: ApprovalEvent, EffectID: eff.ID, Step: c.step})
-		r.e.Bus.Publish(ApprovalTopic, eff.Label, map[string]int64{"id": eff.ID})
+		r.e.bus.Publish(ApprovalTopic, eff.Label, map[string]int64{"id": eff.ID})
 	}
 	return err
 }
 
-func (r *run) conclude(ctx context.Context, c call, eff effect.Effect, status effect.Status, result tool.Result, failure error) error {
+func (r *run) recordEffect(ctx context.Context, c call, eff effect.Effect, status effect.Status, result tool.Result, failure error) error {
 	err := r.answer(ctx, c, result, failure, func(tx *db.Tx) error {
-		_, err := r.e.Ledger.Move(ctx, tx, eff.ID, effect.Running, status)
+		_, err := r.e.ledger.Move(ctx, tx, eff.ID, effect.Running, status)
 		return err
 	})
 	if err == nil && status == effect.Done {

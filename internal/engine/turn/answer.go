@@ -15,6 +15,8 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // listedSources is how many sources an answer lists, unless it uses more.
@@ -33,7 +35,7 @@ func (e *Engine) Answers(ctx context.Context, c access.Clearance, turns ...conve
 	if len(turns) == 0 {
 		return nil, nil
 	}
-	effects, err := e.Ledger.OfTurns(ctx, c, turns[0].ConversationID, turns[0].ID, turns[len(turns)-1].ID)
+	effects, err := e.ledger.OfTurns(ctx, c, turns[0].ConversationID, turns[0].ID, turns[len(turns)-1].ID)
 	if err != nil {
 		return nil, err
 	}
@@ -46,8 +48,11 @@ func (e *Engine) Answers(ctx context.Context, c access.Clearance, turns ...conve
 				return nil, err
 			}
 		}
+		if err := e.revise(ctx, c, a); err != nil {
+			return nil, err
+		}
 		used := a.used()
-		if a.Sources, err = e.Sources.List(ctx, c, slices.Concat(used, t.Outcome.Given)); err != nil {
+		if a.Sources, err = e.sources.List(ctx, c, slices.Concat(used, t.Outcome.Given)); err != nil {
 			return nil, err
 		}
 		rank := func(src source.Source) int {
@@ -70,6 +75,19 @@ func (e *Engine) Answers(ctx context.Context, c access.Clearance, turns ...conve
 	return answers, nil
 }
 
+// revise marks the figures that have been corrected since the answer was given.
+func (e *Engine) revise(ctx context.Context, c access.Clearance, a *Answer) error {
+	for _, step := range e.steps {
+		if step.Revise == nil || len(a.Report.Figures)+len(a.Report.Cited) == 0 {
+			continue
+		}
+		if err := step.Revise(ctx, c, a.Turn.Ref(), &a.Report); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // used returns the sources that the answer cites or takes a figure from.
 func (a Answer) used() []int64 {
 	used := slices.Clone(a.Report.Cited)
@@ -77,8 +95,14 @@ func (a Answer) used() []int64 {
 		used = slices.Clone(a.Turn.Outcome.Cited)
 	}
 	for _, f := range a.Report.Figures {
-		if id, ok := source.ParseRef(f.Source); ok && !slices.Contains(used, id) {
-			used = append(used, id)
+		refs := []string{f.Source}
+		if f.Fact != nil {
+			refs = []string{f.Fact.Source, f.Source} // a stale figure comes from one, and leads to the other
+		}
+		for _, ref := range refs {
+			if id, ok := source.ParseRef(ref); ok && !slices.Contains(used, id) {
+				used = append(used, id)
+			}
 		}
 	}
 	return used
@@ -86,7 +110,7 @@ func (a Answer) used() []int64 {
 
 // Body words the answer for a channel: untraced figures marked, and a line for each source that it uses.
 func (a Answer) Body() outbox.Body {
-	body := outbox.Body{Text: paragraphs(figure.Mark(a.Turn.Answer, a.Report), a.Turn.Outcome.Error, strings.Join(a.Turn.Options.Unread, "\n"))}
+	body := outbox.Body{Text: phrase.Paragraphs(figure.Mark(a.Turn.Answer, a.Report), a.Turn.Outcome.Error.Error(), strings.Join(a.Turn.Notices(), "\n"))}
 	used := a.used()
 	for _, src := range a.Sources {
 		if slices.Contains(used, src.ID) {
@@ -118,10 +142,8 @@ func Place(src source.Source) string {
 
 // Excerpt returns at most limit characters of the text, with an ellipsis if it was cut.
 func Excerpt(text string, limit int) string {
-	for i := range text {
-		if limit--; limit < 0 {
-			return text[:i] + "…"
-		}
+	if cut := untrusted.Cut(text, limit); cut != text {
+		return cut + "…"
 	}
 	return text
 }
@@ -134,6 +156,19 @@ func (e *Engine) Audited(ctx context.Context, c access.Clearance, event audit.Ev
 	} else if event.Type != audit.ChatTurn {
 		return conversation.Turn{}, false
 	}
-	t, err := e.Conversations.GetTurn(ctx, c, id)
+	t, err := e.conversations.GetTurn(ctx, c, id)
 	return t, err == nil
+}
+
+// Answer is Answers for the one turn with this id.
+func (e *Engine) Answer(ctx context.Context, c access.Clearance, turnID int64) (Answer, error) {
+	t, err := e.conversations.GetTurn(ctx, c, turnID)
+	if err != nil {
+		return Answer{}, err
+	}
+	answers, err := e.Answers(ctx, c, t)
+	if err != nil {
+		return Answer{}, err
+	}
+	return answers[0], nil
 }

@@ -7,8 +7,10 @@ import (
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // begin writes the turn's first entry: its input, with all that the model should know beside it.
@@ -21,35 +23,42 @@ func (r *run) begin(ctx context.Context) error {
 		return err
 	}
 	options := r.Turn.Options
-	brief := Briefing{Text: r.e.setting(&r.Situation), Tainted: options.Tainted}
-	if brief.Sources, err = r.e.Sources.List(ctx, r.Caller.Clearance, options.Sources); err != nil {
+	brief := Briefing{Text: phrase.Paragraphs(r.e.setting(&r.Situation), r.leftOutNote()), Label: options.Label}
+	if brief.Sources, err = r.e.sources.List(ctx, r.Caller.Clearance, options.Sources); err != nil {
 		return err
 	}
-	inherited, err := r.e.Sources.List(ctx, r.Caller.Clearance, options.Inherited)
+	inherited, err := r.e.sources.List(ctx, r.Caller.Clearance, options.Inherited)
 	if err != nil {
 		return err
 	}
-	for _, fn := range r.e.briefings {
-		more, err := fn(ctx, &r.Situation)
-		if err != nil {
-			r.e.Log.Warn("a turn goes on without some of its context", "turn", r.Turn.ID, "error", err)
+	for _, step := range r.e.stepsOf(r.Turn) {
+		if step.Brief == nil {
+			continue
 		}
-		brief = Briefing{paragraphs(brief.Text, more.Text), append(brief.Sources, more.Sources...), brief.Tainted || more.Tainted}
+		more, err := step.Brief(ctx, &r.Situation)
+		if err != nil {
+			r.e.log.Warn("a turn goes on without some of its context", "step", step.Name, "turn", r.Turn.ID, "error", err)
+		}
+		brief = Briefing{phrase.Paragraphs(brief.Text, more.Text), append(brief.Sources, more.Sources...), brief.Label.Join(more.Label)}
 	}
 	var entry conversation.Entry
-	err = r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) error {
-		if err := r.e.record(ctx, tx, r.Derived(), brief.Sources); err != nil {
+	err = r.write(ctx, func(tx *db.Tx, _ conversation.Standing) error {
+		if err := r.e.record(ctx, tx, r.Derived(), r.root.Conversation.ID, r.Turn.ID, brief.Sources); err != nil {
 			return err
 		}
 		sources := distinct(brief.Sources)
 		passages := present(slices.DeleteFunc(slices.Clone(sources), r.shown))
-		blocks := []llm.Block{{Type: llm.TextBlock, Text: paragraphs(brief.Text, passages, attachmentNote(options), options.Context) + "\n\n"}}
+		blocks := []llm.Block{{Type: llm.TextBlock, Text: phrase.Paragraphs(brief.Text, passages, attachmentNote(options), options.Context) + "\n\n"}}
 		blocks = append(append(blocks, options.Images...), llm.Block{Type: llm.TextBlock, Text: r.Turn.Input})
-		entry = r.entry(conversation.InputEntry, llm.Message{Role: llm.User, Blocks: blocks}, brief.Tainted)
-		if err := r.e.Conversations.Append(ctx, tx, r.Conversation.ID, &entry, distinct(append(sources, inherited...))); err != nil {
+		entry = r.entry(conversation.InputEntry, llm.Message{Role: llm.User, Blocks: blocks}, brief.Label)
+		if err := r.e.conversations.Append(ctx, tx, r.Conversation.ID, &entry, distinct(append(sources, inherited...))); err != nil {
 			return err
 		}
-		return r.e.Conversations.Begin(ctx, tx, &r.Conversation, &r.Turn, r.prefix, entry.ID)
+		given := lineage.Given(slices.Concat(conversation.Tail(r.Transcript), lineage.Source.Refs(entry.Sources))...)
+		if err := r.e.conversations.Link(ctx, tx, &r.Turn, r.promptLabel().Join(entry.Label.Marks()), given...); err != nil {
+			return err
+		}
+		return r.e.conversations.Begin(ctx, tx, &r.Conversation, &r.Turn, r.prefix, entry.ID)
 	})
 	if err == nil {
 		r.first, r.begun, r.Transcript = len(r.Transcript), true, append(r.Transcript, entry)
@@ -60,21 +69,24 @@ func (r *run) begin(ctx context.Context) error {
 // prepare settles where the prompt starts, and reads the transcript from there.
 func (r *run) prepare(ctx context.Context) (err error) {
 	if r.root != r {
-		return nil
+		return r.routeQuestion(ctx)
 	}
 	if after := r.Conversation.FreshAfter; after != 0 && r.Turn.ID > after {
 		if err := r.forget(ctx); err != nil {
 			return err
 		}
 	}
-	if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+	if r.Transcript, err = r.e.conversations.Transcript(ctx, r.e.db, r.Conversation); err != nil {
+		return err
+	}
+	if err := r.routeQuestion(ctx); err != nil {
 		return err
 	}
 	if _, err := r.makeRoom(ctx); err != nil {
 		return err
 	}
 	// Whatever the preparers did, nothing written for a higher clearance may reach the model.
-	if slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool { return e.Level > r.Turn.Level }) {
+	if slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool { return !r.MayHold(e.Label) }) {
 		return r.forget(ctx)
 	}
 	return nil
@@ -82,9 +94,12 @@ func (r *run) prepare(ctx context.Context) (err error) {
 
 // makeRoom runs the preparers, and reads the transcript again if they moved its start.
 func (r *run) makeRoom(ctx context.Context) (moved bool, err error) {
-	for _, fn := range r.e.preparers {
+	for _, step := range r.e.stepsOf(r.Turn) {
+		if step.Prepare == nil {
+			continue
+		}
 		start, summary := r.Conversation.StartID, r.Conversation.SummaryID
-		if err := fn(ctx, &r.Situation); err != nil {
+		if err := step.Prepare(ctx, &r.Situation); err != nil {
 			return false, err
 		}
 		if start == r.Conversation.StartID && summary == r.Conversation.SummaryID {
@@ -92,7 +107,7 @@ func (r *run) makeRoom(ctx context.Context) (moved bool, err error) {
 		}
 		moved = true
 		own := len(r.own())
-		if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+		if r.Transcript, err = r.e.conversations.Transcript(ctx, r.e.db, r.Conversation); err != nil {
 			return false, err
 		}
 		r.first = len(r.Transcript) - own
@@ -103,8 +118,8 @@ func (r *run) makeRoom(ctx context.Context) (moved bool, err error) {
 // forget starts the prompt afresh.
 func (r *run) forget(ctx context.Context) error {
 	r.Transcript = nil
-	return r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) error {
-		return r.e.Conversations.MoveStart(ctx, tx, &r.Conversation, 0, 0)
+	return r.write(ctx, func(tx *db.Tx, _ conversation.Standing) error {
+		return r.e.conversations.MoveStart(ctx, tx, &r.Conversation, 0, 0)
 	})
 }
 
@@ -125,7 +140,7 @@ func present(sources []source.Source) string {
 		}
 		return "<" + tag + ">\n" + text + "\n</" + tag + ">"
 	}
-	return paragraphs(section("past_decisions", true), section("retrieved_context", false))
+	return phrase.Paragraphs(section("past_decisions", true), section("retrieved_context", false))
 }
 
 func render(sources []source.Source) string {
@@ -144,9 +159,4 @@ func distinct(sources []source.Source) []source.Source {
 		seen[src.ID] = true
 		return repeated || src.Deleted
 	})
-}
-
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
 }

@@ -2,91 +2,156 @@ package turn
 
 import (
 	"context"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
-	"github.com/cabinet/cabinet/internal/store/effect"
 )
 
 // recentSources bounds how many sources of earlier turns a figure without a citation is looked for in.
 const recentSources = 60
 
-// check resolves the answer's citations and figures against what the model was really given.
-func (r *run) check(ctx context.Context) (Answer, error) {
-	t := r.Turn
-	if bare := figure.Check(t.Answer, nil, nil); len(bare.Figures)+len(bare.Unknown) == 0 {
-		return Answer{Turn: t, Report: bare}, nil
+// check compares a text of the model's with the sources that it was really given, and with the ledger.
+func (r *run) check(ctx context.Context, text string) (d *draft, err error) {
+	defer recoverAs(&err, "the check of an answer")
+	d = &draft{text: text}
+	if d.effects, err = r.e.ledger.Since(ctx, r.Caller.ConversationID, 0); err != nil {
+		return nil, err
 	}
-	all := sourcesOf(r.Transcript)
-	given := slices.Concat(t.Outcome.Given, all[max(0, len(all)-recentSources):])
-	for _, ref := range sourceRef.FindAllString(t.Answer, -1) {
+	d.claim = claimIn(text, r.Turn, d.effects)
+	if !figure.HasAny(text) {
+		return d, nil
+	}
+	said, err := r.e.conversations.Said(ctx, r.Caller.ConversationID, r.Caller.TurnID)
+	if err != nil {
+		return nil, err
+	}
+	confirmed, err := r.e.confirmedIn(ctx, r.Caller.Clearance, r.Caller.ConversationID)
+	if err != nil {
+		return nil, err
+	}
+	in := figure.Input{Text: text, Said: said, Confirmed: confirmed, Typed: r.typed()}
+	answer, err := r.e.check(ctx, r.Caller.Clearance, r.givenFor(text), in)
+	d.report, d.sources = answer.Report, answer.Sources
+	return d, err
+}
+
+// givenFor returns the sources that a text may rest on: those of this turn, the recent ones, and any that it cites.
+func (r *run) givenFor(text string) []int64 {
+	transcript := r.transcript()
+	all := sourcesOf(transcript)
+	given := slices.Concat(sourcesOf(transcript[r.first:]), all[max(0, len(all)-recentSources):])
+	for _, ref := range sourceRef.FindAllString(text, -1) {
 		if id, _ := source.ParseRef(ref); slices.Contains(all, id) {
 			given = append(given, id)
 		}
 	}
-	said, err := r.e.Conversations.Said(ctx, r.Conversation.ID, t.ID)
-	if err != nil {
-		return Answer{}, err
-	}
-	answer, err := r.e.Check(ctx, r.Caller.Clearance, t.Answer, given, said)
-	answer.Turn = t
-	return answer, err
+	return given
 }
 
-// Check traces a text's figures to the given sources, the profile and a person's own words.
-// The Answer's Turn holds only the text. Call it outside any transaction.
-func (e *Engine) Check(ctx context.Context, c access.Clearance, text string, given []int64, said []string) (Answer, error) {
-	sources, err := e.Sources.List(ctx, c, given)
-	if err != nil {
+// writingTools are those whose input a later call can read back as if it were a source.
+var writingTools = []string{"write_file", "edit_file", "shell_exec"}
+
+// typed returns what the model has passed to the writing tools.
+func (r *run) typed() (texts []string) {
+	for _, entry := range r.transcript() {
+		for _, block := range entry.Message.Blocks {
+			if block.Type == llm.CallBlock && slices.Contains(writingTools, block.Name) {
+				texts = append(texts, wordsIn(decoded(block.Input))...)
+			}
+		}
+	}
+	return texts
+}
+
+// fact is tool.Caller's Fact.
+func (r *run) fact(ctx context.Context, ref, words string) (source.Fact, error) {
+	id, _ := source.ParseRef(ref)
+	in := figure.Input{Typed: r.typed()}
+	if err := r.e.gather(ctx, r.Caller.Clearance, r.givenFor(source.Source{ID: id}.Ref()), &in); err != nil {
+		return source.Fact{}, err
+	}
+	return figure.Find(in, id, words)
+}
+
+// Check traces a text's figures to the given sources, the files behind them, the profile, and what people
+// said or confirmed. The Answer's Turn holds only the text. Call it outside any transaction.
+func (e *Engine) Check(
+	ctx context.Context, c access.Clearance, text string, given []int64, said []string, confirmed ...source.Fact,
+) (Answer, error) {
+	return e.check(ctx, c, given, figure.Input{Text: text, Said: said, Confirmed: confirmed})
+}
+
+func (e *Engine) check(ctx context.Context, c access.Clearance, given []int64, in figure.Input) (Answer, error) {
+	if err := e.gather(ctx, c, given, &in); err != nil {
 		return Answer{}, err
 	}
-	if profile := e.Company.Prompt(c); strings.ContainsFunc(profile, unicode.IsDigit) {
+	profile, _ := e.company.Profile(c) // one that cannot be read supports nothing
+	in.Company = profile.Name
+	if prompt := e.company.Written(c); strings.ContainsFunc(prompt, unicode.IsDigit) {
 		label := access.Label{Visibility: access.Team}
 		if c.Level == access.LevelLeadership {
 			label.Visibility = access.Leadership
 		}
-		own := []source.Source{{Kind: source.Company, Title: "Company profile", Text: profile}}
-		if err := e.DB.WriteUnsynced(ctx, func(tx *db.Tx) error { return e.record(ctx, tx, label, own) }); err != nil {
+		own := []source.Source{{Kind: source.Company, Title: figure.ProfileTitle, Text: prompt}}
+		if err := e.db.Write(ctx, func(tx *db.Tx) error { return e.record(ctx, tx, label, "", 0, own) }); err != nil {
 			return Answer{}, err
 		}
-		sources = append(sources, own...)
+		in.Sources = append(in.Sources, own...)
 	}
-	answer := Answer{Turn: conversation.Turn{Answer: text}, Report: figure.Check(text, distinct(sources), said)}
-	answer.Sources = slices.DeleteFunc(sources, func(src source.Source) bool { return !slices.Contains(answer.used(), src.ID) })
-	return answer, nil
+	answer := Answer{Turn: conversation.Turn{Answer: in.Text}, Report: figure.Check(in)}
+	unseen, err := e.recordUnseen(ctx, answer.Report, in.Files)
+	used := answer.used()
+	answer.Sources = slices.DeleteFunc(append(in.Sources, unseen...), func(src source.Source) bool {
+		return !slices.Contains(used, src.ID)
+	})
+	return answer, err
 }
 
-const acts = `(?:sent|emailed|messaged|posted|scheduled|saved|deleted|booked|submitted|published|cancell?ed|forwarded)`
-
-var claimsAnAct = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)\bI(?:'ve|’ve| have)?(?: (?:just|now|already|successfully))? ` + acts + `\b|` +
-		`\b(?:it|that|(?:the|your) (?:\w+ )?(?:note|message|email|mail|reminder|file|invite|post|draft|update))` +
-		`(?: has| have|'s|’s)? (?:been|was|is now) (?:successfully )?` + acts + `\b`)
-})
-
-var quoted = regexp.MustCompile("(?s)```.*?```|(?m:^>[^\n]*)|\"[^\"\n]*\"|“[^”\n]*”")
-
-// correction returns what the ledger has to add to a model's account of what it did.
-func correction(t conversation.Turn, effects []effect.Effect) string {
-	var notes []string
-	done := false
-	for _, eff := range effects {
-		done = done || eff.Status == effect.Done
-		// A held call that was approved at once runs beside this turn, and reports in a turn of its own.
-		if eff.TurnID == t.ID && eff.Reason == "" && (eff.Status == effect.Unknown || eff.Status == effect.Running) {
-			notes = append(notes, "Note from Cabinet: this was interrupted and not repeated, so its outcome is unknown. Please check it: "+eff.Summary)
+// gather fills in the sources, and what the steps add for the check.
+func (e *Engine) gather(ctx context.Context, c access.Clearance, given []int64, in *figure.Input) error {
+	sources, err := e.sources.List(ctx, c, given)
+	in.Sources = distinct(sources)
+	for _, step := range e.steps {
+		if err == nil && step.Evidence != nil {
+			err = step.Evidence(ctx, c, in)
 		}
 	}
-	if !done && len(notes) == 0 && t.Cause != "workflow" && claimsAnAct().MatchString(quoted.ReplaceAllString(t.Answer, "")) {
-		return "Note from Cabinet: nothing was sent, saved or changed in this turn."
+	return err
+}
+
+// recordUnseen gives a source to each fact that the check took from a part of a file that the model was not given,
+// so that a reader can open it, and so that the answer follows that file's fate.
+func (e *Engine) recordUnseen(
+	ctx context.Context, report figure.Report, files []*figure.File,
+) ([]source.Source, error) {
+	var facts []*source.Fact
+	var sources []source.Source
+	for fact := range report.Facts() {
+		i := slices.IndexFunc(files, func(f *figure.File) bool { return f.Holds(*fact) })
+		if fact.Source == "" && i >= 0 {
+			facts, sources = append(facts, fact), append(sources, files[i].SourceOf(*fact))
+		}
 	}
-	return paragraphs(notes...)
+	if len(sources) == 0 {
+		return nil, nil
+	}
+	if err := e.db.Write(ctx, func(tx *db.Tx) error {
+		return e.record(ctx, tx, access.Label{}, "", 0, sources)
+	}); err != nil {
+		return nil, err
+	}
+	for i, fact := range facts {
+		fact.Source = sources[i].Ref()
+	}
+	for i := range report.Figures {
+		report.Figures[i].Locate()
+	}
+	return distinct(sources), nil
 }

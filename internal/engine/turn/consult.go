@@ -1,6 +1,7 @@
 package turn
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -11,12 +12,14 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
-const consultName = "consult_specialist"
+const consultName = conversation.ConsultTool
 
 // runKey finds, in a reading tool's context, the run that called it.
 type runKey struct{}
@@ -28,11 +31,11 @@ type consultArgs struct {
 }
 
 // consultTool lists the specialists as they are now, so that a new folder needs no restart.
-func (e *Engine) consultTool() []tool.Tool {
+func (e *Engine) consultTool() tool.Tool {
 	var about strings.Builder
 	about.WriteString("Ask one specialist for an analysis. Several calls in one reply run in parallel.")
 	var names []string
-	for _, a := range e.Agents.Specialists() {
+	for _, a := range e.agents.Specialists() {
 		names = append(names, a.ID)
 		about.WriteString("\n" + a.ID + ": " + strings.TrimPrefix(a.Description, "Consult on "))
 	}
@@ -46,7 +49,7 @@ func (e *Engine) consultTool() []tool.Tool {
 	t.Schema = json.RawMessage(`{"type":"object","properties":{"specialist":{"type":"string","enum":` + string(enum) + `},` +
 		`"query":{"type":"string","description":"The precise question."},` +
 		`"context":{"type":"string","description":"Facts, constraints and source ids that they need."}},"required":["specialist","query"]}`)
-	return []tool.Tool{t.For(func(c tool.Caller) bool { return c.Agent == agent.Executive })}
+	return t.For(func(c tool.Caller) bool { return c.Agent == agent.Executive })
 }
 
 // consult runs the same loop on a child conversation, under the parent's lease
@@ -60,7 +63,7 @@ func (r *run) consult(ctx context.Context, c tool.Caller, args consultArgs) (too
 	if !child.Turn.Finished() {
 		r.stream.publish(Event{Type: ConsultEvent, Agent: args.Specialist})
 		failure := child.drive(ctx)
-		if failure != nil && r.e.Queue.Stopping() {
+		if failure != nil && r.e.queue.Stopping() {
 			return tool.Result{}, failure
 		}
 		if err := child.finish(context.WithoutCancel(ctx), failure); err != nil {
@@ -75,15 +78,15 @@ func (r *run) consult(ctx context.Context, c tool.Caller, args consultArgs) (too
 	if child.Turn.Status != conversation.Done {
 		return tool.Result{}, fault.Unavailable("The analysis could not be done: %s", outcome.Error)
 	}
-	sources, err := r.e.Sources.List(ctx, c.Clearance, outcome.Given)
-	return tool.Result{Text: child.Turn.Answer, Sources: sources, Tainted: outcome.Tainted}, err
+	sources, err := r.e.sources.List(ctx, c.Clearance.For(child.Turn.Label), outcome.Given)
+	return tool.Result{Text: child.Turn.Answer, Sources: sources, Tainted: child.Turn.Label.Tainted, From: []lineage.Ref{child.Turn.Ref()}}, err
 }
 
 var sourceRef = regexp.MustCompile(`\bS\d+\b`)
 
 func (r *run) openChild(ctx context.Context, child *run, c tool.Caller, args consultArgs) error {
 	options := conversation.Options{
-		Machine: true, Tainted: c.Tainted, Sources: slices.Clone(r.Turn.Options.Sources), Query: paragraphs(args.Query, c.UserText),
+		Machine: true, Label: c.Label.Marks(), Sources: slices.Clone(r.Turn.Options.Sources), Query: phrase.Paragraphs(args.Query, c.UserText),
 		Scope: r.Turn.Options.Scope, ScopeUSD: r.Turn.Options.ScopeUSD,
 	}
 	r.mu.Lock()
@@ -95,20 +98,36 @@ func (r *run) openChild(ctx context.Context, child *run, c tool.Caller, args con
 		}
 	}
 	id, parent := "consult~"+c.CallID, r.Conversation // no client may choose an id with a tilde
-	return r.write(ctx, false, func(tx *db.Tx, _ conversation.Standing) (err error) {
-		child.Conversation, err = r.e.Conversations.Open(ctx, tx, conversation.Conversation{
+	return r.write(ctx, func(tx *db.Tx, _ conversation.Standing) (err error) {
+		child.Conversation, err = r.e.conversations.Open(ctx, tx, conversation.Conversation{
 			ID: id, Kind: conversation.Consult, Agent: args.Specialist, ParentID: parent.ID,
 			PersonID: parent.PersonID, RoomLevel: parent.RoomLevel, Label: parent.Label,
 		})
 		if err != nil {
 			return err
 		}
-		if child.Turn, err = r.e.Conversations.TurnByKey(ctx, tx, id); errors.Is(err, fault.ErrNotFound) {
-			child.Turn, err = r.e.Conversations.AddTurn(ctx, tx, conversation.Turn{
-				ConversationID: id, Key: id, PersonID: c.PersonID, Cause: c.Cause, Ref: c.Ref, Unattended: c.Unattended,
-				Input: storable(paragraphs(args.Query, args.Context)), Options: options,
-			})
+		if child.Turn, err = r.e.conversations.TurnByKey(ctx, tx, id); errors.Is(err, fault.ErrNotFound) {
+			child.Turn, err = r.e.conversations.AddTurn(ctx, tx, conversation.Turn{
+				ConversationID: id, Key: id, PersonID: c.PersonID, Cause: c.Cause, Owner: c.Owner, Unattended: c.Unattended,
+				Input: storable(phrase.Paragraphs(args.Query, args.Context)), Options: options,
+			}, lineage.Given(r.Turn.Ref())...)
 		}
 		return err
 	})
+}
+
+// noteConsultation records whether this consultation has left its field unexamined.
+func (r *run) noteConsultation(p *progress) {
+	field := cmp.Or(r.Agent.Name, r.Conversation.Agent)
+	if len(r.Agent.Domains) > 0 {
+		field = r.Agent.Domains[0] + " (" + field + ")"
+	}
+	switch {
+	case r.Turn.Status != conversation.Failed:
+		delete(p.Unexamined, field)
+	case r.Turn.Outcome.Reason == conversation.ReasonBudget:
+		p.Unexamined[field] = "The budget ran out. Ask about it by itself."
+	default:
+		p.Unexamined[field] = r.Turn.Outcome.Error.Error()
+	}
 }

@@ -17,14 +17,15 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
-	"github.com/cabinet/cabinet/internal/tool"
 )
 
 // Deps are what an Engine is made of.
@@ -37,7 +38,9 @@ type Deps struct {
 	Audit         *audit.Log
 	Settings      func() *config.Settings
 	Conversations *conversation.Store
+	Lineage       *lineage.Graph
 	Sources       *source.Store
+	Documents     *document.Store
 	Ledger        *effect.Ledger
 	Outbox        *outbox.Store
 	People        *people.Store
@@ -47,65 +50,71 @@ type Deps struct {
 	Meter         *budget.Meter
 	// ModelsFor returns an agent's models, the preferred one first.
 	ModelsFor func(agent.Agent) []string
+	// Window returns how many tokens a prompt for some models may have.
+	Window func(models []string) int
+	// LocalModels returns the connected local models, given those that a turn would otherwise use.
+	LocalModels func(ctx context.Context, preferred []string) []string
 }
 
-// An Engine runs turns. Features extend it, before it starts, through its Add and On methods.
+// An Engine runs turns. Features take part in them as the steps given to Use.
 type Engine struct {
-	Deps
-	tools     []func() []tool.Tool
-	systems   []func(*Situation) string
-	briefings []func(context.Context, *Situation) (Briefing, error)
-	preparers []func(context.Context, *Situation) error
-	finishers []Finisher
-	lapses    []func(context.Context, conversation.Conversation) bool
-	commands  map[string]Command
+	db            *db.DB
+	queue         *queue.Queue
+	bus           *event.Bus
+	clock         clockwork.Clock
+	log           *slog.Logger
+	audit         *audit.Log
+	settings      func() *config.Settings
+	conversations *conversation.Store
+	lineage       *lineage.Graph
+	sources       *source.Store
+	documents     *document.Store
+	ledger        *effect.Ledger
+	outbox        *outbox.Store
+	people        *people.Store
+	company       *company.Store
+	agents        *agent.Catalog
+	model         llm.Completer
+	meter         *budget.Meter
+	modelsFor     func(agent.Agent) []string
+	window        func(models []string) int
+	localModels   func(context.Context, []string) []string
+
+	steps    []Step
+	commands map[string]Command
+	// suspect is held by a turn that has been interrupted twice; see isolate.
+	suspect chan struct{}
 }
 
-// New returns an engine, and registers its job with the queue.
+// New returns an engine, and registers its jobs with the queue.
 func New(deps Deps) *Engine {
-	e := &Engine{Deps: deps, commands: map[string]Command{}}
-	queue.Handle(e.Queue, e.work)
-	e.AddToolSource(e.consultTool)
-	e.AddTools(e.restrictTool())
+	e := &Engine{
+		db:            deps.DB,
+		queue:         deps.Queue,
+		bus:           deps.Bus,
+		clock:         deps.Clock,
+		log:           deps.Log,
+		audit:         deps.Audit,
+		settings:      deps.Settings,
+		conversations: deps.Conversations,
+		lineage:       deps.Lineage,
+		sources:       deps.Sources,
+		documents:     deps.Documents,
+		ledger:        deps.Ledger,
+		outbox:        deps.Outbox,
+		people:        deps.People,
+		company:       deps.Company,
+		agents:        deps.Agents,
+		model:         deps.Model,
+		meter:         deps.Meter,
+		modelsFor:     deps.ModelsFor,
+		window:        deps.Window,
+		localModels:   deps.LocalModels,
+		commands:      map[string]Command{},
+		suspect:       make(chan struct{}, 1),
+	}
+	queue.Handle(e.queue, e.work)
+	queue.Handle(e.queue, e.retryFinisher)
 	e.addCommands()
 	return e
-}
-
-// A Briefing is what a feature adds to a turn's input.
-type Briefing struct {
-	Text    string          // with its own tags
-	Sources []source.Source // those that the prompt already holds are left out; memories go in <past_decisions>
-	Tainted bool
-}
-
-// A Finisher runs inside the transaction that ends a turn, whatever its status.
-// It is not called for consultations or commands.
-type Finisher func(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) error
-
-// AddTools offers tools to the agents that name them.
-func (e *Engine) AddTools(tools ...tool.Tool) { e.AddToolSource(func() []tool.Tool { return tools }) }
-
-// AddToolSource adds tools that can change at run time. It is called for every turn.
-func (e *Engine) AddToolSource(tools func() []tool.Tool) { e.tools = append(e.tools, tools) }
-
-// AddSystem adds to the system text. What it returns must rarely change, or the prompt cache is lost.
-func (e *Engine) AddSystem(part func(*Situation) string) { e.systems = append(e.systems, part) }
-
-// AddBriefing adds to the input of each turn and consultation. An error is logged, and the turn goes on without.
-func (e *Engine) AddBriefing(brief func(context.Context, *Situation) (Briefing, error)) {
-	e.briefings = append(e.briefings, brief)
-}
-
-// OnPrepare runs fn when the conversation's start may move: before a turn begins,
-// and once more if its prompt overflows. An error fails the turn.
-func (e *Engine) OnPrepare(fn func(context.Context, *Situation) error) {
-	e.preparers = append(e.preparers, fn)
-}
-
-// OnFinish adds a Finisher.
-func (e *Engine) OnFinish(fn Finisher) { e.finishers = append(e.finishers, fn) }
-
-// ResetWhen adds a rule by which a person's message to an idle conversation's address opens a new one.
-func (e *Engine) ResetWhen(lapsed func(context.Context, conversation.Conversation) bool) {
-	e.lapses = append(e.lapses, lapsed)
 }

@@ -4,7 +4,7 @@ import "github.com/cabinet/cabinet/internal/tool"
 
 // Offered returns the names of the tools that the caller's agent is offered.
 func (e *Engine) Offered(c tool.Caller) []string {
-	who, _ := e.Agents.Get(c.Agent) // one that cannot be read has no tools
+	who, _ := e.agents.Get(c.Agent) // one that cannot be read has no tools
 	s := Situation{Agent: who, Caller: c, Tools: map[string]tool.Tool{}}
 	e.offer(&s)
 	return s.ToolNames()

@@ -8,22 +8,24 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/cabinet/cabinet/internal/engine/loop"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/disclosure"
 )
 
 // maxCrashes is how often a turn may be interrupted without warning before it is given up.
 const maxCrashes = 3
 
 var (
-	errStopped = errors.New("the turn was stopped")
-	errTimeout = fault.Unavailable("The answer took longer than its time limit, so I stopped. Ask a narrower question.")
-	errCrashes = fault.Unavailable("Cabinet was interrupted three times while working on this, so I gave it up. Please ask again.")
+	errStopped    = errors.New("the turn was stopped")
+	errTimeout    = fault.Unavailable("The answer took longer than its time limit, so I stopped. Ask a narrower question.")
+	errRestricted = fault.Forbidden("What this conversation may see changed while I was answering. Please ask again.")
+	errCrashes    = fault.Unavailable("Cabinet was interrupted three times while working on this, so I gave it up. Please ask again.")
 )
 
 // A run is one process's attempt at a turn or a consultation. It is a loop.Turn.
@@ -34,22 +36,34 @@ type run struct {
 	stream *stream // the root's
 	prefix conversation.Prefix
 
-	mu    sync.Mutex // guards Transcript while calls run side by side
-	first int        // where in Transcript this turn begins
-	begun bool
+	mu       sync.Mutex // guards Transcript while calls run side by side
+	first    int        // where in Transcript this turn begins
+	begun    bool
+	progress progress // of the root alone, and guarded by its mu
+
+	promptTokens int    // as the model last counted them
+	final        *draft // the checked answer, once there is one
+
+	leftOut bool     // something that is local only was needed, and could not be given
+	notices []string // for the user; guarded by mu
 }
 
 // work is the job of a conversation's active turn.
 func (e *Engine) work(ctx context.Context, j queue.Job[job]) error {
-	control := e.Bus.Subscribe(controlTopic(j.Args.TurnID))
+	release, err := e.isolate(ctx, j.Args.TurnID)
+	if err != nil {
+		return err
+	}
+	defer release()
+	control := e.bus.Subscribe(controlTopic(j.Args.TurnID))
 	defer control.Close()
 	r := &run{e: e}
-	err := e.DB.WriteUnsynced(ctx, func(tx *db.Tx) (err error) {
-		r.Conversation, r.Turn, err = e.Conversations.Claim(ctx, tx, j.Args.ConversationID, j.Args.TurnID)
+	err = e.db.Write(ctx, func(tx *db.Tx) (err error) {
+		r.Conversation, r.Turn, err = e.conversations.Claim(ctx, tx, j.Args.ConversationID, j.Args.TurnID)
 		return err
 	})
 	if err == nil {
-		r.root, r.stream = r, newStream(e.Bus, r.Conversation, r.Turn)
+		r.root, r.stream = r, newStream(e.bus, r.Conversation, r.Turn)
 		r.Lease = conversation.Lease{ConversationID: r.Conversation.ID, TurnID: r.Turn.ID, Fence: r.Conversation.Fence}
 		running, cancel := context.WithCancelCause(ctx)
 		go e.attend(running, cancel, r.Lease, r.stream, control)
@@ -64,12 +78,30 @@ func (e *Engine) work(ctx context.Context, j queue.Job[job]) error {
 	return err
 }
 
+// isolate makes the turns that have been interrupted twice run one at a time. A crash counts against
+// every turn that is running, so those that only ran beside its cause would otherwise fail with it.
+func (e *Engine) isolate(ctx context.Context, turnID int64) (release func(), err error) {
+	t, err := e.conversations.LoadTurn(ctx, e.db, turnID)
+	if err != nil && !errors.Is(err, fault.ErrNotFound) {
+		return nil, err
+	}
+	if t.Attempts != maxCrashes-1 || t.StopRequested {
+		return func() {}, nil
+	}
+	select {
+	case e.suspect <- struct{}{}:
+		return func() { <-e.suspect }, nil
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+}
+
 // settle ends the turn, unless the process is shutting down and can leave it to be resumed.
 func (r *run) settle(ctx context.Context, failure error) error {
 	leaving := ctx.Err()
 	ctx = context.WithoutCancel(ctx)
 	if failure != nil && leaving != nil {
-		return errors.Join(leaving, r.e.DB.Write(ctx, func(tx *db.Tx) error { return r.e.Conversations.Release(ctx, tx, r.Lease) }))
+		return errors.Join(leaving, r.e.db.Write(ctx, func(tx *db.Tx) error { return r.e.conversations.Release(ctx, tx, r.Lease) }))
 	}
 	return r.finish(ctx, failure)
 }
@@ -95,28 +127,28 @@ func (r *run) drive(ctx context.Context) (err error) {
 	case r.Turn.Options.Canned != "":
 		return nil
 	}
-	if limit := r.Turn.Options.Timeout; limit > 0 {
-		timed, cancel := context.WithCancelCause(ctx)
-		defer r.e.Clock.AfterFunc(limit, func() { cancel(errTimeout) }).Stop()
-		ctx = timed
-	}
+	ctx, stop := r.limitTime(ctx)
+	defer stop()
 	if !r.begun {
 		if err := r.begin(ctx); err != nil {
 			return err
 		}
 	}
-	return loop.Run(ctx, r, r.e.Settings().Agent.MaxIterations)
+	return r.converse(ctx)
 }
 
 // load works out the situation and, for a turn that had begun, reads its journal.
 func (r *run) load(ctx context.Context) (err error) {
+	if r.progress, err = loadProgress(r.Turn); err != nil {
+		return err
+	}
 	if r.Turn.Prefix != "" {
-		if r.Transcript, err = r.e.Conversations.Transcript(ctx, r.e.DB, r.Conversation); err != nil {
+		if r.Transcript, err = r.e.conversations.Transcript(ctx, r.e.db, r.Conversation); err != nil {
 			return err
 		}
 		r.first = slices.IndexFunc(r.Transcript, func(e conversation.Entry) bool { return e.TurnID == r.Turn.ID && e.Kind == conversation.InputEntry })
 		r.begun = r.first >= 0
-		r.show(r.text())
+		r.show()
 	}
 	s, err := r.e.Situate(ctx, r.Conversation, r.Turn, r.Conversation.Agent)
 	if err != nil {
@@ -129,28 +161,29 @@ func (r *run) load(ctx context.Context) (err error) {
 	}
 	r.Situation = s
 	r.Caller.Supplied = func(text string) bool { return r.supplied(ctx, text) }
+	r.Caller.Fact = func(ref, words string) (source.Fact, error) { return r.fact(ctx, ref, words) }
 	r.Caller.Withheld = func(reader access.Clearance) bool { return r.withheld(ctx, reader) }
+	r.Caller.Material = func() (disclosure.Material, error) { return r.material(ctx) }
 	if !r.begun {
-		r.Turn.Level = r.Caller.Clearance.Level
+		r.Turn.Label = r.Caller.Label
 		return nil
 	}
-	if r.Turn.Level > r.Caller.Clearance.Level {
-		return fault.Forbidden("What this conversation may see changed while I was answering. Please ask again.")
+	if r.Turn.Label.Level > r.Caller.Clearance.Level {
+		return errRestricted
 	}
-	r.prefix, err = r.e.Conversations.LoadPrefix(ctx, r.Turn.Prefix)
+	r.prefix, err = r.e.conversations.LoadPrefix(ctx, r.Turn.Prefix)
+	if slices.ContainsFunc(r.prefix.Tools, func(t llm.ToolSpec) bool { return t.Name == localToolName }) {
+		r.Tools[localToolName] = localTool()
+	}
 	return err
 }
 
-// write runs fn in a transaction that holds the lease. Durable waits for the disk.
-func (r *run) write(ctx context.Context, durable bool, fn func(*db.Tx, conversation.Standing) error) error {
-	write := r.e.DB.WriteUnsynced
-	if durable {
-		write = r.e.DB.Write
-	}
+// write runs fn in a transaction that holds the lease.
+func (r *run) write(ctx context.Context, fn func(*db.Tx, conversation.Standing) error) error {
 	// What has been paid for or done is recorded even if the turn has just been stopped.
 	ctx = context.WithoutCancel(ctx)
-	return write(ctx, func(tx *db.Tx) error {
-		now, err := r.e.Conversations.Hold(ctx, tx, r.Lease)
+	return r.e.db.Write(ctx, func(tx *db.Tx) error {
+		now, err := r.e.conversations.Hold(ctx, tx, r.Lease)
 		if err != nil {
 			return err
 		}
@@ -158,9 +191,10 @@ func (r *run) write(ctx context.Context, durable bool, fn func(*db.Tx, conversat
 	})
 }
 
-// entry returns a new entry of this turn.
-func (r *run) entry(kind conversation.EntryKind, m llm.Message, tainted bool) conversation.Entry {
-	return conversation.Entry{TurnID: r.Turn.ID, Kind: kind, Message: m, Level: r.Turn.Level, Tainted: tainted}
+// entry returns a new entry of this turn, whose content has the given marks.
+func (r *run) entry(kind conversation.EntryKind, m llm.Message, marks access.Label) conversation.Entry {
+	marks.LocalOnly = marks.LocalOnly || r.Local()
+	return conversation.Entry{TurnID: r.Turn.ID, Kind: kind, Message: m, Label: r.Turn.Label.Audience().Join(marks.Marks())}
 }
 
 // own returns this turn's entries.
@@ -171,31 +205,54 @@ func (r *run) own() []conversation.Entry {
 	return r.Transcript[r.first:]
 }
 
-func (r *run) tainted() bool {
-	return r.Turn.Options.Tainted || slices.ContainsFunc(r.Transcript, func(e conversation.Entry) bool { return e.Tainted })
+// promptLabel returns the turn's label with the marks of all that its prompt holds by now.
+func (r *run) promptLabel() access.Label {
+	label := r.Turn.Label.Join(r.Turn.Options.Label.Marks())
+	label.LocalOnly = label.LocalOnly || r.Local()
+	for _, e := range r.Transcript {
+		label = label.Join(e.Label.Marks())
+	}
+	return label
 }
 
-// text returns all that the turn has said so far.
+// transcript returns a copy of Transcript, for use while calls may be adding to it.
+func (r *run) transcript() []conversation.Entry {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Clone(r.Transcript)
+}
+
+// text returns all that the turn has said so far or, once it has been repaired, its last whole answer.
 func (r *run) text() string {
 	var parts []string
+	repairing := false
 	for _, e := range r.own() {
 		text := e.Message.Text()
 		if e.Kind == conversation.EndingEntry {
 			text = e.Message.Blocks[0].Text
-		} else if e.Kind != conversation.ReplyEntry {
-			continue
 		}
-		if strings.TrimSpace(text) != "" {
+		switch {
+		case e.Kind == conversation.RepairEntry:
+			repairing = true
+		case e.Kind != conversation.ReplyEntry && e.Kind != conversation.EndingEntry, strings.TrimSpace(text) == "":
+		case !repairing:
 			parts = append(parts, text)
+		case len(e.Message.Calls()) == 0:
+			parts = []string{text}
 		}
 	}
 	return storable(strings.Join(parts, "\n\n"))
 }
 
-// show makes text the answer so far. A consultation is not heard.
-func (r *run) show(text string) {
-	if r.root == r {
-		r.stream.set(text)
+// show brings watchers up to date with the answer so far. A consultation is not heard, and nor is an answer under repair.
+func (r *run) show() {
+	switch {
+	case r.root != r:
+	case r.repairing():
+		r.stream.set("")
+		r.stream.activity(checking, len(r.own()))
+	default:
+		r.stream.set(r.text())
 	}
 }
 
@@ -210,6 +267,9 @@ func (r *run) Messages() (messages []llm.Message, ended bool) {
 
 // Ask implements loop.Turn.
 func (r *run) Ask(ctx context.Context, last bool) error {
+	if err := r.refreshLabel(ctx); err != nil {
+		return err
+	}
 	before, gap := r.text(), ""
 	if before != "" {
 		gap = "\n\n"
@@ -225,12 +285,13 @@ func (r *run) Ask(ctx context.Context, last bool) error {
 			pending = ""
 		}
 	}
-	if r.root != r {
+	if r.root != r || r.repairing() {
 		watch = nil
 	}
-	reply, err := r.e.Model.Complete(ctx, llm.Request{
+	reply, err := r.e.model.Complete(ctx, llm.Request{
 		Models: r.Models, System: r.prefix.System, Tools: r.prefix.Tools, Messages: prompt(r.Transcript, r.Conversation.ThinkingFrom),
 		Effort: r.Agent.Effort, NoTools: last && len(r.own()) > 1, Account: r.Account(), Reported: r.Turn.Options.Reported,
+		Label: r.promptLabel(),
 	}, watch)
 	if errors.Is(err, llm.ErrTooLong) && r.root == r && !r.Overflow {
 		r.Overflow = true
@@ -241,17 +302,17 @@ func (r *run) Ask(ctx context.Context, last bool) error {
 	if err != nil {
 		return err
 	}
-	entry := r.entry(conversation.ReplyEntry, reply.Message, r.tainted())
-	// A final reply is followed at once by the turn's last transaction, which waits for the disk.
-	err = r.write(ctx, len(reply.Message.Calls()) > 0, func(tx *db.Tx, _ conversation.Standing) error {
-		if err := r.e.Conversations.Append(ctx, tx, r.Conversation.ID, &entry, nil); err != nil {
+	r.promptTokens = reply.Usage.Prompt() + reply.Usage.Output
+	entry := r.entry(conversation.ReplyEntry, reply.Message, r.promptLabel())
+	err = r.write(ctx, func(tx *db.Tx, _ conversation.Standing) error {
+		if err := r.e.conversations.Append(ctx, tx, r.Conversation.ID, &entry, nil); err != nil {
 			return err
 		}
-		return r.e.Conversations.SetPromptTokens(ctx, tx, r.Conversation.ID, reply.Usage.Prompt()+reply.Usage.Output)
+		return r.e.conversations.SetPromptTokens(ctx, tx, r.Conversation.ID, r.promptTokens)
 	})
 	if err == nil {
 		r.Transcript = append(r.Transcript, entry)
-		r.show(r.text())
+		r.show()
 	}
 	return err
 }

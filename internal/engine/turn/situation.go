@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -35,11 +36,11 @@ type Situation struct {
 func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t conversation.Turn, agentID string) (Situation, error) {
 	s := Situation{Conversation: c, Turn: t, Tools: map[string]tool.Tool{}}
 	var err error
-	if s.Agent, err = e.Agents.Get(agentID); err != nil {
+	if s.Agent, err = e.agents.Get(agentID); err != nil {
 		return s, err
 	}
 	if t.PersonID != 0 {
-		if s.Person, err = e.People.Get(ctx, t.PersonID); err != nil {
+		if s.Person, err = e.people.Get(ctx, t.PersonID); err != nil {
 			return s, err
 		}
 	}
@@ -50,9 +51,10 @@ func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t con
 		}
 	}
 	s.Caller = tool.Caller{
-		Agent: agentID, Domains: s.Agent.Domains, PersonID: t.PersonID, Clearance: clearance, Label: c.Label,
-		Zone: e.Company.Zone(ctx, s.Person), ConversationID: c.ID, TurnID: t.ID, Cause: t.Cause, Ref: t.Ref, ReplyTo: t.ReplyTo,
-		Unattended: t.Unattended, Tainted: t.Options.Tainted, Supplied: func(string) bool { return false },
+		Agent: agentID, Domains: s.Agent.Domains, PersonID: t.PersonID, Clearance: clearance,
+		Label: c.Label.At(clearance.Level).Join(t.Options.Label.Marks()),
+		Zone:  e.company.Zone(ctx, s.Person), ConversationID: c.ID, TurnID: t.ID, Cause: t.Cause, Owner: t.Owner, ReplyTo: t.ReplyTo,
+		Unattended: t.Unattended, Supplied: func(string) bool { return false },
 		Withheld: func(access.Clearance) bool { return true },
 	}
 	if !s.Person.Archived {
@@ -61,9 +63,13 @@ func (e *Engine) Situate(ctx context.Context, c conversation.Conversation, t con
 	if !t.Options.Machine {
 		s.Caller.UserText = t.Input
 	}
-	s.Models = e.ModelsFor(s.Agent)
+	s.Models = e.modelsFor(s.Agent)
 	if tier := t.Options.Tier; tier != "" {
-		s.Models, s.Agent.Effort = e.ModelsFor(agent.Agent{Tier: tier}), ""
+		s.Models, s.Agent.Effort = e.modelsFor(agent.Agent{Tier: tier}), ""
+	}
+	s.Caller.Clearance.Reader = access.HostedModel
+	if s.Caller.Label.LocalOnly || t.Label.LocalOnly {
+		e.keepLocal(ctx, &s)
 	}
 	if !t.Options.NoTools {
 		e.offer(&s)
@@ -76,16 +82,19 @@ func (e *Engine) ClearanceOf(ctx context.Context, c conversation.Conversation) (
 	if c.PersonID == 0 {
 		return access.Clearance{Level: c.RoomLevel}, nil
 	}
-	reader, err := e.People.Get(ctx, c.PersonID)
+	reader, err := e.people.Get(ctx, c.PersonID)
 	return reader.Clearance(), err
 }
 
 func (e *Engine) offer(s *Situation) {
-	for _, tools := range e.tools {
-		for _, t := range tools() {
-			if (s.Agent.Has(t.Name) || t.ByRole && !s.Agent.Lacks(t.Name)) && (t.Offered == nil || t.Offered(s.Caller)) {
-				s.Tools[t.Name] = t
-			}
+	tools := []tool.Tool{e.consultTool(), e.restrictTool()}
+	for _, step := range e.stepsOf(s.Turn) {
+		tools = append(tools, step.Tools...)
+	}
+	for _, t := range tools {
+		wanted := s.Agent.Has(t.Name) || t.ByRole && !s.Agent.Lacks(t.Name)
+		if wanted && (t.Offered == nil || t.Offered(s.Caller)) {
+			s.Tools[t.Name] = t
 		}
 	}
 }
@@ -101,8 +110,18 @@ func (s *Situation) Account() llm.Account {
 	}
 }
 
-// Derived returns the label of what the turn's model writes or works out.
-func (s *Situation) Derived() access.Label { return s.Conversation.Label.At(s.Turn.Level) }
+// Derived returns the label of what is made in the turn from words that are not outside content.
+func (s *Situation) Derived() access.Label {
+	label := s.Turn.Label
+	label.Tainted = false
+	return label
+}
+
+// MayHold reports whether all who read the conversation now may see something with the label, and so may its model.
+func (s *Situation) MayHold(label access.Label) bool {
+	level := s.Caller.Clearance.Level
+	return label.Level <= level && label.Covers(s.Conversation.Label.At(level)) && (s.Local() || !label.LocalOnly)
+}
 
 // Query returns what to look up for the turn.
 func (s *Situation) Query() string { return cmp.Or(s.Turn.Options.Query, s.Turn.Input) }
@@ -110,16 +129,18 @@ func (s *Situation) Query() string { return cmp.Or(s.Turn.Options.Query, s.Turn.
 // Prefix returns the system text and tools with which a turn would begin.
 func (e *Engine) Prefix(ctx context.Context, s *Situation) (conversation.Prefix, error) {
 	system := []string{s.Agent.Prompt()}
-	for _, part := range e.systems {
-		system = append(system, part(s))
+	for _, step := range e.stepsOf(s.Turn) {
+		if step.System != nil {
+			system = append(system, step.System(s))
+		}
 	}
 	// A specialist's system text is the same for every company, and its profile comes with the question.
 	if s.Conversation.Kind != conversation.Consult {
-		organisation, err := e.Company.Organisation(ctx, s.Caller.Clearance)
+		organisation, err := e.company.Organisation(ctx, s.Caller.Clearance)
 		if err != nil {
 			return conversation.Prefix{}, err
 		}
-		system = append(system, paragraphs(e.Company.Prompt(s.Caller.Clearance), organisation))
+		system = append(system, phrase.Paragraphs(e.company.Prompt(s.Caller.Clearance), organisation))
 	}
 	p := conversation.Prefix{System: slices.DeleteFunc(system, func(part string) bool { return part == "" })}
 	for _, name := range s.ToolNames() {
@@ -131,7 +152,7 @@ func (e *Engine) Prefix(ctx context.Context, s *Situation) (conversation.Prefix,
 
 // setting tells the model the time, who is speaking, and what it may do.
 func (e *Engine) setting(s *Situation) string {
-	now := e.Clock.Now().In(s.Caller.Zone)
+	now := e.clock.Now().In(s.Caller.Zone)
 	lines := []string{fmt.Sprintf("<now>%s (%s)</now>", now.Format("Monday 2006-01-02 15:04"), s.Caller.Zone)}
 	add := func(tag, text string) {
 		if text != "" {
@@ -152,8 +173,8 @@ func (e *Engine) setting(s *Situation) string {
 		add("restriction", "Propose only: every tool that changes something is refused until the user sends /act.")
 	}
 	if s.Conversation.Kind == conversation.Consult && tool.Staff(s.Caller) {
-		add("company_stage", e.Company.Stage())
-		lines = append(lines, e.Company.Prompt(s.Caller.Clearance))
+		add("company_stage", e.company.Stage())
+		lines = append(lines, e.company.Prompt(s.Caller.Clearance))
 	}
 	return strings.Join(lines, "\n")
 }

@@ -31,7 +31,7 @@ type Notice struct {
 }
 
 func (e *Engine) announce(c conversation.Conversation, t conversation.Turn) {
-	e.Bus.Publish(Topic, c.Label, Notice{c.ID, t.ID, c.Agent, t.PersonID, t.Status, t.Cause, t.ReplyTo})
+	e.bus.Publish(Topic, c.Label, Notice{c.ID, t.ID, c.Agent, t.PersonID, t.Status, t.Cause, t.ReplyTo})
 }
 
 // An EventType says what a watcher is being told.
@@ -160,20 +160,11 @@ func (e *Engine) attend(ctx context.Context, cancel context.CancelCauseFunc, lea
 			}
 		case <-look.C:
 		}
-		apart(func() {
-			if now, err := e.Conversations.Check(ctx, e.DB, lease); errors.Is(err, conversation.ErrFenced) {
-				cancel(err)
-			} else if now.StopRequested {
-				cancel(errStopped)
-			}
-		})
+		now, err := e.conversations.Check(ctx, e.db, lease)
+		if errors.Is(err, conversation.ErrFenced) {
+			cancel(err)
+		} else if now.StopRequested {
+			cancel(errStopped)
+		}
 	}
-}
-
-// apart runs fn on a goroutine of its own and waits for it. A query grows its caller's
-// stack to tens of kilobytes, which a goroutine that mostly waits would then keep.
-func apart(fn func()) {
-	var done sync.WaitGroup
-	done.Go(fn)
-	done.Wait()
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
@@ -27,11 +29,18 @@ type Input struct {
 	Text     string
 	PersonID int64
 	// The rest are as in conversation.Turn. Cause defaults to "chat".
-	Key, Cause, Ref, ReplyTo string
-	Unattended               bool
-	Options                  conversation.Options
+	Key, Cause, ReplyTo string
+	Owner               owner.Owner
+	Unattended          bool
+	Options             conversation.Options
+	// LocalOnly marks the conversation so, before anything is said in it.
+	LocalOnly bool
 	// Attachments are recorded as sources and shown to the model.
 	Attachments []source.Source
+	// documents are those that AddFile has stored.
+	documents []int64
+	// From is what the input was made from, if code wrote it from stored records.
+	From []lineage.Input
 }
 
 // A Receipt says that an input is safely stored.
@@ -41,12 +50,10 @@ type Receipt struct {
 }
 
 // Submit stores an input and, for an idle conversation, its job. A command is carried out at once.
-func (e *Engine) Submit(ctx context.Context, in Input) (receipt Receipt, err error) {
-	err = e.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		receipt, err = e.SubmitTx(ctx, tx, in)
-		return err
+func (e *Engine) Submit(ctx context.Context, in Input) (Receipt, error) {
+	return db.Result(ctx, e.db, func(tx *db.Tx) (Receipt, error) {
+		return e.SubmitTx(ctx, tx, in)
 	})
-	return receipt, err
 }
 
 // SubmitTx is Submit inside the caller's transaction.
@@ -58,7 +65,7 @@ func (e *Engine) SubmitTx(ctx context.Context, tx *db.Tx, in Input) (Receipt, er
 		if err := tx.Lock(ctx, "input:"+in.Key); err != nil {
 			return Receipt{}, err
 		}
-		if earlier, err := e.Conversations.TurnByKey(ctx, tx, in.Key); !errors.Is(err, fault.ErrNotFound) {
+		if earlier, err := e.conversations.TurnByKey(ctx, tx, in.Key); !errors.Is(err, fault.ErrNotFound) {
 			return Receipt{Turn: earlier, Duplicate: true}, err
 		}
 	}
@@ -66,14 +73,22 @@ func (e *Engine) SubmitTx(ctx context.Context, tx *db.Tx, in Input) (Receipt, er
 	if err != nil {
 		return Receipt{}, err
 	}
-	if err := e.record(ctx, tx, c.Label, in.Attachments); err != nil {
+	if in.LocalOnly {
+		if err := e.conversations.SetLocalOnly(ctx, tx, &c, true); err != nil {
+			return Receipt{}, err
+		}
+	}
+	if err := e.documents.Tie(ctx, tx, c.ID, in.documents); err != nil {
+		return Receipt{}, err
+	}
+	if err := e.record(ctx, tx, c.Label, c.ID, 0, in.Attachments); err != nil {
 		return Receipt{}, err
 	}
 	in.Options.Sources = append(in.Options.Sources, ids(in.Attachments)...)
-	t, err := e.Conversations.AddTurn(ctx, tx, conversation.Turn{
-		ConversationID: c.ID, Key: in.Key, PersonID: in.PersonID, Cause: cmp.Or(in.Cause, "chat"), Ref: in.Ref,
+	t, err := e.conversations.AddTurn(ctx, tx, conversation.Turn{
+		ConversationID: c.ID, Key: in.Key, PersonID: in.PersonID, Cause: cmp.Or(in.Cause, "chat"), Owner: in.Owner,
 		ReplyTo: in.ReplyTo, Input: in.Text, Unattended: in.Unattended, Options: in.Options,
-	})
+	}, in.From...)
 	if err != nil {
 		return Receipt{}, err
 	}
@@ -81,18 +96,18 @@ func (e *Engine) SubmitTx(ctx context.Context, tx *db.Tx, in Input) (Receipt, er
 		err = e.obey(ctx, tx, command, c, &t, args)
 		return Receipt{Turn: t}, err
 	}
-	if !t.Options.Machine && asksForProposalsOnly().MatchString(t.Input) {
-		err = e.Conversations.SetProposeOnly(ctx, tx, c.ID, true)
+	if !t.Options.Machine && asksForProposalsOnly.MatchString(t.Input) {
+		err = e.conversations.SetProposeOnly(ctx, tx, c.ID, true)
 	}
-	if err == nil && c.ActiveTurn == 0 {
-		err = e.advance(ctx, tx, c.ID)
+	if err == nil {
+		err = e.keepGoing(ctx, tx, c)
 	}
 	return Receipt{Turn: t}, err
 }
 
 func (e *Engine) accept(in *Input) error {
 	in.Text = storable(in.Text)
-	in.To.Agent = cmp.Or(in.To.Agent, e.Settings().DefaultAgent)
+	in.To.Agent = cmp.Or(in.To.Agent, e.settings().DefaultAgent)
 	switch {
 	case in.Options.Machine:
 		return nil
@@ -113,35 +128,20 @@ func storable(text string) string {
 }
 
 func (e *Engine) open(ctx context.Context, tx *db.Tx, in Input) (conversation.Conversation, error) {
-	c, err := e.Conversations.Open(ctx, tx, in.To)
+	c, err := e.conversations.Open(ctx, tx, in.To)
 	if err != nil || in.To.ID != "" || c.Address == "" || c.ActiveTurn != 0 || c.MessageCount == 0 || in.Options.Machine {
 		return c, err
 	}
-	if !slices.ContainsFunc(e.lapses, func(lapsed func(context.Context, conversation.Conversation) bool) bool { return lapsed(ctx, c) }) {
+	lapsed := func(step Step) bool { return step.Lapsed != nil && step.Lapsed(ctx, c) }
+	if !slices.ContainsFunc(e.steps, lapsed) {
 		return c, nil
 	}
-	if err := e.Conversations.Reset(ctx, tx, c); err != nil {
+	if err := e.conversations.Reset(ctx, tx, c); err != nil {
 		return c, err
 	}
 	in.To.ProposeOnly = c.ProposeOnly // only a person lifts it
-	return e.Conversations.Open(ctx, tx, in.To)
-}
-
-// record stores the sources that have no id yet. Those without a label get the given one.
-func (e *Engine) record(ctx context.Context, tx *db.Tx, label access.Label, sources []source.Source) error {
-	for i := range sources {
-		if sources[i].ID != 0 {
-			continue
-		}
-		sources[i].Text = storable(sources[i].Text)
-		if sources[i].Label.Visibility == "" {
-			sources[i].Label = label
-		}
-		if err := e.Sources.Record(ctx, tx, sources[i:i+1]); err != nil {
-			return err
-		}
-	}
-	return nil
+	in.To.Label.LocalOnly = c.Label.LocalOnly
+	return e.conversations.Open(ctx, tx, in.To)
 }
 
 func ids(sources []source.Source) []int64 {
@@ -161,7 +161,7 @@ func (job) Kind() string { return "turn" }
 
 // advance gives the conversation's next waiting turn a job, or marks it idle. The caller holds its lock.
 func (e *Engine) advance(ctx context.Context, tx *db.Tx, conversationID string) error {
-	next, err := e.Conversations.Activate(ctx, tx, conversationID)
+	next, err := e.conversations.Activate(ctx, tx, conversationID)
 	if err != nil || next.ID == 0 {
 		return err
 	}
@@ -169,16 +169,30 @@ func (e *Engine) advance(ctx context.Context, tx *db.Tx, conversationID string) 
 	if next.Unattended {
 		lane = queue.Work
 	}
-	return e.Queue.Enqueue(ctx, tx, lane, job{conversationID, next.ID})
+	return e.queue.Enqueue(ctx, tx, lane, job{conversationID, next.ID})
 }
 
-// wake advances a conversation if it is idle.
+// wake locks a conversation and keeps it going.
 func (e *Engine) wake(ctx context.Context, tx *db.Tx, conversationID string) error {
-	c, err := e.Conversations.Lock(ctx, tx, conversationID)
-	if err != nil || c.ActiveTurn != 0 {
+	c, err := e.conversations.Lock(ctx, tx, conversationID)
+	if err != nil {
 		return err
 	}
-	return e.advance(ctx, tx, c.ID)
+	return e.keepGoing(ctx, tx, c)
+}
+
+// keepGoing advances a locked conversation that is idle. If its active turn's job
+// has failed, as in a long outage of the database, it gives the turn a new one.
+func (e *Engine) keepGoing(ctx context.Context, tx *db.Tx, c conversation.Conversation) error {
+	if c.ActiveTurn == 0 {
+		return e.advance(ctx, tx, c.ID)
+	}
+	active := job{ConversationID: c.ID, TurnID: c.ActiveTurn}
+	held, err := e.queue.Holds(ctx, tx, active.Kind(), "turn", active.TurnID)
+	if err != nil || held {
+		return err
+	}
+	return e.queue.Enqueue(ctx, tx, queue.Chat, active)
 }
 
 // Stop ends one of a conversation's turns, or with 0 all that are running or waiting, and returns how many.
@@ -186,7 +200,7 @@ func (e *Engine) Stop(ctx context.Context, tx *db.Tx, conversationID string, tur
 	if err := tx.Lock(ctx, conversation.Origin(conversationID)); err != nil {
 		return 0, err
 	}
-	stopped, err := e.Conversations.RequestStop(ctx, tx, conversationID, turnID)
+	stopped, err := e.conversations.RequestStop(ctx, tx, conversationID, turnID)
 	if err != nil || len(stopped) == 0 {
 		return 0, err
 	}
@@ -197,7 +211,7 @@ func (e *Engine) Stop(ctx context.Context, tx *db.Tx, conversationID string, tur
 func (e *Engine) interrupt(tx *db.Tx, turns []int64) {
 	tx.AfterCommit(func() {
 		for _, id := range turns {
-			e.Bus.Publish(controlTopic(id), access.Label{}, stopOrder)
+			e.bus.Publish(controlTopic(id), access.Label{}, stopOrder)
 		}
 	})
 }
@@ -205,11 +219,11 @@ func (e *Engine) interrupt(tx *db.Tx, turns []int64) {
 // SetPaused stops all unattended work and holds back more, or lets it go on.
 func (e *Engine) SetPaused(ctx context.Context, tx *db.Tx, personID int64, paused bool) error {
 	if paused {
-		running, err := e.Conversations.Pause(ctx, tx, personID)
+		running, err := e.conversations.Pause(ctx, tx, personID)
 		e.interrupt(tx, running)
 		return err
 	}
-	waiting, err := e.Conversations.Resume(ctx, tx)
+	waiting, err := e.conversations.Resume(ctx, tx)
 	for _, id := range waiting {
 		err = errors.Join(err, e.wake(ctx, tx, id))
 	}

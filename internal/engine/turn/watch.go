@@ -44,13 +44,13 @@ type Watch struct {
 }
 
 func (e *Engine) watch(c access.Clearance, conversationID string, turnID int64) *Watch {
-	return &Watch{TurnID: turnID, ConversationID: conversationID, e: e, clearance: c, events: e.Bus.Subscribe(streamTopic(turnID)), told: map[int64]bool{}}
+	return &Watch{TurnID: turnID, ConversationID: conversationID, e: e, clearance: c, events: e.bus.Subscribe(streamTopic(turnID)), told: map[int64]bool{}}
 }
 
 // Ask submits an input and watches its turn from the first event on, with the given clearance.
 func (e *Engine) Ask(ctx context.Context, c access.Clearance, in Input) (w *Watch, err error) {
 	var receipt Receipt
-	err = e.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	err = e.db.Write(ctx, func(tx *db.Tx) (err error) {
 		if receipt, err = e.SubmitTx(ctx, tx, in); err == nil && !receipt.Duplicate {
 			w = e.watch(c, receipt.Turn.ConversationID, receipt.Turn.ID)
 			w.look = receipt.Turn.Finished()
@@ -71,13 +71,13 @@ func (e *Engine) Ask(ctx context.Context, c access.Clearance, in Input) (w *Watc
 
 // Attach watches a turn that may be waiting, running or over. The text so far comes first.
 func (e *Engine) Attach(ctx context.Context, c access.Clearance, turnID int64) (*Watch, error) {
-	t, err := e.Conversations.GetTurn(ctx, c, turnID)
+	t, err := e.conversations.GetTurn(ctx, c, turnID)
 	if err != nil {
 		return nil, err
 	}
 	w := e.watch(c, t.ConversationID, t.ID)
 	w.look = true
-	if t.Level > c.Level {
+	if !c.Sees(t.Label) {
 		w.Close() // only its end, as far as the clearance may see it
 	}
 	w.askForReplay()
@@ -97,10 +97,7 @@ func (w *Watch) Wait(ctx context.Context, emit func(Event)) (Answer, error) {
 	defer look.Stop()
 	for {
 		if w.look {
-			var answer Answer
-			var over bool
-			var err error
-			if apart(func() { answer, over, err = w.conclude(ctx) }); over || err != nil {
+			if answer, over, err := w.readEnding(ctx); over || err != nil {
 				return answer, err
 			}
 		}
@@ -140,7 +137,7 @@ func (w *Watch) take(ctx context.Context, e Event) (over bool) {
 			w.emit(e)
 		}
 	case ActionEvent, ApprovalEvent:
-		if eff, err := w.e.Ledger.Get(ctx, w.clearance, e.EffectID); err == nil {
+		if eff, err := w.e.ledger.Get(ctx, w.clearance, e.EffectID); err == nil {
 			w.tell(e.Type, eff)
 		}
 	default:
@@ -169,13 +166,13 @@ func (w *Watch) tell(kind EventType, eff effect.Effect) {
 func (w *Watch) askForReplay() {
 	if time.Since(w.asked) > lookEvery/8 {
 		w.asked = time.Now()
-		w.e.Bus.Publish(controlTopic(w.TurnID), access.Label{}, replayOrder)
+		w.e.bus.Publish(controlTopic(w.TurnID), access.Label{}, replayOrder)
 	}
 }
 
-// conclude reads the turn and, if it is over, makes up for whatever the events left out.
-func (w *Watch) conclude(ctx context.Context) (Answer, bool, error) {
-	t, err := w.e.Conversations.GetTurn(ctx, w.clearance, w.TurnID)
+// readEnding reads the turn and, if it is over, makes up for whatever the events left out.
+func (w *Watch) readEnding(ctx context.Context) (Answer, bool, error) {
+	t, err := w.e.conversations.GetTurn(ctx, w.clearance, w.TurnID)
 	if err != nil || !t.Finished() {
 		return Answer{}, false, err
 	}
@@ -199,14 +196,22 @@ func (w *Watch) conclude(ctx context.Context) (Answer, bool, error) {
 	return answers[0], true, nil
 }
 
+// checking stands for the tool in the activity of a round of repair.
+const checking = "check_figures"
+
 // Label says in plain words what is being done while a tool runs.
 func (e Event) Label() string {
+	if e.Text != "" {
+		return e.Text
+	}
 	switch e.Tool {
+	case checking:
+		return "Checking the figures"
 	case consultName:
 		return "Working through the analysis"
 	case "search_knowledge", "read_document":
 		return "Reading the documents"
-	case "calculate", "query_table":
+	case "calculate", "query_table", "read_numbers", "read_model", "run_scenario", "convert_round":
 		return "Working out the numbers"
 	case "chart":
 		return "Drawing a chart"

@@ -50,10 +50,6 @@ type agentDetail struct {
 	OverriddenFields     []string `json:"overridden_fields"`
 }
 
-type agentPath struct {
-	ID string `path:"id"`
-}
-
 type agentPatch struct {
 	ID      string `path:"id"`
 	RawBody []byte // tells a null, which resets, from a field left out
@@ -93,7 +89,7 @@ func Agents(s *Server, d AgentDeps) {
 	Route(s, "GET /agents/models", "List the models to choose from", func(context.Context, people.Person, *None) ([]string, error) {
 		return List(d.Models.Choices(), shortModel), nil
 	}, ForLeadership)
-	Route(s, "GET /agents/{id}", "Show an agent and its overrides", func(_ context.Context, _ people.Person, in *agentPath) (agentDetail, error) {
+	Route(s, "GET /agents/{id}", "Show an agent and its overrides", func(_ context.Context, _ people.Person, in *KeyPath) (agentDetail, error) {
 		return d.show(in.ID)
 	}, ForLeadership)
 	Route(s, "PATCH /agents/{id}", "Override an agent", d.patch, ForLeadership)
@@ -160,7 +156,7 @@ func (d AgentDeps) patch(ctx context.Context, by people.Person, in *agentPatch) 
 	return d.show(in.ID)
 }
 
-func (d AgentDeps) reset(ctx context.Context, by people.Person, in *agentPath) error {
+func (d AgentDeps) reset(ctx context.Context, by people.Person, in *KeyPath) error {
 	a, err := d.Catalog.Get(in.ID)
 	if err != nil {
 		return err
@@ -222,7 +218,7 @@ func (d AgentDeps) try(ctx context.Context, by people.Person, in *agentTrial) (a
 		Account: llm.Account{Agent: a.ID, PersonID: by.ID, Cause: "agent_test"},
 	}, nil)
 	if text, meant := fault.Message(err); meant && !errors.Is(err, fault.ErrLimited) {
-		return agentAnswer{}, &Problem{http.StatusBadGateway, text}
+		return agentAnswer{}, &Problem{Status: http.StatusBadGateway, Detail: text}
 	}
 	return agentAnswer{reply.Message.Text()}, err
 }

@@ -6,7 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strconv"
 	"strings"
 	"time"
 
@@ -47,17 +46,14 @@ type Alert struct {
 
 // AlertOf returns the public form of an alert.
 func AlertOf(a alert.Alert) Alert {
-	view := Alert{
+	return Alert{
 		ID: a.ID, ExternalID: a.ExternalID, Source: a.Source, From: a.From, Severity: a.Severity, Headline: a.Title(), Body: a.Body,
 		SuggestedAction: a.SuggestedAction, Topics: append([]string{}, a.Topics...), Attempted: append([]string{}, a.Attempted...),
-		Delivered: append([]string{}, a.Delivered...), DedupKey: a.DedupKey, Status: a.Status, Untriaged: a.Untriaged, Reason: a.Reason,
+		Delivered: append([]string{}, a.Delivered...), DedupKey: a.DedupKey, Status: a.Status, Untriaged: a.Untriaged, Reason: a.Reason.Error(),
 		Occurrences: a.Occurrences, MergedInto: OrNull(a.MergedInto), Feedback: a.Feedback, FeedbackNote: a.FeedbackNote,
-		Visibility: a.Label.Visibility.Shown(), CreatedAt: Timestamp(a.CreatedAt), LastSeenAt: Timestamp(a.LastSeenAt),
+		Visibility: a.Label.Visibility, CreatedAt: Timestamp(a.CreatedAt), LastSeenAt: Timestamp(a.LastSeenAt),
+		SnoozedUntil: timeOrNull(a.SnoozedUntil),
 	}
-	if !a.SnoozedUntil.IsZero() {
-		view.SnoozedUntil = OrNull(Timestamp(a.SnoozedUntil))
-	}
-	return view
 }
 
 type alertsQuery struct {
@@ -179,6 +175,11 @@ type alertBulkAck struct {
 	Category string       `json:"category,omitempty" enum:"action,monitoring"`
 }
 
+type alertReopening struct {
+	IDPath
+	Acknowledged bool `query:"acknowledged" doc:"Also if it was marked as done."`
+}
+
 type alertSnooze struct {
 	IDPath
 	Body struct {
@@ -211,8 +212,8 @@ func alertResponses(s *Server, alerts *alert.Service) {
 		count, err := alerts.AcknowledgeAll(ctx, by, which, in.Body.Status)
 		return map[string]int{"count": count}, err
 	})
-	Route(s, "POST /alerts/{id}/reopen", "Reopen an alert", func(ctx context.Context, by people.Person, in *IDPath) (Alert, error) {
-		return view(alerts.Reopen(ctx, by, in.ID))
+	Route(s, "POST /alerts/{id}/reopen", "Reopen an alert", func(ctx context.Context, by people.Person, in *alertReopening) (Alert, error) {
+		return view(alerts.Reopen(ctx, by, in.ID, in.Acknowledged))
 	})
 	Route(s, "POST /alerts/{id}/snooze", "Put an alert off", func(ctx context.Context, by people.Person, in *alertSnooze) (Alert, error) {
 		until, err := ParseBound("until", zeroIfNil(in.Body.Until), false)
@@ -249,23 +250,16 @@ type alertApproveInput struct {
 
 func alertApprovals(s *Server, alerts *alert.Service) {
 	view := func(t conversation.Turn) alertApproval {
-		id, _ := strconv.ParseInt(strings.TrimPrefix(t.Ref, alert.Cause+":"), 10, 64)
 		ended := map[conversation.Status]string{conversation.Done: "done", conversation.Failed: "failed", conversation.Stopped: "failed"}
-		return alertApproval{t.ID, id, t.ConversationID, cmp.Or(ended[t.Status], "running")}
+		return alertApproval{t.ID, t.Owner.Number, t.ConversationID, cmp.Or(ended[t.Status], "running")}
 	}
 	Route(s, "POST /alerts/{id}/approve", "Have the Executive follow an alert up", func(ctx context.Context, by people.Person, in *alertApproveInput) (alertApproval, error) {
-		var action string
-		if in.Body != nil && in.Body.Action != nil {
-			action = *in.Body.Action
-		}
+		action := zeroIfNil(zeroIfNil(in.Body).Action)
 		t, err := alerts.Approve(ctx, by, in.ID, action)
 		return view(t), err
 	}, Status(http.StatusAccepted))
 	Route(s, "GET /alerts/approvals/{id}", "Say how far a follow-up has come", func(ctx context.Context, by people.Person, in *IDPath) (alertApproval, error) {
-		t, err := alerts.Conversations.LoadTurn(ctx, alerts.DB, in.ID)
-		if err == nil && (t.Cause != alert.Cause || t.PersonID != by.ID) {
-			err = fault.NotFound("There is no such message.")
-		}
+		t, err := alerts.FollowUp(ctx, by, in.ID)
 		return view(t), err
 	})
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/effect"
 )
 
@@ -51,18 +52,22 @@ func (s Source) Line() string {
 
 // Evidence is an answer's sources and the check of its figures.
 type Evidence struct {
-	Sources     []Source        `json:"sources"`
-	Figures     []figure.Figure `json:"figures"`
-	Unavailable []string        `json:"unavailable" doc:"What could not be read."`
-	Unknown     []string        `json:"unknown_citations,omitempty" doc:"Citations of sources that the model was never given."`
-	Notes       []string        `json:"notes,omitempty"`
+	Sources     []Source            `json:"sources"`
+	Figures     []figure.Figure     `json:"figures"`
+	Assumptions []figure.Assumption `json:"assumptions,omitempty" doc:"The constants, found in no source, on which figures rest."`
+	Unavailable []string            `json:"unavailable" doc:"What could not be read or was left out, and other notices."`
+	Unknown     []string            `json:"unknown_citations,omitempty" doc:"Citations of sources that the model was never given."`
+	Notes       []string            `json:"notes,omitempty"`
+	LocalOnly   bool                `json:"local_only,omitempty" doc:"The answer drew on what is local only."`
+	Offers      []document.Offer    `json:"offers,omitempty" doc:"Attachments that /replace would make a document's next version."`
 }
 
 // EvidenceOf returns the public form of an answer's sources and figures.
 func EvidenceOf(a turn.Answer) Evidence {
 	return Evidence{
 		Sources: List(a.Sources, SourceOf), Figures: append([]figure.Figure{}, a.Report.Figures...),
-		Unavailable: append([]string{}, a.Turn.Options.Unread...), Unknown: a.Report.Unknown, Notes: a.Report.Notes(),
+		Unavailable: append([]string{}, a.Turn.Notices()...), Unknown: a.Report.Unknown, Notes: a.Report.Notes(),
+		Assumptions: a.Report.Assumptions, LocalOnly: a.Turn.Label.LocalOnly, Offers: a.Turn.Options.Offers,
 	}
 }
 
@@ -122,7 +127,7 @@ func (s *Server) TurnFeed(w *turn.Watch) Feed {
 		case err != nil:
 			send(Frame{"type": "error", "message": s.Problem(err).Error()})
 		case t.Status == conversation.Failed:
-			send(Frame{"type": "error", "message": t.Outcome.Error})
+			send(Frame{"type": "error", "message": t.Outcome.Error.Error(), "notice": t.Outcome.Error})
 		case t.Status == conversation.Stopped:
 			send(Frame{"type": "stopped"})
 		}

@@ -9,7 +9,9 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -50,11 +52,6 @@ type approvalsQuery struct {
 	Status string `query:"status" default:"held" enum:"held,all"`
 }
 
-// An IDPath names something by its number in a route.
-type IDPath struct {
-	ID int64 `path:"id"`
-}
-
 type decisionInput struct {
 	IDPath
 	Body struct {
@@ -78,56 +75,65 @@ type pauseState struct {
 	Paused bool `json:"paused"`
 }
 
+// ApprovalDeps are what the approval routes work with.
+type ApprovalDeps struct {
+	Engine        *turn.Engine
+	Approvals     *approval.Service
+	DB            *db.DB
+	Conversations *conversation.Store
+	Ledger        *effect.Ledger
+}
+
 // Approvals adds the routes of held calls, standing approvals and the pause.
-func Approvals(s *Server, e *turn.Engine, desk *approval.Desk) {
+func Approvals(s *Server, d ApprovalDeps) {
 	Route(s, "GET /approvals", "List the calls that wait for approval", func(ctx context.Context, by people.Person, in *approvalsQuery) (approvalList, error) {
-		found, err := e.Ledger.Approvals(ctx, by.Clearance(), in.Status == "held")
+		found, err := d.Ledger.Approvals(ctx, by.Clearance(), in.Status == "held")
 		return approvalList{List(found, ApprovalOf)}, err
 	})
 	Route(s, "GET /approvals/{id}", "Show a call and what came of it", func(ctx context.Context, by people.Person, in *IDPath) (Approval, error) {
-		eff, err := e.Ledger.Get(ctx, by.Clearance(), in.ID)
+		eff, err := d.Ledger.Get(ctx, by.Clearance(), in.ID)
 		return ApprovalOf(eff), err
 	})
 	Route(s, "POST /approvals/{id}", "Approve or reject a call", func(ctx context.Context, by people.Person, in *decisionInput) (Approval, error) {
-		eff, err := desk.Decide(ctx, by, in.ID, in.Body.Decision)
+		eff, err := d.Approvals.Decide(ctx, by, in.ID, in.Body.Decision)
 		return ApprovalOf(eff), err
 	})
 	Stream(s, "GET /approvals/{id}/stream", "Follow the answer to a decided call", func(ctx context.Context, by people.Person, in *IDPath) (Feed, error) {
-		w, err := awaitResult(ctx, e, by, in.ID)
+		w, err := d.awaitResult(ctx, s.Bus, by, in.ID)
 		return s.TurnFeed(w), err
 	})
 	Route(s, "GET /grants", "List the caller's standing approvals", func(ctx context.Context, by people.Person, _ *None) (standingApprovals, error) {
-		grants, err := e.Ledger.Grants(ctx, by.ID)
+		grants, err := d.Ledger.Grants(ctx, by.ID)
 		return standingApprovals{List(grants, func(g effect.Grant) standingApproval {
 			return standingApproval{g.ID, g.Agent, g.Tool, g.Scope, Timestamp(g.CreatedAt)}
 		})}, err
 	})
 	Action(s, "DELETE /grants/{id}", "Revoke a standing approval", func(ctx context.Context, by people.Person, in *IDPath) error {
-		return e.Ledger.Revoke(ctx, by.ID, in.ID)
+		return d.Ledger.Revoke(ctx, by.ID, in.ID)
 	})
 	Route(s, "GET /pause", "Say whether unattended work is paused", func(ctx context.Context, _ people.Person, _ *None) (pauseState, error) {
-		paused, err := e.Conversations.Paused(ctx, e.DB)
+		paused, err := d.Conversations.Paused(ctx, d.DB)
 		return pauseState{paused}, err
 	})
 	Route(s, "PUT /pause", "Pause unattended work, or let it go on", func(ctx context.Context, by people.Person, in *struct{ Body pauseState }) (pauseState, error) {
-		return in.Body, e.DB.Write(ctx, func(tx *db.Tx) error { return e.SetPaused(ctx, tx, by.ID, in.Body.Paused) })
+		return in.Body, d.DB.Write(ctx, func(tx *db.Tx) error { return d.Engine.SetPaused(ctx, tx, by.ID, in.Body.Paused) })
 	}, ForLeadership)
 }
 
 // awaitResult waits until a decided call has run, and watches the turn that reports on it.
-func awaitResult(ctx context.Context, e *turn.Engine, by people.Person, id int64) (*turn.Watch, error) {
-	changes := e.Bus.Subscribe(turn.ApprovalTopic)
+func (d ApprovalDeps) awaitResult(ctx context.Context, bus *event.Bus, by people.Person, id int64) (*turn.Watch, error) {
+	changes := bus.Subscribe(turn.ApprovalTopic)
 	defer changes.Close()
 	for {
-		eff, err := e.Ledger.Get(ctx, by.Clearance(), id)
+		eff, err := d.Ledger.Get(ctx, by.Clearance(), id)
 		if err != nil {
 			return nil, err
 		}
 		if eff.Status == effect.Held || eff.Reason == "" {
 			return nil, fault.Conflict("This call has not been decided.")
 		}
-		if t, err := e.Conversations.TurnByKey(ctx, e.DB, approval.ResultKey(id)); err == nil {
-			return e.Attach(ctx, by.Clearance(), t.ID)
+		if t, err := d.Conversations.TurnByKey(ctx, d.DB, approval.ResultKey(id)); err == nil {
+			return d.Engine.Attach(ctx, by.Clearance(), t.ID)
 		} else if !errors.Is(err, fault.ErrNotFound) {
 			return nil, err
 		}

@@ -49,10 +49,6 @@ type sectionText struct {
 	GeneratedAt string  `json:"generated_at"`
 }
 
-type sectionPath struct {
-	ID string `path:"id"`
-}
-
 // Architecture adds the routes on which the product describes itself.
 func Architecture(s *Server, sections []Section) {
 	Route(s, "GET /architecture/sections", "List the sections in which Cabinet describes itself", func(context.Context, people.Person, *None) (sectionList, error) {
@@ -60,7 +56,7 @@ func Architecture(s *Server, sections []Section) {
 			return sectionSummary{c.ID, c.Title, c.Sub, len(c.Flow) > 0, "flowchart", Timestamp(s.Clock.Now()), true}
 		})}, nil
 	}, ForLeadership)
-	show := func(ctx context.Context, by people.Person, in *sectionPath) (sectionText, error) {
+	show := func(ctx context.Context, by people.Person, in *KeyPath) (sectionText, error) {
 		c, err := FindSection(sections, in.ID)
 		if err != nil {
 			return sectionText{}, err

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/llm/budget"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -90,12 +91,17 @@ type auditTrace struct {
 	Degradations []string `json:"degradations"`
 }
 
-type auditRoutes struct{ e *turn.Engine }
+type auditRoutes struct {
+	engine *turn.Engine
+	log    *audit.Log
+	meter  *budget.Meter
+}
 
 // Audit adds the routes of the audit log.
-func Audit(s *Server, e *turn.Engine) {
-	h := auditRoutes{e}
+func Audit(s *Server, e *turn.Engine, meter *budget.Meter) {
+	h := auditRoutes{e, s.Audit, meter}
 	Route(s, "GET /audit/logs", "List audit events, newest first", h.list, ForLeadership)
+	Route(s, "GET /audit/acted-as-me", "List when the owner's token acted as the caller", s.actedAs, ForAnyone)
 	Route(s, "GET /audit/logs/{id}", "Show an audit event", h.get, ForLeadership)
 	Route(s, "POST /audit/log", "Add an audit event", h.add, ForLeadership, Status(http.StatusCreated))
 	Route(s, "GET /audit/sessions/{id}", "Trace a conversation", h.trace, ForLeadership)
@@ -121,12 +127,12 @@ func (h auditRoutes) list(ctx context.Context, by people.Person, in *auditQuery)
 	if f.Until, err = ParseBound("until", in.Until, true); err != nil {
 		return page, err
 	}
-	events, total, err := h.e.Audit.List(ctx, by.Clearance(), f)
+	events, total, err := h.log.List(ctx, by.Clearance(), f)
 	return auditPage{List(events, auditEventOf), total, in.Limit, in.Offset, audit.Types()}, err
 }
 
 func (h auditRoutes) get(ctx context.Context, by people.Person, in *IDPath) (AuditEvent, error) {
-	events, _, err := h.e.Audit.List(ctx, by.Clearance(), audit.Filter{ID: in.ID, Limit: 1})
+	events, _, err := h.log.List(ctx, by.Clearance(), audit.Filter{ID: in.ID, Limit: 1})
 	if err == nil && (len(events) == 0 || in.ID == 0) {
 		err = fault.NotFound("There is no such event.")
 	}
@@ -134,7 +140,7 @@ func (h auditRoutes) get(ctx context.Context, by people.Person, in *IDPath) (Aud
 		return AuditEvent{}, err
 	}
 	view := auditEventOf(events[0])
-	if t, ok := h.e.Audited(ctx, by.Clearance(), events[0]); ok {
+	if t, ok := h.engine.Audited(ctx, by.Clearance(), events[0]); ok {
 		view.Full = Frame{"query": t.Input, "response": t.Answer}
 	}
 	return view, nil
@@ -142,22 +148,22 @@ func (h auditRoutes) get(ctx context.Context, by people.Person, in *IDPath) (Aud
 
 func (h auditRoutes) add(ctx context.Context, by people.Person, in *struct{ Body auditEntry }) (auditReceipt, error) {
 	b := in.Body
-	if !slices.Contains(audit.Types(), b.EventType) {
+	if !slices.Contains(audit.Types(), b.EventType) || b.EventType == audit.ActedAs {
 		return auditReceipt{}, WithStatus(422, fault.Invalid("event_type must be one of the event_types that GET /audit/logs lists."))
 	}
 	if b.Details == nil {
 		b.Details = map[string]any{}
 	}
 	b.Details["reported_by"] = by.ID // so that it cannot pass for Cabinet's own record
-	id := h.e.Audit.Record(ctx, audit.Event{Type: b.EventType, ConversationID: b.SessionID, TurnID: b.TurnID, Actor: b.Actor, Summary: b.Summary, Details: b.Details})
+	id := h.log.Record(ctx, audit.Event{Type: b.EventType, ConversationID: b.SessionID, TurnID: b.TurnID, Actor: b.Actor, Summary: b.Summary, Details: b.Details})
 	if id == 0 {
 		return auditReceipt{}, fault.Unavailable("The event could not be stored. The server's log has the cause.")
 	}
 	return auditReceipt{id}, nil
 }
 
-func (h auditRoutes) trace(ctx context.Context, by people.Person, in *SessionPath) (auditTrace, error) {
-	events, _, err := h.e.Audit.List(ctx, by.Clearance(), audit.Filter{ConversationID: in.ID, Limit: 1000})
+func (h auditRoutes) trace(ctx context.Context, by people.Person, in *KeyPath) (auditTrace, error) {
+	events, _, err := h.log.List(ctx, by.Clearance(), audit.Filter{ConversationID: in.ID, Limit: 1000})
 	switch {
 	case err != nil:
 		return auditTrace{}, err
@@ -179,7 +185,12 @@ func (h auditRoutes) trace(ctx context.Context, by people.Person, in *SessionPat
 			trace.Degradations = append(trace.Degradations, e.Summary)
 		}
 	}
-	cost, err := h.e.Meter.ConversationCost(ctx, in.ID)
+	cost, err := h.meter.ConversationCost(ctx, in.ID)
 	trace.CostSummary = Frame{"cost_usd": cost.USD, "estimated": cost.Estimated}
 	return trace, err
+}
+
+// record notes in the audit log, for leadership, what someone did.
+func (s *Server) record(ctx context.Context, kind, actor, summary string) {
+	s.Audit.Record(ctx, audit.Event{Type: kind, Actor: actor, Summary: summary})
 }

@@ -12,8 +12,6 @@ import (
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
-type channelStatus channel.Status
-
 type channelRoom struct {
 	ID        int64  `json:"id"`
 	Channel   string `json:"channel"`
@@ -30,8 +28,8 @@ func roomOf(r channel.Room) channelRoom {
 }
 
 type channelList struct {
-	Channels []channelStatus `json:"channels"`
-	Rooms    []channelRoom   `json:"rooms" doc:"Empty below leadership."`
+	Channels []channel.Status `json:"channels"`
+	Rooms    []channelRoom    `json:"rooms" doc:"Empty below leadership."`
 }
 
 type roomInput struct {
@@ -46,8 +44,9 @@ type pairingRequest struct {
 }
 
 type pairingCode struct {
-	Code      string `json:"code" doc:"To send to a bot in a direct message. It works once."`
-	ExpiresAt string `json:"expires_at"`
+	Code      string                     `json:"code" doc:"To send to a bot in a direct message. It works once."`
+	ExpiresAt string                     `json:"expires_at"`
+	Bots      map[string]channel.Contact `json:"bots,omitempty" doc:"Whom to send it to, by channel, where the service says."`
 }
 
 type channelTest struct {
@@ -72,7 +71,7 @@ type outboxMessage struct {
 func outboxMessageOf(d outbox.Delivery) outboxMessage {
 	to, _ := channel.ParseDestination(cmp.Or(d.SentTo, d.Destination))
 	return outboxMessage{
-		d.ID, d.Body.Text, d.Body.Subject, d.Body.Sources, d.Body.Approvals, d.ConversationID, to.Channel, d.Status, d.Error, d.Seen, Timestamp(d.CreatedAt),
+		d.ID, d.Body.Text, d.Body.Subject, d.Body.Sources, d.Body.Approvals, d.ConversationID, to.Channel, d.Status, d.Error.Error(), d.Seen, Timestamp(d.CreatedAt),
 	}
 }
 
@@ -104,7 +103,7 @@ func Channels(s *Server, hub *channel.Hub) {
 		if err == nil && by.Clearance().Level >= access.LevelLeadership {
 			rooms, err = hub.Rooms(ctx)
 		}
-		return channelList{List(statuses, func(s channel.Status) channelStatus { return channelStatus(s) }), List(rooms, roomOf)}, err
+		return channelList{statuses, List(rooms, roomOf)}, err
 	})
 	Route(s, "PUT /channels/rooms/{id}", "Set what answers in a room may draw on", func(ctx context.Context, by people.Person, in *roomInput) (channelRoom, error) {
 		room, err := hub.SetLevel(ctx, by, in.ID, access.Level(slices.Index(clearanceNames(), in.Body.Clearance)))
@@ -112,15 +111,12 @@ func Channels(s *Server, hub *channel.Hub) {
 	}, ForOwner)
 	Route(s, "POST /channels/pairing-codes", "Make a one-time code by which a bot learns who someone is",
 		func(ctx context.Context, by people.Person, in *struct{ Body *pairingRequest }) (pairingCode, error) {
-			id := by.ID
-			if in.Body != nil {
-				id = cmp.Or(in.Body.PersonID, id)
-			}
+			id := cmp.Or(zeroIfNil(in.Body).PersonID, by.ID)
 			if id != by.ID && by.Role != access.RoleOwner {
 				return pairingCode{}, fault.Forbidden("Only the owner may make a code for someone else.")
 			}
 			code, expires, err := hub.IssueCode(ctx, id)
-			return pairingCode{code, Timestamp(expires)}, err
+			return pairingCode{code, Timestamp(expires), hub.Contacts(ctx)}, err
 		}, Status(201))
 	Action(s, "POST /channels/{name}/test", "Send the caller a test message", func(ctx context.Context, by people.Person, in *channelTest) error {
 		return hub.Test(ctx, by, in.Name, in.Agent)
@@ -135,6 +131,9 @@ func deliveries(s *Server, store *outbox.Store) {
 	})
 	Action(s, "POST /notices/{id}/seen", "Mark a notice as seen", func(ctx context.Context, by people.Person, in *IDPath) error {
 		return store.MarkSeen(ctx, by.Clearance(), in.ID)
+	})
+	Action(s, "POST /notices/{id}/seen-with-earlier", "Mark a notice and all before it as seen", func(ctx context.Context, by people.Person, in *IDPath) error {
+		return store.MarkAllSeen(ctx, by.Clearance(), in.ID)
 	})
 	Route(s, "GET /deliveries", "List the messages that failed or may not have arrived", func(ctx context.Context, by people.Person, _ *None) (troubleList, error) {
 		found, err := store.Troubles(ctx, by.Clearance(), 200)

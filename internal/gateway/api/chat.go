@@ -10,11 +10,11 @@ import (
 
 	"github.com/danielgtaylor/huma/v2"
 
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
-	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -29,6 +29,7 @@ type chatBody struct {
 	ClientTurnID string `json:"client_turn_id,omitempty" pattern:"^[A-Za-z0-9-]{8,64}$" doc:"Names the turn, to stop it or to send it again safely."`
 	Agent        string `json:"agent,omitempty" doc:"Whom a new conversation is with."`
 	Main         bool   `json:"main,omitempty" doc:"Without a session_id, use the main conversation, which chat channels share."`
+	LocalOnly    bool   `json:"local_only,omitempty" doc:"Marks the conversation, so that it reaches only local models."`
 }
 
 type chatForm struct {
@@ -37,6 +38,7 @@ type chatForm struct {
 	SessionID    string          `form:"session_id" required:"false"`
 	ClientTurnID string          `form:"client_turn_id" required:"false" pattern:"^[A-Za-z0-9-]{8,64}$"`
 	Agent        string          `form:"agent" required:"false"`
+	LocalOnly    string          `form:"local_only" required:"false"`
 }
 
 type stopBody struct {
@@ -54,18 +56,26 @@ type chatAccepted struct {
 	MessageID int64  `json:"message_id"`
 }
 
+// ChatDeps are what the chat routes work with.
+type ChatDeps struct {
+	Engine        *turn.Engine
+	DB            *db.DB
+	Conversations *conversation.Store
+	Agents        *agent.Catalog
+}
+
 type chat struct {
-	s     *Server
-	e     *turn.Engine
-	files *document.Store
+	ChatDeps
+	s *Server
 }
 
 // Chat adds the routes that ask and stop.
-func Chat(s *Server, e *turn.Engine, files *document.Store) {
-	c := chat{s, e, files}
+func Chat(s *Server, deps ChatDeps) {
+	c := chat{deps, s}
 	Stream(s, "POST /chat", "Ask, and stream the answer", c.ask, ForAnyone)
 	Stream(s, "POST /chat/upload", "Ask with attachments, and stream the answer", c.upload, ForAnyone, Upload(maxAttachments*maxAttachmentMiB))
 	Route(s, "POST /chat/background", "Ask without waiting for the answer", c.background, ForAnyone)
+	Route(s, "POST /sessions/{id}/messages/{message_id}/again", "Ask a question that failed again", c.again, ForAnyone)
 	Route(s, "POST /chat/stop", "Stop an answer", c.stop, ForAnyone)
 }
 
@@ -83,9 +93,11 @@ func turnKey(by people.Person, clientTurnID string) string {
 // input addresses a message. A session id that is malformed or someone else's starts a new conversation.
 func (c chat) input(ctx context.Context, by people.Person, body chatBody) (turn.Input, error) {
 	in := turn.Input{Text: body.Message, PersonID: by.ID, Key: turnKey(by, body.ClientTurnID), Options: conversation.Options{Channel: "web"}}
+	in.LocalOnly = body.LocalOnly
+	in.Options.SentBy, in.Options.HostedAsker = by.ActedBy, by.ThroughModel
 	in.To = conversation.Conversation{Kind: conversation.Chat, Agent: cmp.Or(body.Agent, c.s.Settings().DefaultAgent), PersonID: by.ID}
 	if validSession(body.SessionID) {
-		switch found, err := c.e.Conversations.Load(ctx, c.e.DB, body.SessionID); {
+		switch found, err := c.Conversations.Load(ctx, c.DB, body.SessionID); {
 		case err == nil && found.Kind == conversation.Chat && found.PersonID == by.ID:
 			in.To = found
 			return in, nil
@@ -97,7 +109,7 @@ func (c chat) input(ctx context.Context, by people.Person, body chatBody) (turn.
 	} else if body.Main {
 		in.To = conversation.Main(by.ID, in.To.Agent)
 	}
-	if _, err := c.e.Agents.Get(in.To.Agent); errors.Is(err, fault.ErrNotFound) {
+	if _, err := c.Agents.Get(in.To.Agent); errors.Is(err, fault.ErrNotFound) {
 		return in, err
 	}
 	return in, nil
@@ -108,7 +120,7 @@ func (c chat) ask(ctx context.Context, by people.Person, req *struct{ Body chatB
 	if err != nil {
 		return nil, err
 	}
-	w, err := c.e.Ask(ctx, by.Clearance(), in)
+	w, err := c.Engine.Ask(ctx, by.Clearance(), in)
 	return c.s.TurnFeed(w), WithStatus(422, err)
 }
 
@@ -124,6 +136,11 @@ func (c chat) upload(ctx context.Context, by people.Person, req *struct {
 	if err != nil {
 		return nil, err
 	}
+	localOnly, err := formFlag("local_only", form.LocalOnly)
+	if err != nil {
+		return nil, err
+	}
+	in.LocalOnly = localOnly != nil && *localOnly
 	for _, file := range form.Files {
 		if file.Size > maxAttachmentMiB<<20 {
 			return nil, fault.TooLarge("An attachment may have at most %d MiB. Upload a larger file as a document.", maxAttachmentMiB)
@@ -132,11 +149,11 @@ func (c chat) upload(ctx context.Context, by people.Person, req *struct {
 		if err := errors.Join(err, file.Close()); err != nil {
 			return nil, err
 		}
-		if err := in.Attach(ctx, c.files, by.Clearance(), document.Attachment{Name: file.Filename, Data: data}); err != nil {
+		if err := c.Engine.AddFile(ctx, &in, by.Clearance(), file.Filename, data); err != nil {
 			return nil, err
 		}
 	}
-	w, err := c.e.Ask(ctx, by.Clearance(), in)
+	w, err := c.Engine.Ask(ctx, by.Clearance(), in)
 	return c.s.TurnFeed(w), err
 }
 
@@ -145,7 +162,7 @@ func (c chat) background(ctx context.Context, by people.Person, req *struct{ Bod
 	if err != nil {
 		return chatAccepted{}, err
 	}
-	receipt, err := c.e.Submit(ctx, in)
+	receipt, err := c.Engine.Submit(ctx, in)
 	return chatAccepted{receipt.Turn.ConversationID, receipt.Turn.ID}, WithStatus(422, err)
 }
 
@@ -155,9 +172,9 @@ func (c chat) stop(ctx context.Context, by people.Person, req *struct{ Body stop
 	var err error
 	switch {
 	case req.Body.ClientTurnID != "":
-		t, err = c.e.Conversations.TurnByKey(ctx, c.e.DB, turnKey(by, req.Body.ClientTurnID))
+		t, err = c.Conversations.TurnByKey(ctx, c.DB, turnKey(by, req.Body.ClientTurnID))
 	case validSession(t.ConversationID):
-		_, err = c.e.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
+		_, err = c.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
 	default:
 		err = WithStatus(422, fault.Invalid("Give client_turn_id or session_id."))
 	}
@@ -167,11 +184,39 @@ func (c chat) stop(ctx context.Context, by people.Person, req *struct{ Body stop
 	if err != nil {
 		return chatStopping{}, err
 	}
-	return chatStopping{"stopping", fmt.Sprint(t.ID)}, c.e.DB.Write(ctx, func(tx *db.Tx) error {
-		stopped, err := c.e.Stop(ctx, tx, t.ConversationID, t.ID)
+	return chatStopping{"stopping", fmt.Sprint(t.ID)}, c.DB.Write(ctx, func(tx *db.Tx) error {
+		stopped, err := c.Engine.Stop(ctx, tx, t.ConversationID, t.ID)
 		if err == nil && stopped == 0 {
 			err = none
 		}
 		return err
 	})
+}
+
+type messagePath struct {
+	KeyPath
+	MessageID int64 `path:"message_id"`
+}
+
+// again asks one of the caller's questions anew, with its attachments. Sent twice, it asks once.
+func (c chat) again(ctx context.Context, by people.Person, req *messagePath) (chatAccepted, error) {
+	t, err := c.Conversations.GetTurn(ctx, by.Clearance(), req.MessageID)
+	if err != nil {
+		return chatAccepted{}, err
+	}
+	in, err := c.input(ctx, by, chatBody{Message: t.Input, SessionID: t.ConversationID})
+	switch {
+	case err != nil:
+		return chatAccepted{}, err
+	case t.ConversationID != req.ID || in.To.ID != req.ID || t.PersonID != by.ID || t.Options.Machine:
+		return chatAccepted{}, fault.NotFound("You have asked no such question in this conversation.")
+	case t.Status != conversation.Failed && t.Status != conversation.Stopped:
+		return chatAccepted{}, fault.Conflict("Only a question that failed or was stopped can be asked again.")
+	}
+	in.Key = fmt.Sprint("again:", t.ID)
+	asked := t.Options
+	in.Options.Files, in.Options.Sources, in.Options.Unread = asked.Files, asked.Sources, asked.Unread
+	in.Options.Context, in.Options.Label = asked.Context, asked.Label
+	receipt, err := c.Engine.Submit(ctx, in)
+	return chatAccepted{receipt.Turn.ConversationID, receipt.Turn.ID}, err
 }

@@ -15,10 +15,6 @@ type connectionList struct {
 	Connections []mcp.Status `json:"connections"`
 }
 
-type connectionPath struct {
-	Name string `path:"name"`
-}
-
 type connectionSignIn struct {
 	URL string `json:"url" doc:"The page to open in a browser."`
 }
@@ -28,17 +24,17 @@ func Connections(s *Server, client *mcp.Client) {
 	Route(s, "GET /connections", "Try each MCP server and list its tools", func(ctx context.Context, _ people.Person, _ *None) (connectionList, error) {
 		return connectionList{client.Status(ctx)}, nil
 	}, ForLeadership)
-	Route(s, "POST /connections/{name}/sign-in", "Start signing in to an MCP server", func(ctx context.Context, _ people.Person, in *connectionPath) (connectionSignIn, error) {
+	Route(s, "POST /connections/{name}/sign-in", "Start signing in to an MCP server", func(ctx context.Context, _ people.Person, in *NamePath) (connectionSignIn, error) {
 		page, err := client.StartSignIn(ctx, in.Name, s.URL()+connectionCallback)
 		return connectionSignIn{page}, err
 	}, ForOwner)
 	// The browser comes from another site without a token. The state, which only the owner was given, stands in for one.
-	s.Handle("GET "+connectionCallback, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	s.Serve("GET "+connectionCallback, func(w http.ResponseWriter, r *http.Request) error {
 		query := r.URL.Query()
-		if err := client.FinishSignIn(r.Context(), query.Get("state"), query.Get("code"), query.Get("iss")); err != nil {
-			s.Fail(w, err)
-			return
+		err := client.FinishSignIn(r.Context(), query.Get("state"), query.Get("code"), query.Get("iss"))
+		if err == nil {
+			_, _ = io.WriteString(w, "Cabinet is signed in. You can close this page.\n") // the browser has gone
 		}
-		_, _ = io.WriteString(w, "Cabinet is signed in. You can close this page.\n") // the browser has gone
-	}))
+		return err
+	})
 }

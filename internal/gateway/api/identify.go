@@ -16,10 +16,10 @@ import (
 
 const cookieName = "cabinet_session"
 
-func unauthorized(text string) error { return &Problem{http.StatusUnauthorized, text} }
+func unauthorized(text string) error { return &Problem{Status: http.StatusUnauthorized, Detail: text} }
 
-// Identify returns who is making a request, by its token or else its cookie.
-func (s *Server) Identify(r *http.Request) (people.Person, error) {
+// tokenOf returns the token that a request shows or, without one, its cookie's secret.
+func tokenOf(r *http.Request) string {
 	token := r.Header.Get("X-Api-Key")
 	if scheme, value, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
 		token = cmp.Or(strings.TrimSpace(value), token)
@@ -27,7 +27,12 @@ func (s *Server) Identify(r *http.Request) (people.Person, error) {
 	if cookie, err := r.Cookie(cookieName); token == "" && err == nil {
 		token = cookie.Value
 	}
-	by, err := s.ByToken(r, token)
+	return token
+}
+
+// Identify returns who is making a request, by its token or else its cookie.
+func (s *Server) Identify(r *http.Request) (people.Person, error) {
+	by, err := s.ByToken(r, tokenOf(r))
 	email := strings.TrimSpace(r.Header.Get("X-Caller-Email"))
 	if err == nil && email == "" && r.Header.Get("X-Caller-Assertion") != "" {
 		// Passed over, it would let whoever it names act as the owner.
@@ -36,7 +41,7 @@ func (s *Server) Identify(r *http.Request) (people.Person, error) {
 	if err != nil || email == "" || by.Role != access.RoleOwner {
 		return by, err
 	}
-	if by, err = s.People.ByEmail(r.Context(), email); errors.Is(err, fault.ErrNotFound) {
+	if by, err = s.actAs(r, by, email); errors.Is(err, fault.ErrNotFound) {
 		err = fault.Forbidden("Nobody on the roster has the address in x-caller-email.")
 	}
 	return by, err

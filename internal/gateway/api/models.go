@@ -7,7 +7,6 @@ import (
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/llm/provider"
-	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -27,11 +26,18 @@ type providerView struct {
 }
 
 type modelConnection struct {
-	Provider string `json:"provider" maxLength:"40"`
-	APIKey   string `json:"api_key,omitempty" maxLength:"4096" doc:"Saved in .env, and never shown again."`
-	BaseURL  string `json:"base_url,omitempty" maxLength:"2048" doc:"The server's address, if it is not the provider's usual one."`
-	Model    string `json:"model,omitempty" maxLength:"512" doc:"By default the provider's model in use, or a local server's first."`
-	Fallback bool   `json:"fallback,omitempty" doc:"Add it to defaultFallback, and leave defaultModel alone."`
+	Provider    string `json:"provider" maxLength:"40"`
+	APIKey      string `json:"api_key,omitempty" maxLength:"4096" doc:"Saved in .env, and never shown again."`
+	BaseURL     string `json:"base_url,omitempty" maxLength:"2048" doc:"The server's address, if it is not the provider's usual one."`
+	Model       string `json:"model,omitempty" maxLength:"512" doc:"By default the provider's model in use, or a local server's first."`
+	WorkspaceID string `json:"workspace_id,omitempty" maxLength:"200" doc:"For an Anthropic key that is not scoped to one workspace."`
+	Fallback    bool   `json:"fallback,omitempty" doc:"Add it to defaultFallback, and leave defaultModel alone."`
+}
+
+type modelPrice struct {
+	Model     string  `json:"model" maxLength:"560" doc:"As provider/model."`
+	InputUSD  float64 `json:"input_usd_per_million" minimum:"0"`
+	OutputUSD float64 `json:"output_usd_per_million" minimum:"0"`
 }
 
 type modelConnected struct {
@@ -59,6 +65,7 @@ func Models(s *Server, models *provider.Models, editor provider.Editor) {
 		return localServers{models.Detect(ctx)}, nil
 	}, ForOwner)
 	Route(s, "POST /models/connect", "Test a model, and save it if it works", h.connect, ForOwner)
+	Route(s, "POST /models/price", "State what a model charges", h.price, ForOwner)
 }
 
 func (h modelRoutes) view() modelsView {
@@ -80,6 +87,15 @@ func (h modelRoutes) connect(ctx context.Context, by people.Person, in *struct{ 
 	if err != nil {
 		return modelConnected{}, err
 	}
-	h.s.Audit.Record(ctx, audit.Event{Type: "workspace_settings_changed", Actor: by.Name, Summary: "Connected the model " + name + "."})
+	h.s.record(ctx, "workspace_settings_changed", by.Name, "Connected the model "+name+".")
 	return modelConnected{name, h.view()}, nil
+}
+
+func (h modelRoutes) price(ctx context.Context, by people.Person, in *struct{ Body modelPrice }) (modelsView, error) {
+	if err := provider.SetPrice(h.editor, in.Body.Model, in.Body.InputUSD, in.Body.OutputUSD); err != nil {
+		return modelsView{}, err
+	}
+	summary := "Stated the price of " + in.Body.Model + "."
+	h.s.record(ctx, "workspace_settings_changed", by.Name, summary)
+	return h.view(), nil
 }

@@ -43,10 +43,11 @@ func OpenID(s *Server) {
 	s.mux.HandleFunc("GET "+oidcPath+"/callback", func(w http.ResponseWriter, r *http.Request) {
 		o.remember(w, "", -1)
 		by, err := o.finish(r)
+		var page string
 		if err == nil {
-			err = s.SignIn(w, r, by, "OpenID Connect")
+			page, err = s.startSession(w, r, by, people.Origin{}, "OpenID Connect")
 		}
-		o.redirect(w, r, "/app", err)
+		o.redirect(w, r, page, err)
 	})
 }
 

@@ -86,11 +86,11 @@ func onboarded[T any](value T, err error) (T, error) {
 	text, _ := fault.Message(err)
 	switch {
 	case errors.Is(err, onboard.ErrModel):
-		return value, &Problem{http.StatusBadGateway, text}
+		return value, &Problem{Status: http.StatusBadGateway, Detail: text}
 	case errors.Is(err, onboard.ErrTimeout):
-		return value, &Problem{http.StatusGatewayTimeout, text}
+		return value, &Problem{Status: http.StatusGatewayTimeout, Detail: text}
 	case errors.Is(err, onboard.ErrFile), errors.Is(err, onboard.ErrFinished):
-		return value, &Problem{http.StatusBadRequest, text}
+		return value, &Problem{Status: http.StatusBadRequest, Detail: text}
 	}
 	return value, as422(err)
 }
@@ -116,6 +116,11 @@ func Onboarding(s *Server, o *onboard.Service) {
 	Route(s, "POST /onboard/interview/commit", "Save the edited draft", func(ctx context.Context, by people.Person, in *struct{ Body interviewCommit }) (company.Profile, error) {
 		p, err := o.Commit(ctx, by, in.Body.SessionID, in.Body.Result)
 		return p, s.noteChange(ctx, by, "company_profile_changed", "Saved the onboarding interview", err)
+	}, ForOwner)
+
+	Route(s, "POST /onboard/save", "Save a profile and its people without an interview", func(ctx context.Context, by people.Person, in *struct{ Body onboard.Result }) (company.Profile, error) {
+		p, err := o.Save(ctx, in.Body)
+		return p, s.noteChange(ctx, by, "company_profile_changed", "Saved the company profile", err)
 	}, ForOwner)
 
 	Route(s, "GET /onboard/start", "Start the twelve-step form", func(ctx context.Context, by people.Person, _ *None) (onboard.Status, error) {

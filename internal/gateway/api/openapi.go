@@ -4,10 +4,11 @@ import (
 	"net/http"
 	"path"
 	"reflect"
-	"strings"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
+
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 func (s *Server) newAPI(mux *http.ServeMux) huma.API {
@@ -19,7 +20,9 @@ func (s *Server) newAPI(mux *http.ServeMux) huma.API {
 		"bearer": {Type: "http", Scheme: "bearer"},
 		"apiKey": {Type: "apiKey", In: "header", Name: "x-api-key"},
 	}
-	return humago.New(mux, cfg)
+	api := humago.New(mux, cfg)
+	api.UseMiddleware(withFileTypes)
+	return api
 }
 
 // schemaName keeps apart the types of different packages that share a name.
@@ -29,7 +32,7 @@ func schemaName(t reflect.Type, hint string) string {
 	}
 	name := huma.DefaultSchemaNamer(t, hint)
 	if pkg := path.Base(t.PkgPath()); t.PkgPath() != "" && pkg != "api" {
-		return strings.ToUpper(pkg[:1]) + pkg[1:] + name
+		return phrase.Capital(pkg) + name
 	}
 	return name
 }

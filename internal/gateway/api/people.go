@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -89,7 +89,7 @@ func editPerson(p *people.Person, changes someOf[personFields]) error {
 	p.Name, p.Archived, p.Details = f.Name, f.Archived, people.Details{
 		Title: f.Title, Email: zeroIfNil(f.Email), EmailAliases: f.Aliases, Channels: p.Channels, PreferredChannel: f.Preferred,
 		Zone: zeroIfNil(f.Zone), Departments: f.Departments, ReportsTo: zeroIfNil(f.ReportsTo), ResponseHours: f.Hours,
-		OnLeaveUntil: zeroIfNil(f.OnLeaveUntil), Scopes: f.Scopes, Availability: f.Availability,
+		OnLeaveUntil: zeroIfNil(f.OnLeaveUntil), Scopes: f.Scopes, Availability: f.Availability, ZoneSettled: p.ZoneSettled,
 	}
 	if p.Channels == nil {
 		p.Channels = map[string]string{}
@@ -143,7 +143,13 @@ func People(s *Server) {
 }
 
 func (r peopleRoutes) note(ctx context.Context, by people.Person, act string, id int64, err error) error {
-	return r.noteChange(ctx, by, "roster_changed", fmt.Sprintf("%s person %d", act, id), err)
+	if err == nil {
+		r.Audit.Record(ctx, audit.Event{
+			Type: "roster_changed", Actor: by.Name, Summary: fmt.Sprintf("%s person %d", act, id),
+			Details: map[string]any{"change": act, "person_id": id},
+		})
+	}
+	return as422(err)
 }
 
 func (r peopleRoutes) list(ctx context.Context, by people.Person, in *peopleQuery) ([]personView, error) {
@@ -195,53 +201,4 @@ func (r peopleRoutes) change(ctx context.Context, by people.Person, in *personCh
 	}
 	p, err := r.People.Update(ctx, in.ID, func(p *people.Person) error { return editPerson(p, in.Body) })
 	return viewPerson(p), r.note(ctx, by, "Changed", in.ID, err)
-}
-
-type tokenRequest struct {
-	IDPath
-	Body *struct {
-		Name string `json:"name,omitempty" doc:"What it is for."`
-		Days int    `json:"expires_in_days,omitempty" minimum:"0" maximum:"3650" doc:"0 for never."`
-	}
-}
-
-type tokenList struct {
-	Tokens []people.Token `json:"tokens"`
-}
-
-type tokenPath struct {
-	IDPath
-	TokenID int64 `path:"token_id"`
-}
-
-func (r peopleRoutes) tokenRoutes() {
-	mayManage := func(ctx context.Context, by people.Person, id int64) error {
-		if by.Role != access.RoleOwner && by.ID != id {
-			return fault.Forbidden("Only the owner may see or revoke another person's tokens.")
-		}
-		_, err := r.People.Get(ctx, id)
-		return err
-	}
-	Route(r.Server, "POST /people/{id}/tokens", "Issue a token, which is shown this once", func(ctx context.Context, by people.Person, in *tokenRequest) (people.Token, error) {
-		body := zeroIfNil(in.Body)
-		token, err := r.People.IssueToken(ctx, in.ID, people.APIToken, body.Name, time.Duration(body.Days)*24*time.Hour)
-		return token, r.note(ctx, by, "Issued a token to", in.ID, err)
-	}, ForOwner)
-	Route(r.Server, "POST /people/{id}/links", "Make a one-time sign-in link for a person", func(ctx context.Context, by people.Person, in *IDPath) (signInLink, error) {
-		link, err := r.SignInLink(ctx, in.ID)
-		return signInLink{link}, r.note(ctx, by, "Made a sign-in link for", in.ID, err)
-	}, ForOwner)
-	Route(r.Server, "GET /people/{id}/tokens", "List a person's tokens and browser sessions", func(ctx context.Context, by people.Person, in *IDPath) (tokenList, error) {
-		if err := mayManage(ctx, by, in.ID); err != nil {
-			return tokenList{}, err
-		}
-		tokens, err := r.People.Tokens(ctx, in.ID)
-		return tokenList{tokens}, err
-	})
-	Action(r.Server, "DELETE /people/{id}/tokens/{token_id}", "Revoke a token", func(ctx context.Context, by people.Person, in *tokenPath) error {
-		if err := mayManage(ctx, by, in.ID); err != nil {
-			return err
-		}
-		return r.note(ctx, by, "Revoked a token of", in.ID, r.People.Revoke(ctx, in.ID, in.TokenID))
-	})
 }

@@ -20,6 +20,9 @@ import (
 type Problem struct {
 	Status int `json:"-"`
 	Detail any `json:"detail" doc:"A sentence or, when the request does not fit its schema, a list of {loc, msg, type}."`
+	// Notice is set where a program or a page can do more with the parts than with the sentence.
+	Notice      *fault.Notice `json:"notice,omitempty" doc:"The code, the setting and the remedy, for a fault that has them."`
+	SettingName string        `json:"setting_name,omitempty" doc:"The notice's setting, as the pages call it."`
 }
 
 func (p *Problem) Error() string { return fmt.Sprint(p.Detail) }
@@ -60,22 +63,39 @@ var useProblems = sync.OnceFunc(func() {
 		}
 		switch {
 		case status == http.StatusRequestEntityTooLarge:
-			return &Problem{status, "A JSON body may have at most 2 MiB. Send large content as a file."}
+			return &Problem{Status: status, Detail: "A JSON body may have at most 2 MiB. Send large content as a file."}
 		case message == "request body is required":
-			return &Problem{http.StatusUnprocessableEntity, []Violation{{[]string{"body"}, message, "missing"}}}
+			return &Problem{Status: http.StatusUnprocessableEntity, Detail: []Violation{{[]string{"body"}, message, "missing"}}}
 		case len(violations) > 0 && status != http.StatusUnsupportedMediaType:
-			return &Problem{http.StatusUnprocessableEntity, violations}
+			return &Problem{Status: http.StatusUnprocessableEntity, Detail: violations}
 		}
-		return &Problem{status, message}
+		return &Problem{Status: status, Detail: message}
 	}
 })
 
 // WithStatus gives a fault of invalid input another status than 400. Other errors pass through.
 func WithStatus(status int, err error) error {
-	if text, ok := fault.Message(err); ok && errors.Is(err, fault.ErrInvalid) {
-		return &Problem{status, text}
+	if _, ok := fault.Message(err); ok && errors.Is(err, fault.ErrInvalid) {
+		return problemOf(status, err)
 	}
 	return err
+}
+
+func problemOf(status int, err error) *Problem {
+	notice := fault.NoticeOf(err)
+	p := &Problem{Status: status, Detail: notice.Error()}
+	if notice.Code != "" || notice.Setting != "" {
+		p.Notice = &notice
+	}
+	return p
+}
+
+// Said returns the problem as a notice.
+func (p *Problem) Said() fault.Notice {
+	if p.Notice != nil {
+		return *p.Notice
+	}
+	return fault.Notice{Cause: p.Error()}
 }
 
 // Problem returns what a caller is told of an error. An internal one is logged and hidden.
@@ -97,13 +117,17 @@ func (s *Server) Problem(err error) *Problem {
 		{fault.ErrConflict, http.StatusConflict},
 	} {
 		if meant && errors.Is(err, kind.err) {
-			return &Problem{kind.status, text}
+			p := problemOf(kind.status, err)
+			if p.Notice != nil && p.Notice.Setting != "" && s.NameSetting != nil {
+				p.SettingName = s.NameSetting(p.Notice.Setting)
+			}
+			return p
 		}
 	}
 	if !errors.Is(err, context.Canceled) {
 		s.Log.Error("a request failed", "error", err)
 	}
-	return &Problem{http.StatusInternalServerError, text}
+	return &Problem{Status: http.StatusInternalServerError, Detail: text}
 }
 
 // Fail answers a request with an error.

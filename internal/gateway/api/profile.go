@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 
-	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -21,11 +20,18 @@ type workspaceView struct {
 	CustomDomains     bool   `json:"company_domains_custom"`
 }
 
+type zoneView struct {
+	Timezone string `json:"timezone" minLength:"1" example:"America/Los_Angeles"`
+}
+
 // Company adds the routes of the company's profile and of the workspace.
 func Company(s *Server, store *company.Store) {
-	none := fault.NotFound("There is no company profile yet. Run `cabinet onboard`, or write company/profile.yaml with at least a name.")
-	Route(s, "GET /company-profile", "Show the company profile", func(_ context.Context, by people.Person, _ *None) (company.Profile, error) {
-		p, err := store.Profile(by.Clearance())
+	none := fault.Notice{
+		Code: "no_profile", Cause: "There is no company profile yet.", Remedy: "Describe the company first.",
+		Terminal: "Run `cabinet onboard`, or write company/profile.yaml with at least a name.",
+	}.Fault(fault.ErrNotFound)
+	Route(s, "GET /company-profile", "Show the company profile", func(ctx context.Context, by people.Person, _ *None) (company.Profile, error) {
+		p, err := store.Current(ctx, by.Clearance())
 		if errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrTooLarge) {
 			return p, fault.Conflict("%v", err)
 		} else if err == nil && p.Name == "" {
@@ -63,6 +69,12 @@ func Company(s *Server, store *company.Store) {
 		return nil
 	})
 
+	Route(s, "POST /people/me/browser-zone", "Tell the browser's time zone, which counts only the first time",
+		func(ctx context.Context, by people.Person, in *struct{ Body zoneView }) (zoneView, error) {
+			by, err := store.AdoptBrowserZone(ctx, by, in.Body.Timezone)
+			return zoneView{company.ZoneName(store.Zone(ctx, by))}, as422(err)
+		}, ForAnyone)
+
 	view := func(ctx context.Context, w company.Workspace) workspaceView {
 		return workspaceView{w, company.ZoneName(store.Zone(ctx, people.Person{})), len(w.Domains) > 0}
 	}
@@ -84,7 +96,7 @@ func Company(s *Server, store *company.Store) {
 // noteChange audits a change that succeeded, and returns the error of one that did not.
 func (s *Server) noteChange(ctx context.Context, by people.Person, kind, summary string, err error) error {
 	if err == nil {
-		s.Audit.Record(ctx, audit.Event{Type: kind, Actor: by.Name, Summary: summary})
+		s.record(ctx, kind, by.Name, summary)
 	}
 	return as422(err)
 }

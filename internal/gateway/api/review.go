@@ -25,11 +25,10 @@ type reviewItem struct {
 }
 
 func reviewItemOf(g guide.Guide) reviewItem {
-	item := reviewItem{g.ID(), g.Type, g.Domain, g.Filename, g.Status, g.Priority, g.Trusted(), g.Notes, nil, Timestamp(g.Registered), Timestamp(g.Modified)}
-	if !g.Reviewed.IsZero() {
-		item.ReviewedAt = new(Timestamp(g.Reviewed))
+	return reviewItem{
+		g.ID(), g.Type, g.Domain, g.Filename, g.Status, g.Priority, g.Trusted(), g.Notes,
+		timeOrNull(g.Reviewed), Timestamp(g.Registered), Timestamp(g.Modified),
 	}
-	return item
 }
 
 type reviewAnnotation struct {
@@ -58,19 +57,14 @@ type reviewQuery struct {
 	Offset      int          `query:"offset" minimum:"0"`
 }
 
-// A ReviewPath names an item of the review queue, or an annotation.
-type ReviewPath struct {
-	ID string `path:"id"`
-}
-
-// annotation returns the annotation's number, or 0, which none has.
-func (p ReviewPath) annotation() int64 {
-	id, _ := strconv.ParseInt(p.ID, 10, 64)
+// annotationID returns an annotation's number, or 0, which none has.
+func annotationID(text string) int64 {
+	id, _ := strconv.ParseInt(text, 10, 64)
 	return id
 }
 
 type reviewVerdict struct {
-	ReviewPath
+	KeyPath
 	Body struct {
 		Status        guide.Status   `json:"status,omitempty" enum:"pending,approved,rejected,needs_revision"`
 		Priority      guide.Priority `json:"priority,omitempty" enum:"low,normal,high"`
@@ -79,14 +73,14 @@ type reviewVerdict struct {
 }
 
 type newAnnotation struct {
-	ReviewPath
+	KeyPath
 	Body struct {
 		Correction string `json:"correction"`
 	}
 }
 
 type annotationEdit struct {
-	ReviewPath
+	KeyPath
 	Body struct {
 		Correction *string `json:"correction,omitempty"`
 		IsActive   *bool   `json:"is_active,omitempty"`
@@ -128,7 +122,7 @@ func (h reviewRoutes) list(ctx context.Context, by people.Person, in *reviewQuer
 	return List(all[:min(len(all), in.Limit)], reviewItemOf), err
 }
 
-func (h reviewRoutes) get(ctx context.Context, by people.Person, in *ReviewPath) (reviewDetail, error) {
+func (h reviewRoutes) get(ctx context.Context, by people.Person, in *KeyPath) (reviewDetail, error) {
 	g, err := h.guides.Get(ctx, by.Clearance(), in.ID)
 	if err != nil {
 		return reviewDetail{}, err
@@ -142,7 +136,7 @@ func (h reviewRoutes) review(ctx context.Context, _ people.Person, in *reviewVer
 	return reviewItemOf(g), err
 }
 
-func (h reviewRoutes) annotations(ctx context.Context, by people.Person, in *ReviewPath) ([]reviewAnnotation, error) {
+func (h reviewRoutes) annotations(ctx context.Context, by people.Person, in *KeyPath) ([]reviewAnnotation, error) {
 	detail, err := h.get(ctx, by, in)
 	return detail.Annotations, err
 }
@@ -153,11 +147,11 @@ func (h reviewRoutes) annotate(ctx context.Context, _ people.Person, in *newAnno
 }
 
 func (h reviewRoutes) editAnnotation(ctx context.Context, _ people.Person, in *annotationEdit) (map[string]string, error) {
-	return map[string]string{"updated": in.ID}, h.guides.EditCorrection(ctx, in.annotation(), in.Body.Correction, in.Body.IsActive)
+	return map[string]string{"updated": in.ID}, h.guides.EditCorrection(ctx, annotationID(in.ID), in.Body.Correction, in.Body.IsActive)
 }
 
-func (h reviewRoutes) deleteAnnotation(ctx context.Context, _ people.Person, in *ReviewPath) (map[string]string, error) {
-	return map[string]string{"deleted": in.ID}, h.guides.DeleteCorrection(ctx, in.annotation())
+func (h reviewRoutes) deleteAnnotation(ctx context.Context, _ people.Person, in *KeyPath) (map[string]string, error) {
+	return map[string]string{"deleted": in.ID}, h.guides.DeleteCorrection(ctx, annotationID(in.ID))
 }
 
 func (h reviewRoutes) stats(ctx context.Context, by people.Person, _ *None) (map[guide.Status]int, error) {

@@ -12,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -24,6 +25,21 @@ const formOverhead = 1 << 20
 
 // None is the input of a route that takes nothing.
 type None struct{}
+
+// An IDPath names something by its number in a route.
+type IDPath struct {
+	ID int64 `path:"id"`
+}
+
+// A KeyPath names something by a textual id in a route.
+type KeyPath struct {
+	ID string `path:"id"`
+}
+
+// A NamePath names something by its name in a route.
+type NamePath struct {
+	Name string `path:"name"`
+}
 
 // An Option changes a route. Without any, it is for every colleague and answers 200.
 type Option func(*route)
@@ -117,7 +133,12 @@ func Raw[I, O any](s *Server, pattern, summary string, handle func(context.Conte
 			s.Fail(w, err)
 			return
 		}
-		req = req.WithContext(context.WithValue(req.Context(), personKey{}, by))
+		by.ThroughModel = req.URL.Query().Get("reader") == "model"
+		ctx := context.WithValue(req.Context(), personKey{}, by)
+		if by.ActedBy != "" {
+			ctx = audit.Acting(ctx, by.ActedBy, by.Name)
+		}
+		req = req.WithContext(ctx)
 		handler().ServeHTTP(w, req)
 		if req.MultipartForm != nil {
 			_ = req.MultipartForm.RemoveAll() // the system clears its temporary folder in the end
@@ -151,6 +172,14 @@ func (s *Server) admit(r *route, w http.ResponseWriter, req *http.Request) (peop
 
 // Timestamp writes a time as the API does.
 func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000000+00:00") }
+
+// timeOrNull is Timestamp, with nil for the zero time.
+func timeOrNull(t time.Time) *string {
+	if t.IsZero() {
+		return nil
+	}
+	return new(Timestamp(t))
+}
 
 // List returns what a JSON list is made from: each item converted, and never nil.
 func List[T, V any](items []T, view func(T) V) []V {

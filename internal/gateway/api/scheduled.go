@@ -43,7 +43,7 @@ func actionOf(j schedule.Job) scheduledAction {
 	a := scheduledAction{
 		ID: j.ID, JobID: j.Slug, Title: j.Name, CreatedAt: Timestamp(j.CreatedAt), Channel: cmp.Or(channels[j.Channel], j.Channel),
 		ChannelRef: j.Recipient, Intent: turn.Excerpt(cmp.Or(j.Prompt, j.Name), 1999), SessionID: OrNull(j.Origin), Attempts: j.Failures,
-		Status: cmp.Or(statuses[j.State], string(j.State)), LastError: j.LastError, Kind: cmp.Or(kinds[j.Kind], j.Kind), PersonID: j.PersonID, at: j.At(),
+		Status: cmp.Or(statuses[j.State], string(j.State)), LastError: j.LastError.Error(), Kind: cmp.Or(kinds[j.Kind], j.Kind), PersonID: j.PersonID, at: j.At(),
 	}
 	if a.RunAt = Timestamp(a.at); j.Running() {
 		a.Status = "running"
@@ -123,9 +123,9 @@ type TodayReport struct {
 }
 
 // Today adds GET /today.
-func Today(s *Server, desk *brief.Desk) {
+func Today(s *Server, today *brief.Service) {
 	Route(s, "GET /today", "Show what needs attention, without a model", func(ctx context.Context, by people.Person, _ *None) (TodayReport, error) {
-		briefs, err := desk.Latest(ctx, by.Clearance())
-		return TodayReport{desk.Facts(ctx, by), briefs}, err
+		briefs, err := today.Latest(ctx, by.Clearance())
+		return TodayReport{today.Facts(ctx, by), briefs}, err
 	})
 }

@@ -47,11 +47,7 @@ func Search(s *Server, index *search.Index, guides *guide.Store) {
 		}
 		hits, err := index.Search(ctx, by.Clearance(), search.Query{Text: in.Q, K: in.K, Kinds: kinds, Mode: search.Mode(in.Mode)})
 		return searchResults{List(hits, func(h search.Hit) searchResult {
-			r := searchResult{ID: h.ID, Kind: h.Kind, Title: h.Title, Location: h.Location, Text: h.Text, Score: h.Score, Origin: h.Origin, Ref: h.Ref}
-			if !h.Date.IsZero() {
-				r.Date = new(Timestamp(h.Date))
-			}
-			return r
+			return searchResult{h.ID, h.Kind, h.Title, h.Location, h.Text, h.Score, h.Origin, h.Ref, timeOrNull(h.Date)}
 		})}, err
 	})
 	s.AddHealth(func(ctx context.Context, by people.Person, fields map[string]any) error {

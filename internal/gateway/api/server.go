@@ -40,15 +40,21 @@ type Server struct {
 	Options
 	// Local is the address that the server listens on, as a URL. It is set before the first request.
 	Local string
+	// NameSetting gives the words in which pages call a setting.
+	NameSetting func(key string) string
 	// Families counts the routes by the first part of their path.
 	Families map[string]int
 	// Mounted lists the patterns that are not in the OpenAPI document, such as the pages'.
 	Mounted []string
+	// OnActedAs, if set, tells a person that the owner's token has been used as them.
+	OnActedAs func(context.Context, people.Person) error
 
 	mux      *http.ServeMux
 	routes   []func(huma.API)
 	health   []func(context.Context, people.Person, map[string]any) error
 	guessers guessers
+
+	recordedReads recentReads
 }
 
 // New returns a server with the health, sign-in and OpenAPI routes.
@@ -160,3 +166,12 @@ func (w *plainErrors) Write(p []byte) (int, error) {
 
 // Unwrap lets http.ResponseController reach the connection.
 func (w *plainErrors) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+
+// Serve is Handle for a handler that returns its error, which is then answered like a route's.
+func (s *Server) Serve(pattern string, handle func(http.ResponseWriter, *http.Request) error) {
+	s.Handle(pattern, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if err := handle(w, r); err != nil {
+			s.Fail(w, err)
+		}
+	}))
+}

@@ -23,6 +23,9 @@ type Session struct {
 	Main         bool   `json:"main" doc:"It is the one that the person's chat channels share."`
 	Running      bool   `json:"running"`
 	ProposeOnly  bool   `json:"propose_only"`
+	LocalOnly    bool   `json:"local_only" doc:"It reaches only local models."`
+	FoundIn      int64  `json:"message_id,omitempty" doc:"In a search, the exchange that holds the words."`
+	Excerpt      string `json:"excerpt,omitempty" doc:"In a search, the text round the words."`
 }
 
 // SessionOf returns the public form of a conversation.
@@ -30,6 +33,7 @@ func SessionOf(c conversation.Conversation) Session {
 	return Session{
 		SessionID: c.ID, Title: c.Title, CreatedAt: Timestamp(c.CreatedAt), UpdatedAt: Timestamp(c.UpdatedAt), MessageCount: c.MessageCount,
 		Agent: c.Agent, Main: strings.HasPrefix(c.Address, "main:") && c.ArchivedAt.IsZero(), Running: c.ActiveTurn != 0, ProposeOnly: c.ProposeOnly,
+		LocalOnly: c.Label.LocalOnly,
 	}
 }
 
@@ -39,6 +43,7 @@ type Message struct {
 	Content   string     `json:"content"`
 	CreatedAt string     `json:"created_at"`
 	Files     []string   `json:"files,omitempty"`
+	SentBy    string     `json:"sent_by,omitempty" doc:"The owner, if they sent the question as this person."`
 	ID        int64      `json:"id,omitempty"`
 	Feedback  string     `json:"feedback,omitempty"`
 	Actions   []Frame    `json:"actions,omitempty"`
@@ -52,17 +57,19 @@ type Message struct {
 func messagesOf(a turn.Answer) (messages []Message) {
 	t := a.Turn
 	if !t.Options.Machine && t.Input != "" {
-		messages = append(messages, Message{Role: "user", Content: t.Input, CreatedAt: Timestamp(t.CreatedAt), Files: t.Options.Files})
+		messages = append(messages, Message{
+			Role: "user", Content: t.Input, CreatedAt: Timestamp(t.CreatedAt), Files: t.Options.Files, SentBy: t.Options.SentBy,
+		})
 	}
 	if t.Answer == "" && len(messages) > 0 {
-		messages[0].Error = t.Outcome.Error
+		messages[0].Error = t.Outcome.Error.Error()
 	}
-	if t.Answer == "" && (len(messages) > 0 || t.Outcome.Error == "") {
+	if t.Answer == "" && (len(messages) > 0 || t.Outcome.Error.IsZero()) {
 		return messages
 	}
 	m := Message{
 		Role: "assistant", Content: t.Answer, CreatedAt: Timestamp(t.FinishedAt), ID: t.ID, Feedback: t.Feedback,
-		Stopped: t.Status == conversation.Stopped, Error: t.Outcome.Error, CostUSD: t.Outcome.CostUSD,
+		Stopped: t.Status == conversation.Stopped, Error: t.Outcome.Error.Error(), CostUSD: t.Outcome.CostUSD,
 	}
 	if evidence := EvidenceOf(a); len(evidence.Sources)+len(evidence.Figures)+len(evidence.Unavailable) > 0 {
 		m.Sources = &evidence
@@ -78,11 +85,6 @@ func messagesOf(a turn.Answer) (messages []Message) {
 	return append(messages, m)
 }
 
-// A SessionPath names a conversation in a route.
-type SessionPath struct {
-	ID string `path:"id"`
-}
-
 type sessionsQuery struct {
 	Q      string `query:"q" maxLength:"500" doc:"Only conversations that hold these words."`
 	Limit  int    `query:"limit" default:"1000" minimum:"1" maximum:"10000"`
@@ -90,13 +92,13 @@ type sessionsQuery struct {
 }
 
 type messagesQuery struct {
-	SessionPath
+	KeyPath
 	Limit  int   `query:"limit" default:"10000" minimum:"1" maximum:"10000" doc:"Only the latest so many questions with their answers."`
 	Before int64 `query:"before" minimum:"0" doc:"Only those before this message id."`
 }
 
 type feedbackInput struct {
-	SessionPath
+	KeyPath
 	MessageID int64 `path:"message_id"`
 	Body      struct {
 		Feedback *string `json:"feedback" pattern:"^(up|down)$" nullable:"true"`
@@ -105,14 +107,15 @@ type feedbackInput struct {
 }
 
 type renameInput struct {
-	SessionPath
+	KeyPath
 	Body struct {
-		Title string `json:"title" minLength:"1" maxLength:"200"`
+		Title     *string `json:"title,omitempty" minLength:"1" maxLength:"200"`
+		LocalOnly *bool   `json:"local_only,omitempty"`
 	}
 }
 
 type attachQuery struct {
-	SessionPath
+	KeyPath
 	MessageID int64 `query:"message_id" minimum:"0" doc:"The turn to follow. By default the running one, or else the last."`
 }
 
@@ -121,50 +124,65 @@ type followUp struct {
 }
 
 // A SessionFinder returns a person's conversations that hold some words, best first.
-type SessionFinder func(ctx context.Context, by people.Person, words string) ([]conversation.Conversation, error)
+type SessionFinder func(ctx context.Context, by people.Person, words string) ([]conversation.Match, error)
 
 type sessions struct {
-	s     *Server
-	e     *turn.Engine
-	store *conversation.Store
-	find  SessionFinder
+	s       *Server
+	e       *turn.Engine
+	store   *conversation.Store
+	sources *source.Store
+	find    SessionFinder
 }
 
 // Sessions adds the routes of conversations and of the sources that their answers cite.
-func Sessions(s *Server, e *turn.Engine, find SessionFinder) {
-	h := sessions{s, e, e.Conversations, find}
+func Sessions(s *Server, e *turn.Engine, store *conversation.Store, sources *source.Store, find SessionFinder) {
+	h := sessions{s, e, store, sources, find}
 	Route(s, "GET /sessions", "List the caller's conversations", h.list, ForAnyone)
 	Route(s, "GET /sessions/{id}", "Show a conversation", h.get, ForAnyone)
-	Route(s, "PATCH /sessions/{id}", "Rename a conversation", h.rename, ForAnyone)
-	Action(s, "DELETE /sessions/{id}", "Delete a conversation", func(ctx context.Context, by people.Person, in *SessionPath) error {
-		return h.store.Delete(ctx, by.Clearance(), in.ID)
-	}, ForAnyone)
+	Route(s, "PATCH /sessions/{id}", "Rename a conversation, or mark it local only", h.rename, ForAnyone)
+	Route(s, "GET /sessions/{id}/deletion", "List what deleting a conversation would erase and keep", h.deletion, ForAnyone)
+	Action(s, "DELETE /sessions/{id}", "Delete a conversation", h.delete, ForAnyone)
 	Route(s, "GET /sessions/{id}/messages", "List a conversation's questions and answers", h.messages, ForAnyone)
 	Action(s, "POST /sessions/{id}/messages/{message_id}/feedback", "Rate an answer", h.feedback, ForAnyone)
 	Route(s, "GET /sessions/{id}/followup", "Suggest what to ask next", h.followUp, ForAnyone)
 	Stream(s, "GET /sessions/{id}/stream", "Follow an answer from its start", h.attach, ForAnyone)
 	Route(s, "GET /sources/{id}", "Show a source that an answer cites", h.source, ForAnyone)
+	h.confirmationRoutes()
 }
 
 func (h sessions) list(ctx context.Context, by people.Person, in *sessionsQuery) ([]Session, error) {
 	if strings.TrimSpace(in.Q) != "" {
 		found, err := h.find(ctx, by, in.Q)
-		return List(found, SessionOf), err
+		return List(found, func(m conversation.Match) Session {
+			session := SessionOf(m.Conversation)
+			session.FoundIn, session.Excerpt = m.TurnID, m.Excerpt
+			return session
+		}), err
 	}
 	found, err := h.store.List(ctx, by.Clearance(), in.Limit, in.Offset)
 	return List(found, SessionOf), err
 }
 
-func (h sessions) get(ctx context.Context, by people.Person, in *SessionPath) (Session, error) {
+func (h sessions) get(ctx context.Context, by people.Person, in *KeyPath) (Session, error) {
 	c, err := h.store.Get(ctx, by.Clearance(), in.ID)
 	return SessionOf(c), err
 }
 
 func (h sessions) rename(ctx context.Context, by people.Person, in *renameInput) (Session, error) {
-	if err := h.store.Rename(ctx, by.Clearance(), in.ID, strings.TrimSpace(in.Body.Title)); err != nil {
-		return Session{}, err
+	if in.Body.Title == nil && in.Body.LocalOnly == nil {
+		return Session{}, WithStatus(422, fault.Invalid("Give title or local_only."))
 	}
-	return h.get(ctx, by, &in.SessionPath)
+	if in.Body.LocalOnly != nil {
+		if err := h.store.MarkLocalOnly(ctx, by.Clearance(), in.ID, *in.Body.LocalOnly); err != nil {
+			return Session{}, err
+		}
+	}
+	if in.Body.Title != nil {
+		if err := h.store.Rename(ctx, by.Clearance(), in.ID, strings.TrimSpace(*in.Body.Title)); err != nil {
+			return Session{}, err
+		}
+	}
+	return h.get(ctx, by, &in.KeyPath)
 }
 
 func (h sessions) answers(ctx context.Context, by people.Person, id string, before int64, limit int) ([]turn.Answer, error) {
@@ -188,15 +206,11 @@ func (h sessions) messages(ctx context.Context, by people.Person, in *messagesQu
 }
 
 func (h sessions) feedback(ctx context.Context, by people.Person, in *feedbackInput) error {
-	var feedback string
-	if in.Body.Feedback != nil {
-		feedback = *in.Body.Feedback
-	}
-	return h.store.SetFeedback(ctx, by.Clearance(), in.ID, in.MessageID, feedback, in.Body.Note)
+	return h.store.SetFeedback(ctx, by.Clearance(), in.ID, in.MessageID, zeroIfNil(in.Body.Feedback), in.Body.Note)
 }
 
 // followUp needs no model: the thing to ask about is a figure that could not be traced.
-func (h sessions) followUp(ctx context.Context, by people.Person, in *SessionPath) (followUp, error) {
+func (h sessions) followUp(ctx context.Context, by people.Person, in *KeyPath) (followUp, error) {
 	answers, err := h.answers(ctx, by, in.ID, 0, 1)
 	for _, a := range answers {
 		for _, f := range a.Report.Figures {
@@ -235,8 +249,21 @@ func (h sessions) source(ctx context.Context, by people.Person, in *struct {
 },
 ) (Source, error) {
 	id, _ := source.ParseRef(in.ID)
-	src, err := h.e.Sources.Get(ctx, by.Clearance(), id)
+	src, err := h.sources.Get(ctx, by.Clearance(), id)
 	view := SourceOf(src)
 	view.Quote, view.Data = src.Text, src.Data
 	return view, err
+}
+
+type sessionDeletion struct {
+	KeyPath
+	Ticks
+}
+
+func (h sessions) deletion(ctx context.Context, by people.Person, in *sessionDeletion) (Deletion, error) {
+	return deletionOf(h.store.Deletion(ctx, by.Clearance(), in.ID, in.Also...))
+}
+
+func (h sessions) delete(ctx context.Context, by people.Person, in *sessionDeletion) error {
+	return h.store.Delete(ctx, by.Clearance(), in.ID, in.Also...)
 }

@@ -41,10 +41,6 @@ type skillQuery struct {
 	Count int    `query:"n" default:"5" minimum:"1" maximum:"100"`
 }
 
-type skillPath struct {
-	Name string `path:"name"`
-}
-
 type skillEdit struct {
 	Name string `path:"name"`
 	Body skill.Draft
@@ -112,7 +108,7 @@ func Skills(s *Server, catalog *skill.Catalog, situations func(people.Person) []
 		slices.SortStableFunc(found, func(a, b skillView) int { return cmp.Compare(b.Score, a.Score) })
 		return skillResults{found[:min(len(found), in.Count)]}, nil
 	})
-	Route(s, "GET /skills/{name}", "Show a skill", func(_ context.Context, by people.Person, in *skillPath) (skillView, error) {
+	Route(s, "GET /skills/{name}", "Show a skill", func(_ context.Context, by people.Person, in *NamePath) (skillView, error) {
 		return show(by, in.Name)
 	})
 	Route(s, "POST /skills", "Add a skill", func(ctx context.Context, by people.Person, in *struct{ Body skill.Draft }) (skillView, error) {
@@ -120,12 +116,12 @@ func Skills(s *Server, catalog *skill.Catalog, situations func(people.Person) []
 	}, ForLeadership, Status(http.StatusCreated))
 	Route(s, "PUT /skills/{name}", "Edit a skill", func(ctx context.Context, by people.Person, in *skillEdit) (skillView, error) {
 		if cmp.Or(in.Body.Name, in.Name) != in.Name {
-			return skillView{}, &Problem{http.StatusBadRequest, "A skill cannot be renamed. Add it under the new name, and delete this one."}
+			return skillView{}, &Problem{Status: http.StatusBadRequest, Detail: "A skill cannot be renamed. Add it under the new name, and delete this one."}
 		}
 		in.Body.Name = in.Name
 		return save(ctx, by, in.Body, catalog.Update)
 	}, ForLeadership)
-	Route(s, "DELETE /skills/{name}", "Delete, revert or hide a skill", func(ctx context.Context, by people.Person, in *skillPath) (skillDeletion, error) {
+	Route(s, "DELETE /skills/{name}", "Delete, revert or hide a skill", func(ctx context.Context, by people.Person, in *NamePath) (skillDeletion, error) {
 		done := skillDeletion{Name: in.Name}
 		err := editFiles(ctx, by, "Deleted the skill "+in.Name, func() (err error) {
 			done.Outcome, err = catalog.Delete(in.Name)

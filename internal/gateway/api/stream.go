@@ -3,13 +3,16 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -70,9 +73,36 @@ func (s *Server) Feed(w http.ResponseWriter, r *http.Request, feed Feed) {
 		quiet.Stop()
 	}()
 	write("")
-	feed(r.Context(), func(frame any) {
+	ctx, end := context.WithCancel(r.Context())
+	defer end()
+	revoked := s.watchToken(r)
+	feed(ctx, func(frame any) {
+		if revoked() {
+			end()
+			return
+		}
 		if data, err := json.Marshal(frame); err == nil {
 			write("data: " + string(data) + "\n\n")
 		}
 	})
+}
+
+// watchToken returns a function that reports whether the token with which a stream was opened has ended since.
+// It looks at most once a second, because an answer being written sends many frames.
+func (s *Server) watchToken(r *http.Request) func() bool {
+	var mu sync.Mutex
+	token, checked, revoked := tokenOf(r), s.Clock.Now(), false
+	return func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		if revoked || s.Clock.Since(checked) < time.Second {
+			return revoked
+		}
+		checked = s.Clock.Now()
+		if !slices.Contains(s.Settings().Gateway.OwnerTokens(), token) {
+			_, err := s.People.ByToken(r.Context(), token)
+			revoked = errors.Is(err, fault.ErrNotFound)
+		}
+		return revoked
+	}
 }

@@ -54,11 +54,11 @@ func Usage(s *Server, meter *budget.Meter) {
 }
 
 func (h usageRoutes) report(ctx context.Context, by people.Person, in *usageQuery) (out usageReport, err error) {
-	since, err := h.bound("since", in.Since, false)
+	since, err := h.bound(ctx, "since", in.Since, false)
 	if err != nil {
 		return out, err
 	}
-	until, err := h.bound("until", in.Until, true)
+	until, err := h.bound(ctx, "until", in.Until, true)
 	if err != nil {
 		return out, err
 	}
@@ -84,8 +84,8 @@ func (h usageRoutes) report(ctx context.Context, by people.Person, in *usageQuer
 }
 
 // bound reads a date as the budget's day, and returns for an end the first instant after it.
-func (h usageRoutes) bound(name, text string, end bool) (time.Time, error) {
-	if day, err := time.ParseInLocation(time.DateOnly, text, h.s.Settings().Zone()); err == nil && end {
+func (h usageRoutes) bound(ctx context.Context, name, text string, end bool) (time.Time, error) {
+	if day, err := time.ParseInLocation(time.DateOnly, text, h.meter.Zone(ctx)); err == nil && end {
 		return day.AddDate(0, 0, 1), nil
 	} else if err == nil {
 		return day, nil

@@ -78,10 +78,6 @@ func inputSchema(def recipe.Recipe) map[string]any {
 	return map[string]any{"type": "object", "title": def.Title, "properties": properties, "required": required}
 }
 
-type workflowName struct {
-	Name string `path:"name"`
-}
-
 type workflowForm struct {
 	Name      string  `path:"name"`
 	BudgetUSD float64 `query:"budget_usd" minimum:"0" doc:"The cost at which the run pauses, if not budget.runUsd."`
@@ -103,7 +99,7 @@ func inputProblems(err error) error {
 	if !ok {
 		return as422(err)
 	}
-	return &Problem{http.StatusUnprocessableEntity, List(problems, func(p recipe.Problem) Violation {
+	return &Problem{Status: http.StatusUnprocessableEntity, Detail: List(problems, func(p recipe.Problem) Violation {
 		return Violation{[]string{"body", p.Input}, p.Text, "value_error"}
 	})}
 }
@@ -119,7 +115,7 @@ func Workflows(s *Server, runs *workflow.Service) {
 		recipes, problems := runs.Recipes.All()
 		return gallery{List(recipes, w.view), append([]string{}, problems...)}, nil
 	})
-	Route(s, "GET /workflows/{name}", "Describe a workflow", func(_ context.Context, _ people.Person, in *workflowName) (Workflow, error) {
+	Route(s, "GET /workflows/{name}", "Describe a workflow", func(_ context.Context, _ people.Person, in *NamePath) (Workflow, error) {
 		def, err := runs.Recipes.Get(in.Name)
 		return w.view(def), as422(err)
 	})

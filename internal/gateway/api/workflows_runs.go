@@ -3,7 +3,6 @@ package api
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -66,18 +65,11 @@ func runSummaryOf(r *workflow.Run) RunSummary {
 	return RunSummary{r.ID, r.Workflow, r.Title, r.Team, r.Status, Timestamp(r.CreatedAt), Timestamp(r.UpdatedAt)}
 }
 
-func runTime(t time.Time) *string {
-	if t.IsZero() {
-		return nil
-	}
-	return new(Timestamp(t))
-}
-
 func runStepOf(r *workflow.Run, s *workflow.Step) RunStep {
 	view := RunStep{
 		WorkflowStep: WorkflowStep{stepID(r, s), s.Title, s.Description, "", List(s.Needs, func(id int64) string { return stepID(r, r.Step(id)) })},
-		Status:       s.Status, Output: s.Output, Error: s.Error, Attempts: s.Attempts, Approvals: List(s.Approvals, ApprovalOf),
-		Log: List(s.Log, func(entry workflow.LogEntry) string { return entry.Text }), StartedAt: runTime(s.StartedAt), FinishedAt: runTime(s.FinishedAt),
+		Status:       s.Status, Output: s.Output, Error: s.Error.Error(), Attempts: s.Attempts, Approvals: List(s.Approvals, ApprovalOf),
+		Log: List(s.Log, func(entry workflow.LogEntry) string { return entry.Text }), StartedAt: timeOrNull(s.StartedAt), FinishedAt: timeOrNull(s.FinishedAt),
 	}
 	if s.Kind.UsesModel() {
 		view.Agent = s.Agent
@@ -94,11 +86,11 @@ func (w workflowRoutes) detail(ctx context.Context, by people.Person, in *RunPat
 		return RunDetail{}, err
 	}
 	view := RunDetail{
-		RunSummary: runSummaryOf(r), Inputs: r.Inputs, Error: OrNull(r.Error), CostUSD: r.CostUSD, BudgetUSD: r.BudgetUSD,
+		RunSummary: runSummaryOf(r), Inputs: r.Inputs, Error: OrNull(r.Error.Error()), CostUSD: r.CostUSD, BudgetUSD: r.BudgetUSD,
 		Steps: List(r.Steps, func(s *workflow.Step) RunStep { return runStepOf(r, s) }),
 	}
 	if eff, waits := r.Waiting(); waits {
-		view.AwaitingPerson, view.AwaitingUntil, view.ResumeProgress = &eff.PersonID, runTime(eff.ExpiresAt), &ResumeProgress{CompletedStepIDs: []string{}}
+		view.AwaitingPerson, view.AwaitingUntil, view.ResumeProgress = &eff.PersonID, timeOrNull(eff.ExpiresAt), &ResumeProgress{CompletedStepIDs: []string{}}
 		for _, s := range r.Steps {
 			if s.Status.Succeeded() {
 				view.ResumeProgress.CompletedStepIDs = append(view.ResumeProgress.CompletedStepIDs, stepID(r, s))
@@ -107,7 +99,7 @@ func (w workflowRoutes) detail(ctx context.Context, by people.Person, in *RunPat
 			}
 		}
 	}
-	doc, err := w.runs.Document(ctx, by.Clearance(), r.ID, 0)
+	doc, err := w.runs.Publisher.Read(ctx, by.Clearance(), r.ID, 0)
 	if errors.Is(err, fault.ErrNotFound) {
 		return view, nil
 	}
@@ -141,7 +133,8 @@ func (w workflowRoutes) addRuns() {
 			return RunReceipt{Status: status, RunID: in.RunID}, act(ctx, by, in.RunID)
 		})
 	}
-	action("DELETE /workflows/runs/{run_id}", "Delete a run and its document", "deleted", w.runs.Delete)
+	Route(s, "GET /workflows/runs/{run_id}/deletion", "List what deleting a run would erase and keep", w.deletion)
+	Route(s, "DELETE /workflows/runs/{run_id}", "Delete a run and its document", w.delete)
 	action("POST /workflows/runs/{run_id}/stop", "Stop a run, keeping its finished steps", "stopped", w.runs.Stop)
 	action("POST /workflows/runs/{run_id}/retry", "Run the failed steps again", "running", w.runs.Retry)
 	Route(s, "POST /workflows/runs/{run_id}/resume", "Let a paused run spend more", func(ctx context.Context, by people.Person, in *struct {
@@ -151,10 +144,7 @@ func (w workflowRoutes) addRuns() {
 		}
 	},
 	) (RunReceipt, error) {
-		var more float64
-		if in.Body != nil {
-			more = in.Body.BudgetUSD
-		}
+		more := zeroIfNil(in.Body).BudgetUSD
 		return RunReceipt{Status: "running", RunID: in.RunID}, w.runs.Resume(ctx, by, in.RunID, more)
 	}, ForOwner)
 	Route(s, "POST /workflows/runs/{run_id}/decision", "Answer what a run waits for", func(ctx context.Context, by people.Person, in *struct {
@@ -166,4 +156,17 @@ func (w workflowRoutes) addRuns() {
 	) (RunReceipt, error) {
 		return RunReceipt{"resolved", in.RunID, in.Body.Decision}, w.runs.Decide(ctx, by, in.RunID, approval.Decision(in.Body.Decision))
 	})
+}
+
+type runDeletion struct {
+	RunPath
+	Ticks
+}
+
+func (w workflowRoutes) deletion(ctx context.Context, by people.Person, in *runDeletion) (Deletion, error) {
+	return deletionOf(w.runs.Deletion(ctx, by, in.RunID, in.Also...))
+}
+
+func (w workflowRoutes) delete(ctx context.Context, by people.Person, in *runDeletion) (RunReceipt, error) {
+	return RunReceipt{Status: "deleted", RunID: in.RunID}, w.runs.Delete(ctx, by, in.RunID, in.Also...)
 }

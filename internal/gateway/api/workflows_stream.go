@@ -3,6 +3,7 @@ package api
 import (
 	"cmp"
 	"context"
+	"errors"
 	"maps"
 	"net/http"
 	"slices"
@@ -11,6 +12,7 @@ import (
 	"github.com/danielgtaylor/huma/v2"
 	"github.com/danielgtaylor/huma/v2/adapters/humago"
 
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
@@ -84,7 +86,7 @@ func (t runTeller) steps(r *workflow.Run) {
 				told = true
 				t.tell("step_done", about(s.Summary()))
 			} else if s.Status == graph.Failed {
-				t.tell("progress", about("Failed: "+s.Error))
+				t.tell("progress", about("Failed: "+s.Error.Error()))
 			}
 		}
 	}
@@ -100,7 +102,7 @@ func (w workflowRoutes) feed(by people.Person, r *workflow.Run) Feed {
 		t := runTeller{send, r.ID, map[int64]bool{}, map[int64]bool{}, map[int64]int{}}
 		r, err := w.runs.Follow(ctx, by.Clearance(), r.ID, t.steps)
 		if err == nil {
-			err = w.conclude(ctx, by, t, r)
+			err = w.sendEnding(ctx, by, t, r)
 		}
 		if err != nil && ctx.Err() == nil {
 			send(Frame{"type": "error", "run_id": t.runID, "message": w.Problem(err).Error()})
@@ -108,11 +110,11 @@ func (w workflowRoutes) feed(by people.Person, r *workflow.Run) Feed {
 	}
 }
 
-func (w workflowRoutes) conclude(ctx context.Context, by people.Person, t runTeller, r *workflow.Run) error {
+func (w workflowRoutes) sendEnding(ctx context.Context, by people.Person, t runTeller, r *workflow.Run) error {
 	switch r.Status {
 	case workflow.Awaiting, workflow.Paused:
 		f := Frame{
-			"type": "awaiting_human", "run_id": r.ID, "person_id": r.Origin.PersonID, "question": r.Error, "awaiting_until": nil,
+			"type": "awaiting_human", "run_id": r.ID, "person_id": r.Origin.PersonID, "question": r.Error.Error(), "awaiting_until": nil,
 			"delivery": "self", "resumable": true, "terminal": true, "paused": r.Status == workflow.Paused,
 		}
 		if eff, waits := r.Waiting(); waits && r.Status == workflow.Awaiting {
@@ -122,18 +124,18 @@ func (w workflowRoutes) conclude(ctx context.Context, by people.Person, t runTel
 		}
 		t.send(f)
 	case workflow.Done:
-		if r.Team == "" {
-			doc, err := w.runs.Document(ctx, by.Clearance(), r.ID, 0)
-			if err != nil {
-				return err
-			}
+		doc, err := w.runs.Publisher.Read(ctx, by.Clearance(), r.ID, 0)
+		if err != nil && !errors.Is(err, fault.ErrNotFound) { // a team's run has no document, and another's may be deleted
+			return err
+		}
+		if err == nil {
 			view := runDocumentOf(doc)
 			t.tell("result", Frame{"data": Frame{"version": view.Version, "figures": view.Figures, "warning": view.Warning}})
 			t.tell("artifact", Frame{"content": doc.Markdown(), "sources": view.Sources})
 		}
 		t.send(Frame{"type": "done", "run_id": r.ID, "cost_usd": r.CostUSD})
 	default:
-		t.send(Frame{"type": "error", "run_id": r.ID, "status": r.Status, "message": cmp.Or(r.Error, "The run was stopped.")})
+		t.send(Frame{"type": "error", "run_id": r.ID, "status": r.Status, "message": cmp.Or(r.Error.Error(), "The run was stopped.")})
 	}
 	return nil
 }

@@ -23,6 +23,7 @@ func NewServer(version string, do Requester) *sdk.Server {
 	t, reads := tools{do}, &sdk.ToolAnnotations{ReadOnlyHint: true}
 	sdk.AddTool(server, &sdk.Tool{Name: "ask", Description: "Ask the company's Executive. The answer comes with its sources, and untraced figures are marked. It costs money."}, t.ask)
 	sdk.AddTool(server, &sdk.Tool{Name: "search", Description: "Search the company's documents, the library, memory and past conversations.", Annotations: reads}, t.search)
+	sdk.AddTool(server, &sdk.Tool{Name: "numbers", Description: "Read the company's numbers from its books, actual and budget, with their sources.", Annotations: reads}, t.numbers)
 	sdk.AddTool(server, &sdk.Tool{Name: "decisions", Description: "List the company's recorded decisions.", Annotations: reads}, t.decisions)
 	sdk.AddTool(server, &sdk.Tool{Name: "workflows", Description: "List the workflows with their inputs, or show one run.", Annotations: reads}, t.workflows)
 	sdk.AddTool(server, &sdk.Tool{Name: "run_workflow", Description: "Run a workflow and return its document. It takes minutes and costs money."}, t.run)

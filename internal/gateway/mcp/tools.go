@@ -30,6 +30,11 @@ type searchArgs struct {
 	Limit int    `json:"limit,omitempty" jsonschema:"up to 100; 10 by default"`
 }
 
+type numbersArgs struct {
+	Name   string `json:"name,omitempty" jsonschema:"a number, such as runway, or an account; all headline numbers by default"`
+	Period string `json:"period,omitempty" jsonschema:"such as 2026-10, Q3 2026 or 2026-01..2026-06"`
+}
+
 type workflowsArgs struct {
 	RunID string `json:"run_id,omitempty"`
 }
@@ -43,9 +48,17 @@ func text(s string) *sdk.CallToolResult {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: s}}}
 }
 
+// forModel tells the API that a model will read the response, which then holds nothing that is local only.
+func forModel(path string) string {
+	if strings.Contains(path, "?") {
+		return path + "&reader=model"
+	}
+	return path + "?reader=model"
+}
+
 // get returns a route's JSON as the tool's text.
 func (t tools) get(ctx context.Context, path string) (*sdk.CallToolResult, any, error) {
-	resp, err := t.do(ctx, http.MethodGet, path, nil)
+	resp, err := t.do(ctx, http.MethodGet, forModel(path), nil)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -57,7 +70,7 @@ func (t tools) get(ctx context.Context, path string) (*sdk.CallToolResult, any, 
 }
 
 func (t tools) follow(ctx context.Context, path string, body any) (api.Result, error) {
-	resp, err := t.do(ctx, http.MethodPost, path, body)
+	resp, err := t.do(ctx, http.MethodPost, forModel(path), body)
 	if err != nil {
 		return api.Result{}, err
 	}
@@ -74,8 +87,9 @@ func (t tools) ask(ctx context.Context, _ *sdk.CallToolRequest, args askArgs) (*
 	if err != nil {
 		return nil, nil, err
 	}
-	answer := figure.Mark(r.Text, figure.Report{Figures: r.Evidence.Figures})
+	answer := figure.MarkFigures(r.Text, r.Evidence.Figures)
 	lines := append([]string{answer, ""}, r.Evidence.Notes...)
+	lines = append(lines, r.Evidence.Unavailable...)
 	for _, src := range r.Evidence.Sources {
 		lines = append(lines, src.Line())
 	}
@@ -89,6 +103,13 @@ func (t tools) ask(ctx context.Context, _ *sdk.CallToolRequest, args askArgs) (*
 
 func (t tools) search(ctx context.Context, _ *sdk.CallToolRequest, args searchArgs) (*sdk.CallToolResult, any, error) {
 	return t.get(ctx, "/search?"+url.Values{"q": {args.Query}, "in": {args.In}, "k": {strconv.Itoa(cmp.Or(args.Limit, 10))}}.Encode())
+}
+
+func (t tools) numbers(ctx context.Context, _ *sdk.CallToolRequest, args numbersArgs) (*sdk.CallToolResult, any, error) {
+	if args.Name == "" {
+		args.Period = cmp.Or(args.Period, "latest")
+	}
+	return t.get(ctx, "/numbers?"+url.Values{"name": {args.Name}, "period": {args.Period}, "lines": {"false"}}.Encode())
 }
 
 func (t tools) decisions(ctx context.Context, _ *sdk.CallToolRequest, _ struct{}) (*sdk.CallToolResult, any, error) {

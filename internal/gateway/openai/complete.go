@@ -24,7 +24,7 @@ func (g gateway) complete(w http.ResponseWriter, r *http.Request, by people.Pers
 	if err != nil {
 		return err
 	}
-	watch, err := g.e.Ask(r.Context(), by.Clearance(), in)
+	watch, err := g.Engine.Ask(r.Context(), by.Clearance(), in)
 	if err != nil {
 		return err
 	}
@@ -38,7 +38,7 @@ func (g gateway) complete(w http.ResponseWriter, r *http.Request, by people.Pers
 		_, _ = w.Write([]byte("data: [DONE]\n\n")) // the client may have gone
 		return nil
 	}
-	answer, err := wait(r.Context(), watch, nil)
+	answer, err := wait(r.Context(), watch)
 	if err != nil {
 		return err
 	}
@@ -52,22 +52,14 @@ func (g gateway) stream(ctx context.Context, watch *turn.Watch, req request, fra
 	const chunk = "chat.completion.chunk"
 	say := func(delta object) { send(frame(chunk, object{"index": 0, "delta": delta, "finish_reason": nil})) }
 	say(object{"role": "assistant", "content": ""})
-	answer, err := wait(ctx, watch, func(e turn.Event) {
-		switch e.Type {
-		case turn.TextEvent:
-			say(object{"content": e.Text})
-		case turn.RestartEvent: // this protocol cannot take text back
-			say(object{"content": "\n\n(That reply broke off. Please disregard it; here it is again.)\n\n"})
-		}
-	})
+	// This protocol cannot take text back, and a draft may be withdrawn, so only the checked answer is sent.
+	answer, err := wait(ctx, watch)
 	if err != nil {
 		_, body := g.failure(err)
 		send(body)
 		return
 	}
-	if rest := footer(answer); rest != "" {
-		say(object{"content": rest})
-	}
+	say(object{"content": whole(answer)})
 	end := frame(chunk, object{"index": 0, "delta": object{}, "finish_reason": "stop"})
 	end["cabinet"] = extras(answer)
 	send(end)
@@ -79,8 +71,8 @@ func (g gateway) stream(ctx context.Context, watch *turn.Watch, req request, fra
 }
 
 // wait returns the answer, or a failed turn's reason as an error.
-func wait(ctx context.Context, watch *turn.Watch, emit func(turn.Event)) (turn.Answer, error) {
-	answer, err := watch.Wait(ctx, emit)
+func wait(ctx context.Context, watch *turn.Watch) (turn.Answer, error) {
+	answer, err := watch.Wait(ctx, nil)
 	switch outcome := answer.Turn.Outcome; {
 	case err != nil || answer.Turn.Status != conversation.Failed:
 		return answer, err
@@ -91,34 +83,15 @@ func wait(ctx context.Context, watch *turn.Watch, emit func(turn.Event)) (turn.A
 	}
 }
 
-// whole returns an answer with its untraced figures marked in place.
-func whole(a turn.Answer) string { return a.Body().Text + after(a, nil) }
-
-// footer returns what follows an answer that was streamed before it could be checked.
-func footer(a turn.Answer) string {
-	var untraced, notes []string
-	for _, f := range a.Report.Figures {
-		if !f.Traced {
-			untraced = append(untraced, f.Text)
-		}
+// whole returns an answer with its failed figures marked in place, and its sources.
+func whole(a turn.Answer) string {
+	body := a.Body()
+	text := body.Text
+	if a.Turn.Outcome.Held > 0 {
+		text += "\n\nNeeds your approval, on Cabinet's Today page or with `cabinet approvals`."
 	}
-	if len(untraced) > 0 {
-		notes = append(notes, "Untraced figures, found in no source: "+strings.Join(untraced, "; ")+".")
-	}
-	return after(a, slices.Concat(notes, a.Report.Notes(), a.Turn.Options.Unread))
-}
-
-func after(a turn.Answer, notes []string) (text string) {
-	for _, eff := range a.Effects {
-		if eff.Reason != "" {
-			notes = append(notes, "Needs your approval, on Cabinet's Today page or with `cabinet approvals`: "+eff.Summary)
-		}
-	}
-	if sources := a.Body().Sources; len(sources) > 0 {
-		notes = append(notes, "Sources:\n- "+strings.Join(sources, "\n- "))
-	}
-	for _, note := range notes {
-		text += "\n\n" + note
+	if len(body.Sources) > 0 {
+		text += "\n\nSources:\n- " + strings.Join(body.Sources, "\n- ")
 	}
 	return text
 }
@@ -135,7 +108,7 @@ func extras(a turn.Answer) object {
 
 // usage counts the tokens of every call of the turn, the specialists' too.
 func (g gateway) usage(ctx context.Context, a turn.Answer) object {
-	used, err := g.e.Meter.TurnTokens(ctx, a.Turn.ID, a.Turn.CreatedAt)
+	used, err := g.Meter.TurnTokens(ctx, a.Turn.ID, a.Turn.CreatedAt)
 	if err != nil {
 		g.s.Log.Warn("a turn's tokens could not be counted", "error", err)
 	}

@@ -11,29 +11,37 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/llm/budget"
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 type object = map[string]any
 
+// Deps are what the gateway works with.
+type Deps struct {
+	Engine        *turn.Engine
+	Conversations *conversation.Store
+	Agents        *agent.Catalog
+	Meter         *budget.Meter
+}
+
 type gateway struct {
-	s         *api.Server
-	e         *turn.Engine
-	documents *document.Store
+	Deps
+	s *api.Server
 }
 
 // Mount adds /v1/models and /v1/chat/completions.
-func Mount(s *api.Server, e *turn.Engine, documents *document.Store) {
-	g := gateway{s, e, documents}
+func Mount(s *api.Server, deps Deps) {
+	g := gateway{deps, s}
 	g.handle("GET /v1/models", func(w http.ResponseWriter, _ *http.Request, _ people.Person) error {
-		agents, _ := e.Agents.All() // one that cannot be read is left out
+		agents, _ := g.Agents.All() // one that cannot be read is left out
 		api.WriteJSON(w, http.StatusOK, object{"object": "list", "data": api.List(agents, model)})
 		return nil
 	})
 	g.handle("GET /v1/models/{id}", func(w http.ResponseWriter, r *http.Request, _ people.Person) error {
-		a, err := e.Agents.Get(r.PathValue("id"))
+		a, err := g.Agents.Get(r.PathValue("id"))
 		if err == nil {
 			api.WriteJSON(w, http.StatusOK, model(a))
 		}

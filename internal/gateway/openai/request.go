@@ -15,7 +15,6 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
-	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -68,7 +67,7 @@ func (g gateway) input(ctx context.Context, by people.Person, req request) (turn
 	if last < 0 || req.Messages[last].Role != "user" {
 		return turn.Input{}, fault.Invalid("The last of the messages must have the role user.")
 	}
-	a, err := g.e.Agents.Get(cmp.Or(req.Model, g.s.Settings().DefaultAgent))
+	a, err := g.Agents.Get(cmp.Or(req.Model, g.s.Settings().DefaultAgent))
 	if errors.Is(err, fault.ErrNotFound) {
 		err = fault.NotFound("There is no such model. Use an agent's id, such as executive; GET /v1/models lists them.")
 	}
@@ -77,7 +76,7 @@ func (g gateway) input(ctx context.Context, by people.Person, req request) (turn
 	}
 	in := turn.Input{
 		To:   conversation.Conversation{Kind: conversation.Chat, Agent: a.ID, PersonID: by.ID},
-		Text: req.Messages[last].Content.text(), PersonID: by.ID, Options: conversation.Options{Channel: "api"},
+		Text: req.Messages[last].Content.text(), PersonID: by.ID, Options: conversation.Options{Channel: "api", SentBy: by.ActedBy},
 	}
 	// The key lets the next request find this turn. Asking the same again is a new question, not a duplicate.
 	in.Key = fmt.Sprintf("%s:%d", keyPrefix(by, a.ID, req.Messages), rand.Uint64())
@@ -104,13 +103,13 @@ func (g gateway) continued(ctx context.Context, by people.Person, agentID string
 	if last < 1 || history[last].Role != "assistant" {
 		return "", nil
 	}
-	turns, err := g.e.Conversations.LatestByKey(ctx, by.Clearance(), keyPrefix(by, agentID, history[:last])+":")
+	turns, err := g.Conversations.LatestByKey(ctx, by.Clearance(), keyPrefix(by, agentID, history[:last])+":")
 	for _, t := range turns {
-		answers, err := g.e.Answers(ctx, by.Clearance(), t)
+		answers, err := g.Engine.Answers(ctx, by.Clearance(), t)
 		if err != nil {
 			return "", err
 		}
-		if said := history[last].Content.text(); said == strings.TrimSpace(whole(answers[0])) || strings.HasSuffix(said, strings.TrimSpace(t.Answer+footer(answers[0]))) {
+		if said := history[last].Content.text(); said == strings.TrimSpace(whole(answers[0])) {
 			return t.ConversationID, nil
 		}
 	}
@@ -122,7 +121,7 @@ func brief(in *turn.Input, history []message) {
 	var lines []string
 	for _, m := range history {
 		lines = append(lines, m.Role+": "+strings.ReplaceAll(m.Content.text(), "</client_history", "&lt;/client_history"))
-		in.Options.Tainted = in.Options.Tainted || !slices.Contains([]string{"system", "developer", "user"}, m.Role)
+		in.Options.Label.Tainted = in.Options.Label.Tainted || !slices.Contains([]string{"system", "developer", "user"}, m.Role)
 	}
 	if len(lines) > 0 {
 		in.Options.Context = "<client_history>\n" + strings.Join(lines, "\n\n") + "\n</client_history>"
@@ -141,7 +140,7 @@ func (g gateway) attach(ctx context.Context, by people.Person, in *turn.Input, p
 			return fault.Invalid("Send pictures and files as base64 data URLs. Cabinet fetches no address from a request.")
 		}
 		name := cmp.Or(part.File.Name, "picture."+strings.TrimPrefix(kind, "data:image/"))
-		if err := in.Attach(ctx, g.documents, by.Clearance(), document.Attachment{Name: name, Data: data}); err != nil {
+		if err := g.Engine.AddFile(ctx, in, by.Clearance(), name, data); err != nil {
 			return err
 		}
 	}

@@ -23,11 +23,11 @@ type agentPages struct {
 func Agents(s *Site, models *provider.Models, skills *skill.Catalog) {
 	p := agentPages{s, models, skills}
 	s.Page("/app/agents", access.LevelLeadership, func(*Visit) (View, error) {
-		all, problems := s.e.Agents.All()
+		all, problems := s.Agents.All()
 		return View{Title: "Agents", Body: p.list(all, problems)}, nil
 	})
 	s.Page("/app/agents/{id}", access.LevelLeadership, func(v *Visit) (View, error) {
-		who, err := s.e.Agents.Get(v.Request.PathValue("id"))
+		who, err := s.Agents.Get(v.Request.PathValue("id"))
 		return View{Title: who.Name, Body: p.agent(who), Layout: Narrow}, err
 	})
 	s.Page("/app/agents/skills", access.LevelLeadership, func(*Visit) (View, error) {

@@ -90,7 +90,7 @@ func (p agentPages) list(all []agent.Agent, problems error) templ.Component {
 			return templ_7745c5c3_Err
 		}
 		if problems != nil {
-			templ_7745c5c3_Err = ui.Notice(ui.Bad, plain.Message(p.s.api.Problem(problems).Error())).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Notice(ui.Bad, plain.Notice(p.s.api.Problem(problems).Said())).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -36,8 +36,15 @@ func Alerts(s *Site, alerts *alert.Service) {
 	})
 	s.SettingsTab("Alerts", "/alerts", false, func(v *Visit) (templ.Component, error) {
 		prefs, err := alerts.Preferences(v.Ctx, v.By)
-		return alertSettings(prefs), err
+		return alertSettings(v, prefs), err
 	})
+}
+
+func quietZone(v *Visit, p alert.Preferences) *time.Location {
+	if zone, err := time.LoadLocation(p.QuietZone); err == nil && p.QuietZone != "" {
+		return zone
+	}
+	return v.Now.Location()
 }
 
 func severityTone(s alert.Severity) ui.Tone {
@@ -152,7 +159,7 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 				var templ_7745c5c3_Var5 string
 				templ_7745c5c3_Var5, templ_7745c5c3_Err = templ.JoinStringErrs(turn.Excerpt(a.Title(), 200))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 59, Col: 44}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 66, Col: 44}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var5))
 				if templ_7745c5c3_Err != nil {
@@ -190,7 +197,7 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 					var templ_7745c5c3_Var6 string
 					templ_7745c5c3_Var6, templ_7745c5c3_Err = templ.JoinStringErrs(turn.Excerpt(text, 600))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 69, Col: 48}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 76, Col: 48}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var6))
 					if templ_7745c5c3_Err != nil {
@@ -209,7 +216,7 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 					var templ_7745c5c3_Var7 string
 					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(turn.Excerpt(a.SuggestedAction, 400))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 72, Col: 58}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 79, Col: 58}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 					if templ_7745c5c3_Err != nil {
@@ -225,9 +232,9 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var8 string
-				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Join(plain.Channel(a.Source), turn.Excerpt(a.From, 80), v.When(a.LastSeenAt), plain.Message(a.Reason)))
+				templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Join(plain.Channel(a.Source), turn.Excerpt(a.From, 80), v.When(a.LastSeenAt), plain.Notice(a.Reason)))
 				if templ_7745c5c3_Err != nil {
-					return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 75, Col: 120}
+					return templ.Error{Err: templ_7745c5c3_Err, FileName: `alerts.templ`, Line: 82, Col: 119}
 				}
 				_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 				if templ_7745c5c3_Err != nil {
@@ -272,7 +279,7 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 						return templ_7745c5c3_Err
 					}
 				} else if a.Status.Closed() {
-					templ_7745c5c3_Err = ui.Action("Reopen", "quiet", ui.Call{API: route + "/reopen", Done: "Reopened"}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Action("Reopen", "quiet", ui.Call{API: route + "/reopen?acknowledged=true", Done: "Reopened"}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -301,7 +308,7 @@ func alertList(v *Visit, found []alert.Alert) templ.Component {
 	})
 }
 
-func alertSettings(p alert.Preferences) templ.Component {
+func alertSettings(v *Visit, p alert.Preferences) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -318,6 +325,7 @@ func alertSettings(p alert.Preferences) templ.Component {
 		}
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
+		zone := zoneHint(quietZone(v, p))
 		templ_7745c5c3_Var10 := templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 			templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 			templ_7745c5c3_Buffer, templ_7745c5c3_IsBuffer := templruntime.GetBuffer(templ_7745c5c3_W)
@@ -348,8 +356,8 @@ func alertSettings(p alert.Preferences) templ.Component {
 				ctx = templ.InitializeContext(ctx)
 				templ_7745c5c3_Err = ui.Fields(
 					ui.Input{Name: "severity_threshold", Label: "Send", Value: string(p.Threshold), Wide: true, Options: ui.Options("low", "All of them", "medium", "Medium and above", "high", "High and urgent", "urgent", "Only urgent ones")},
-					ui.Input{Name: "quiet_hours_start", Label: "Quiet from", Type: "time", Value: p.QuietStart},
-					ui.Input{Name: "quiet_hours_end", Label: "Quiet until", Type: "time", Value: p.QuietEnd},
+					ui.Input{Name: "quiet_hours_start", Label: "Quiet from", Type: "time", Value: p.QuietStart, Hint: zone},
+					ui.Input{Name: "quiet_hours_end", Label: "Quiet until", Type: "time", Value: p.QuietEnd, Hint: zone},
 					ui.Input{Name: "urgent_in_quiet_hours", Label: "Send urgent ones even then", Type: "checkbox", Checked: p.UrgentWakes, Wide: true},
 					ui.Input{Name: "muted_topics", Label: "Muted topics", Type: "lines", Value: strings.Join(p.MutedTopics, "\n"), Placeholder: "One on each line", Wide: true}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
@@ -361,7 +369,7 @@ func alertSettings(p alert.Preferences) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Form(ui.Call{API: "POST /alerts/preferences", Done: "Saved"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Form(ui.Call{API: "POST /alerts/preferences", Edits: true, Done: "Saved"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -10,6 +10,9 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
+	"github.com/cabinet/cabinet/internal/tool"
+	"github.com/cabinet/cabinet/internal/work/publish"
 )
 
 func requests(effects []effect.Effect) []effect.Effect {
@@ -57,14 +60,29 @@ func (v *Visit) act(eff effect.Effect) string {
 	switch eff.Tool {
 	case "update_company_profile", "call_mcp_tool", "save_memory":
 		return plain.Names(summary)
+	case publish.SendToolName:
+		headline, _, _ := strings.Cut(summary, "\n")
+		return strings.TrimSuffix(headline, ":")
 	case "delegate_task":
-		to, task, _ := strings.Cut(strings.TrimPrefix(summary, "Delegate to "), ": ")
-		return "Hand to " + v.Actor(to) + ": " + plain.Names(task)
+		var task struct{ To, Name string }
+		if json.Unmarshal(eff.Input, &task) == nil && task.To != "" {
+			return "Hand to " + v.Actor(task.To) + ": " + plain.Names(untrusted.Line(task.Name, 200))
+		}
 	}
-	if summary == "Use "+eff.Tool {
+	if summary == tool.PlainSummary(eff.Tool) {
 		return plain.Tool(eff.Tool)
 	}
 	return summary
+}
+
+// sendingIn returns the recipients of a call that sends a deliverable, and the page that shows what they get.
+func sendingIn(eff effect.Effect) (recipients []string, page string) {
+	lines := strings.Split(eff.Summary, "\n")
+	_, page, found := strings.Cut(lines[len(lines)-1], "/app/deliverables/")
+	if eff.Tool != publish.SendToolName || !found || len(lines) < 2 {
+		return nil, ""
+	}
+	return lines[1 : len(lines)-1], "/app/deliverables/" + page
 }
 
 // reasonFor says why a call waits. For a workflow's sign-off it also returns the run's page.

@@ -17,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -26,7 +27,7 @@ type auditPage struct {
 	*Visit
 	events []audit.Event
 	paging ui.Paging
-	people *people.Store
+	names  map[int64]string // of the people whom the viewer may see
 	// For a trace: the answer if the viewer may read it, and each consultation by its event.
 	answer    *turn.Answer
 	consulted map[int64]turn.Answer
@@ -35,40 +36,55 @@ type auditPage struct {
 // Audit adds the audit log and the trace of one answer.
 func Audit(s *Site) {
 	s.Page("/app/audit", access.LevelLeadership, func(v *Visit) (view View, err error) {
-		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows), people: s.e.People}
-		f := audit.Filter{Type: v.Query("type"), Contains: v.Query("q"), Limit: p.paging.Size, Offset: p.paging.Offset}
+		p := auditPage{Visit: v, paging: ui.PagingOf(v.Request.URL, listedRows)}
+		if err := p.loadNames(s); err != nil {
+			return View{}, err
+		}
+		f := audit.Filter{Type: v.Query("type"), Limit: p.paging.Size, Offset: p.paging.Offset}
+		if words := strings.Fields(v.Query("q")); len(words) > 0 {
+			// The row shows names and titles where the log has numbers and ids, so it is the row that is searched.
+			f.Match = func(e audit.Event) bool {
+				return conversation.HoldsAll(strings.Join([]string{p.summary(e), eventName(e.Type), p.who(e), e.Summary}, " "), words)
+			}
+		}
 		f.Since, _ = time.ParseInLocation(time.DateOnly, v.Query("since"), v.Now.Location()) // a date field is a date, or empty
 		if until, err := time.ParseInLocation(time.DateOnly, v.Query("until"), v.Now.Location()); err == nil {
 			f.Until = until.AddDate(0, 0, 1).Add(-time.Millisecond)
 		}
-		p.events, p.paging.Total, err = s.e.Audit.List(v.Ctx, v.Clearance, f)
+		p.events, p.paging.Total, err = s.api.Audit.List(v.Ctx, v.Clearance, f)
+		p.paging.Open = f.Match != nil && p.paging.Total > f.Offset+f.Limit
 		return View{Title: "Audit", Body: p.log()}, err
 	})
 	s.Page("/app/audit/answers/{id}", access.LevelLeadership, func(v *Visit) (View, error) {
-		p := auditPage{Visit: v, people: s.e.People, consulted: map[int64]turn.Answer{}}
-		err := p.loadTrace(s.e)
+		p := auditPage{Visit: v, consulted: map[int64]turn.Answer{}}
+		err := errors.Join(p.loadNames(s), p.loadTrace(s))
 		return View{Title: "Trace of an answer", Body: p.trace(), Layout: Narrow}, err
 	})
 }
 
-func (p *auditPage) loadTrace(e *turn.Engine) (err error) {
-	if p.events, _, err = e.Audit.List(p.Ctx, p.Clearance, audit.Filter{TurnID: id(p.ID()), Limit: tracedEvents}); err != nil {
+func (p *auditPage) loadNames(s *Site) error {
+	everyone, err := s.api.People.List(p.Ctx, p.Clearance, people.Filter{Archived: true, Contacts: true})
+	p.names = map[int64]string{}
+	for _, person := range everyone {
+		p.names[person.ID] = person.Name
+	}
+	return err
+}
+
+func (p *auditPage) loadTrace(s *Site) (err error) {
+	if p.events, _, err = s.api.Audit.List(p.Ctx, p.Clearance, audit.Filter{TurnID: id(p.ID()), Limit: tracedEvents}); err != nil {
 		return err
 	}
 	slices.Reverse(p.events)
-	switch t, err := e.Conversations.GetTurn(p.Ctx, p.Clearance, p.ID()); {
+	switch answer, err := s.Engine.Answer(p.Ctx, p.Clearance, p.ID()); {
 	case err == nil:
-		answers, err := e.Answers(p.Ctx, p.Clearance, t)
-		if err != nil {
-			return err
-		}
-		p.answer = &answers[0]
+		p.answer = &answer
 	case len(p.events) == 0 || !errors.Is(err, fault.ErrNotFound):
 		return err
 	}
 	for _, event := range p.events {
-		if t, ok := e.Audited(p.Ctx, p.Clearance, event); ok && event.Type == audit.SpecialistConsult {
-			sources, err := e.Sources.List(p.Ctx, p.Clearance, t.Outcome.Given)
+		if t, ok := s.Engine.Audited(p.Ctx, p.Clearance, event); ok && event.Type == audit.SpecialistConsult {
+			sources, err := s.Sources.List(p.Ctx, p.Clearance, t.Outcome.Given)
 			if err != nil {
 				return err
 			}
@@ -84,6 +100,7 @@ func eventName(kind string) string {
 		audit.ScheduledAction: "Schedule", "scheduled_action_cancelled": "Schedule cancelled", "roster_changed": "People changed",
 		"auth_login": "Sign-in", "auth_logout": "Sign-out", "workspace_settings_changed": "Settings changed", "company_profile_changed": "Profile changed",
 		"memory_extraction": "Remembered", "memory_snapshot": "Memory used", "knowledge_retrieval": "Search", "cache_event": "Cache",
+		audit.ActedAs: "Acted as another",
 	}[kind], ui.Words(kind))
 }
 
@@ -95,57 +112,52 @@ func eventOptions() []ui.Option {
 	return options
 }
 
-// outcomes words the states with which summaries end.
+// outcomes words what became of an alert or a scheduled run.
 var outcomes = map[string]string{
 	"ok": "done", "error": "failed", "unread": "raised", "suppressed": "filtered out", "untriaged": "not judged", "ack": "marked as done",
 }
 
 // summary puts the ids in Cabinet's own summaries into words.
 func (p auditPage) summary(e audit.Event) string {
-	last := strings.LastIndex(e.Summary, " ") + 1
-	before, state := e.Summary[:last], cmp.Or(outcomes[e.Summary[last:]], plain.Names(e.Summary[last:]))
-	switch source, _ := e.Details["source"].(string); e.Type {
-	case audit.ChatTurn:
-		if cause, ok := strings.CutPrefix(e.Summary, "A turn for "); ok {
-			return cmp.Or(map[string]string{"workflow": "Worked on a workflow’s step", "schedule": "Worked on a schedule"}[cause], plain.Cause(cause))
-		}
+	detail := func(key string) string {
+		text, _ := e.Details[key].(string)
+		return text
+	}
+	person, _ := e.Details["person_id"].(float64)
+	name := p.names[int64(person)]
+	switch {
+	case e.Type == audit.ChatTurn && e.Summary == audit.TurnFor(detail("cause")):
+		words := map[string]string{"workflow": "Worked on a workflow’s step", "schedule": "Worked on a schedule"}
+		return cmp.Or(words[detail("cause")], plain.Cause(detail("cause")))
+	case e.Type == audit.ChatTurn:
 		return e.Summary
-	case audit.SpecialistConsult:
-		if specialist, ok := strings.CutPrefix(e.Summary, "Consulted "); ok {
-			return "Consulted " + p.Actor(specialist)
-		}
-	case audit.ToolInvocation:
-		if tool, ok := strings.CutPrefix(e.Summary, e.Actor+" called "); ok {
-			return plain.Tool(tool)
-		}
-	case audit.Approval:
+	case e.Type == audit.SpecialistConsult && detail("specialist") != "":
+		return "Consulted " + p.Actor(detail("specialist"))
+	case e.Type == audit.ToolInvocation && detail("tool") != "":
+		return plain.Tool(detail("tool"))
+	case e.Type == audit.ActedAs && name != "":
+		return e.Actor + " acted as " + name + ": " + actedAsWords(e)
+	case e.Type == audit.Approval:
 		return plain.Sentence(e.Summary)
-	case audit.Alert:
-		if source != "" {
-			return "Alert from " + plain.Channel(source) + ": " + state
-		}
-	case audit.ScheduledAction:
-		if e.Details["job"] != nil {
-			return before + state
-		}
+	case e.Type == audit.Alert && detail("source") != "":
+		state := cmp.Or(outcomes[detail("outcome")], plain.Names(detail("outcome")))
+		return "Alert from " + plain.Channel(detail("source")) + ": " + state
+	case e.Type == audit.ScheduledAction && detail("name") != "":
+		return detail("name") + ": " + cmp.Or(outcomes[detail("status")], plain.Names(detail("status")))
+	case detail("change") != "" && name != "":
+		return detail("change") + " " + name
 	}
-	if keys, ok := strings.CutPrefix(e.Summary, "Changed the settings "); ok {
-		return "Changed " + strings.Join(api.List(strings.Split(keys, ", "), plain.Setting), ", ")
+	if keys := api.SettingsChanged(e); keys != nil {
+		return "Changed " + strings.Join(api.List(keys, plain.Setting), ", ")
 	}
-	if did, number, ok := strings.Cut(e.Summary, " person "); ok {
-		personID, _ := strconv.ParseInt(number, 10, 64)
-		if who, err := p.people.Get(p.Ctx, personID); err == nil && who.VisibleTo(p.Clearance) {
-			return did + " " + who.Name
-		}
-	}
-	return plain.Message(e.Summary)
+	return plain.Names(e.Summary)
 }
 
 // who names an event's actor. A run that a person started by hand has only their number.
 func (p auditPage) who(e audit.Event) string {
 	if personID, ok := e.Details["person_id"].(float64); ok && e.Actor == "user" {
-		if person, err := p.people.Get(p.Ctx, int64(personID)); err == nil && person.VisibleTo(p.Clearance) {
-			return person.Name
+		if name := p.names[int64(personID)]; name != "" {
+			return name
 		}
 	}
 	return p.Actor(e.Actor)
@@ -173,7 +185,19 @@ func (p auditPage) facts(e audit.Event) []ui.Fact {
 	facts := ui.FactsOf(details)
 	for i := range facts {
 		facts[i].Name = plain.Sentence(strings.TrimPrefix(facts[i].Name, "Input · "))
-		facts[i].Value = plain.Message(turn.Excerpt(facts[i].Value, 400))
+		facts[i].Value = plain.Names(turn.Excerpt(facts[i].Value, 400))
 	}
 	return facts
+}
+
+// actedAsWords says what a request made as someone else did, such as "Read conversations".
+func actedAsWords(e audit.Event) string {
+	route, _ := e.Details["route"].(string)
+	method, path, _ := strings.Cut(route, " /")
+	family, _, _ := strings.Cut(strings.TrimPrefix(path, "app/"), "/")
+	if family == "sessions" || family == "chat" {
+		family = "conversations"
+	}
+	verb := cmp.Or(map[string]string{"GET": "Read", "DELETE": "Deleted from", "POST": "Wrote to"}[method], "Changed")
+	return verb + " " + strings.ToLower(ui.Words(family))
 }

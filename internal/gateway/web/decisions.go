@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/work/watch"
 )
 
 const listedMemories = 25
@@ -42,13 +43,15 @@ func (t memoryTab) url() string {
 type memoryPage struct {
 	*Visit
 	memoryTab
-	found   []memory.Memory
-	related []memory.Memory // what they supersede, or are superseded by
-	paging  ui.Paging
+	found      []memory.Memory
+	related    []memory.Memory // what they supersede, or are superseded by
+	notices    map[int64][]string
+	paging     ui.Paging
+	conditions conditionList // of one decision
 }
 
 // Decisions adds the timeline of decisions, the lists of the other memories, and the page of each.
-func Decisions(s *Site, store *memory.Store) {
+func Decisions(s *Site, store *memory.Store, watcher *watch.Service) {
 	for _, tab := range memoryTabs {
 		s.Page(tab.url(), access.LevelTeam, func(v *Visit) (view View, err error) {
 			p := memoryPage{Visit: v, memoryTab: tab, paging: ui.PagingOf(v.Request.URL, listedMemories)}
@@ -62,24 +65,59 @@ func Decisions(s *Site, store *memory.Store) {
 			if err := p.load(store, memory.Filter{IDs: []int64{v.ID()}}); err != nil || len(p.found) == 0 {
 				return View{}, cmp.Or(err, fault.NotFound("It has been deleted or replaced, or is not shared with you."))
 			}
-			return View{Title: ui.Words(string(tab.kind)), Body: p.one(p.found[0]), Layout: Narrow}, nil
+			var err error
+			if tab.kind == memory.Decision {
+				p.conditions, err = loadConditions(v, watcher, v.ID())
+			}
+			return View{Title: ui.Words(string(tab.kind)), Body: p.one(p.found[0]), Layout: Narrow}, err
 		})
 	}
 }
 
 func (p *memoryPage) load(store *memory.Store, f memory.Filter) (err error) {
 	f.Kind, f.History = p.kind, true
-	p.found, err = store.List(p.Ctx, p.Clearance, f)
+	if p.found, err = store.List(p.Ctx, p.Clearance, f); err != nil {
+		return err
+	}
+	if p.notices, err = noticesOf(p.Visit, store, p.found); err != nil {
+		return err
+	}
 	var related []int64
 	for _, m := range p.found {
 		if m.Kind == memory.Decision && m.Supersedes+m.SupersededBy > 0 {
 			related = append(related, m.Supersedes, m.SupersededBy)
+		}
+		if m.Proposes != 0 {
+			related = append(related, m.Proposes)
 		}
 	}
 	if len(related) > 0 {
 		p.related, err = store.List(p.Ctx, p.Clearance, memory.Filter{IDs: related, History: true})
 	}
 	return err
+}
+
+// noticesOf returns each memory's notices, by its id.
+func noticesOf(v *Visit, store *memory.Store, all []memory.Memory) (notices map[int64][]string, err error) {
+	notices = map[int64][]string{}
+	for _, m := range all {
+		if notices[m.ID], err = store.Notices(v.Ctx, v.Clearance, m); err != nil {
+			return nil, err
+		}
+	}
+	return notices, nil
+}
+
+// mayAnswer reports whether the memory is a proposal that the viewer may accept or decline.
+func (p memoryPage) mayAnswer(m memory.Memory) bool {
+	return m.Pending() && slices.ContainsFunc(p.related, func(old memory.Memory) bool {
+		return old.ID == m.Proposes && old.MayAnswer(p.Clearance)
+	})
+}
+
+// alsoShared names what others get of a memory besides the fields of its form.
+func alsoShared(m memory.Memory) string {
+	return ui.Join(m.Author, m.CreatedAt.Format("2 Jan 2006"), ui.Words(m.Domain), m.Department, m.Tags)
 }
 
 func (p memoryPage) tabs() (pages []string) {
@@ -97,7 +135,14 @@ func (p memoryPage) details(m memory.Memory) string {
 	} else if !m.Due.IsZero() && m.Outcome == "" && m.SupersededBy == 0 {
 		due = "Review on " + day
 	}
-	return ui.Join(p.Day(m.CreatedAt), ui.Words(m.Domain), m.Assignee, due, Audience(m.Label.Visibility))
+	author, local := "", ""
+	if m.Kind == memory.Decision && m.Author != "" {
+		author = "By " + m.Author
+	}
+	if m.Label.LocalOnly {
+		local = "Local only"
+	}
+	return ui.Join(author, p.Day(m.CreatedAt), ui.Words(m.Domain), m.Assignee, due, Audience(m.Label.Visibility), local)
 }
 
 func memoryURL(m memory.Memory) string {

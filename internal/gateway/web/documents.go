@@ -11,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/store/number"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/search"
 )
@@ -29,10 +30,12 @@ type readerPage struct {
 	parts       []extract.Part
 	review      []extract.Part
 	first, last int
+	standing    number.Standing
+	found       extract.Part // the one that a citation or a search led to, if any
 }
 
 // Documents adds the list of the company's files, search in them, and their reader.
-func Documents(s *Site, store *document.Store, index *search.Index) {
+func Documents(s *Site, store *document.Store, index *search.Index, books *number.Store) {
 	s.Page("/app/documents", access.LevelTeam, func(v *Visit) (view View, err error) {
 		paging := ui.PagingOf(v.Request.URL, listedRows)
 		var page []document.Document
@@ -47,6 +50,9 @@ func Documents(s *Site, store *document.Store, index *search.Index) {
 	s.Page("/app/documents/{id}", access.LevelTeam, func(v *Visit) (View, error) {
 		p := readerPage{Visit: v}
 		err := p.load(store)
+		if err == nil && v.Leads() {
+			p.standing, err = books.Glance(v.Ctx, v.Clearance, p.Document)
+		}
 		return View{Title: p.Name, Body: p.render()}, err
 	})
 }
@@ -60,7 +66,10 @@ func (p *readerPage) load(store *document.Store) (err error) {
 	if err != nil {
 		return err
 	}
-	at, _ := strconv.Atoi(p.Query("at"))
+	at, err := p.firstPage(store)
+	if err != nil {
+		return err
+	}
 	p.first = max(1, min(at, p.Pages))
 	p.last = min(p.first+pagesShown-1, p.Pages)
 	if p.parts, err = store.Parts(p.Ctx, p.Clearance, p.Document, false, p.first, p.last); err != nil {
@@ -79,6 +88,8 @@ func (p *readerPage) load(store *document.Store) (err error) {
 	return errors.Join(err, reviewErr)
 }
 
+func (p readerPage) mayEdit() bool { return p.Current && (p.Leads() || p.Label.OwnerID == p.By.ID) }
+
 func (p readerPage) route(more string) string {
 	return "/documents/" + url.PathEscape(p.Name) + more + "?id=" + id(p.Document.ID)
 }
@@ -87,24 +98,17 @@ func (p readerPage) at(version int64, page int) string {
 	return "/app/documents/" + id(p.Document.ID) + "?version=" + id(version) + "&at=" + strconv.Itoa(max(page, 1))
 }
 
-// documentURL returns the reader's page for a place in a stored document, or nothing if the origin is no document.
-func documentURL(origin string, version int64, location string) string {
-	number, ok := strings.CutPrefix(origin, "document:")
-	if !ok {
-		return ""
-	}
-	address := "/app/documents/" + number + "?version=" + id(version)
-	if unit, rest, _ := strings.Cut(location, " "); unit == "page" || unit == "slide" {
-		page, _, _ := strings.Cut(rest, ",")
-		address += "&at=" + url.QueryEscape(page)
-	}
-	return address
-}
-
 func extent(d document.Document) string {
 	kind := cmp.Or(map[string]string{
-		"md": "Text", "txt": "Text", "docx": "Word", "xlsx": "Excel", "pptx": "PowerPoint", "eml": "Email", "html": "Web page", "image": "Picture",
+		"md": "Text", "txt": "Text", "docx": "Word", "xlsx": "Excel", "xls": "Excel", "xlsb": "Excel", "ods": "Spreadsheet",
+		"pptx": "PowerPoint", "eml": "Email", "msg": "Email", "html": "Web page", "image": "Picture",
 	}[d.Format], strings.ToUpper(d.Format))
+	if d.Attached {
+		kind = ui.Join(kind, "From a conversation")
+	}
+	if d.Gone {
+		kind = ui.Join(kind, "Gone from its source, so not searched")
+	}
 	if d.Paged {
 		return ui.Join(kind, ui.Count(d.Pages, "page"), ui.Bytes(d.Size))
 	}
@@ -120,6 +124,13 @@ func audienceInput(value access.Visibility) ui.Input {
 	return ui.Input{
 		Name: "visibility", Label: "Who may see it", Value: string(value),
 		Options: ui.Options("leadership", "Leadership and you", "team", "Everyone in the company", "private", "Only you"),
+	}
+}
+
+func localOnlyInput(on bool) ui.Input {
+	return ui.Input{
+		Name: "local_only", Label: "Local only", Type: "checkbox", Checked: on,
+		Hint: "It reaches only models on the company’s own machines, and so does all that is made from it.",
 	}
 }
 

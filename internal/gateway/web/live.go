@@ -14,22 +14,16 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 )
 
-// liveRoute streams an answer being written as HTML, so that one renderer serves the draft and the result.
+// live streams an answer being written as HTML, so that one renderer serves the draft and the result.
 // Each frame is whole, so a browser that connects again has missed nothing.
-func (s *Site) liveRoute() {
-	s.api.Handle("GET /app/turns/{id}/live", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		v, err := s.visit(r)
-		var watch *turn.Watch
-		if err == nil {
-			watch, err = s.e.Attach(v.Ctx, v.Clearance, v.ID())
-		}
-		if err != nil {
-			s.api.Fail(w, err)
-			return
-		}
-		defer watch.Close()
-		s.api.Feed(w, r, func(ctx context.Context, send func(any)) { s.follow(ctx, v.Clearance, watch, send) })
-	}))
+func (s *Site) live(w http.ResponseWriter, v *Visit) error {
+	watch, err := s.Engine.Attach(v.Ctx, v.Clearance, v.ID())
+	if err != nil {
+		return err
+	}
+	defer watch.Close()
+	s.api.Feed(w, v.Request, func(ctx context.Context, send func(any)) { s.follow(ctx, v.Clearance, watch, send) })
+	return nil
 }
 
 // A draft is what has been seen of a turn so far.
@@ -60,7 +54,7 @@ func (d *draft) take(e turn.Event) {
 }
 
 // halfCitation is a citation or a chart whose end has not been written yet.
-var halfCitation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\[(?:S\d*)?|!\[[^\n)]*)$`) })
+var halfCitation = regexp.MustCompile(`(?:\[(?:S\d*)?|!\[[^\n)]*)$`)
 
 func (s *Site) follow(ctx context.Context, c access.Clearance, watch *turn.Watch, send func(any)) {
 	d, over := &draft{changed: make(chan struct{}, 1)}, make(chan struct{})
@@ -78,12 +72,12 @@ func (s *Site) follow(ctx context.Context, c access.Clearance, watch *turn.Watch
 		case <-d.changed:
 		}
 		d.mu.Lock()
-		text, activity := halfCitation().ReplaceAllString(string(d.text), ""), d.activity
+		text, activity := halfCitation.ReplaceAllString(string(d.text), ""), d.activity
 		d.mu.Unlock()
 		if strings.Count(text[strings.LastIndexByte(text, '\n')+1:], "**")%2 == 1 {
 			text = strings.TrimSuffix(strings.TrimRight(text, " ")+"**", "****")
 		}
-		sources, _ := s.e.Sources.List(ctx, c, prose.Mentioned(text)) // without them, citations appear with the result
+		sources, _ := s.Sources.List(ctx, c, prose.Mentioned(text)) // without them, citations appear with the result
 		html := prose.Text{Markdown: text, Sources: sources, Unchecked: true}.Render().HTML
 		send(api.Frame{"html": html, "activity": activity})
 		// Longer frames are sent less often, which keeps the stream under about 100 KB a second.

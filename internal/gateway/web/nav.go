@@ -11,25 +11,35 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 )
 
-// A destination is a line of the navigation.
+// A destination is a line of the navigation. It leads to the first of its pages, and tabs lead to the others.
 type destination struct {
-	group, label, icon, url string
-	level                   access.Level
+	label, icon string
+	level       access.Level
+	pages       []ui.Link
+}
+
+// linksTo takes alternating labels and addresses.
+func linksTo(pages ...string) (links []ui.Link) {
+	for page := range slices.Chunk(pages, 2) {
+		links = append(links, ui.Link{Label: page[0], URL: page[1]})
+	}
+	return links
 }
 
 var destinations = []destination{
-	{"", "Today", "today", "/app", access.LevelTeam},
-	{"", "Chat", "chat", "/app/chat", access.LevelNone},
-	{"", "Workflows", "workflows", "/app/workflows", access.LevelTeam},
-	{"", "Schedules", "clock", "/app/schedules", access.LevelTeam},
-	{"Knowledge", "Documents", "document", "/app/documents", access.LevelTeam},
-	{"Knowledge", "Decisions", "decisions", "/app/decisions", access.LevelTeam},
-	{"Knowledge", "Company", "company", "/app/company", access.LevelTeam},
-	{"Oversight", "Agents", "agents", "/app/agents", access.LevelLeadership},
-	{"Oversight", "Spend", "spend", "/app/spend", access.LevelLeadership},
-	{"Oversight", "Audit", "audit", "/app/audit", access.LevelLeadership},
-	{"Workspace", "Architecture", "layers", "/app/architecture", access.LevelLeadership},
-	{"Workspace", "Settings", "settings", "/app/settings", access.LevelTeam},
+	{"Today", "today", access.LevelTeam, linksTo("Today", "/app")},
+	{"Chat", "chat", access.LevelNone, linksTo("Chat", "/app/chat")},
+	{"Numbers", "numbers", access.LevelTeam, linksTo(
+		"Numbers", "/app/numbers", "Scenarios", "/app/scenarios", "Corrections", "/app/corrections")},
+	{"Work", "workflows", access.LevelTeam, linksTo(
+		"Workflows", "/app/workflows", "Deliverables", "/app/deliverables", "Schedules", "/app/schedules")},
+	{"Documents", "document", access.LevelTeam, linksTo("Documents", "/app/documents")},
+	{"Decisions", "decisions", access.LevelTeam, linksTo(
+		"Decisions", "/app/decisions", "Conditions", "/app/conditions", "Obligations", "/app/obligations")},
+	{"Company", "company", access.LevelTeam, linksTo("Company", "/app/company")},
+	{"Oversight", "audit", access.LevelLeadership, linksTo(
+		"Spend", "/app/spend", "Audit", "/app/audit", "Agents", "/app/agents", "Architecture", "/app/architecture")},
+	{"Settings", "settings", access.LevelTeam, linksTo("Settings", "/app/settings")},
 }
 
 // A frame is what the shell needs.
@@ -51,7 +61,7 @@ func (s *Site) frame(r *http.Request, v *Visit, view View) frame {
 	if v == nil {
 		return f
 	}
-	if profile, err := s.e.Company.Profile(v.Clearance); err == nil {
+	if profile, err := s.Company.Profile(v.Clearance); err == nil {
 		f.company = profile.Name
 	}
 	for _, d := range destinations {
@@ -62,15 +72,30 @@ func (s *Site) frame(r *http.Request, v *Visit, view View) frame {
 	return f
 }
 
-func (f frame) at(d destination) bool {
-	return f.path == d.url || d.url != "/app" && strings.HasPrefix(f.path, d.url+"/")
+func (f frame) isOn(page ui.Link) bool {
+	return f.path == page.URL || page.URL != "/app" && strings.HasPrefix(f.path, page.URL+"/")
 }
 
-// tabs links a section's pages, given as alternating labels and addresses.
+func (f frame) at(d destination) bool { return slices.ContainsFunc(d.pages, f.isOn) }
+
+// siblings returns the tabs of the destination that is open, if it has several pages.
+func (f frame) siblings() (label string, pages []ui.Link) {
+	open := slices.IndexFunc(f.links, f.at)
+	if open < 0 || len(f.links[open].pages) == 1 {
+		return "", nil
+	}
+	for _, page := range f.links[open].pages {
+		page.Current = f.isOn(page)
+		pages = append(pages, page)
+	}
+	return f.links[open].label + " pages", pages
+}
+
+// tabs links the parts of one page, given as alternating labels and addresses.
 func tabs(section, current string, pages ...string) templ.Component {
-	var links []ui.Link
-	for page := range slices.Chunk(pages, 2) {
-		links = append(links, ui.Link{Label: page[0], URL: page[1], Current: page[0] == current})
+	links := linksTo(pages...)
+	for i := range links {
+		links[i].Current = links[i].Label == current
 	}
 	return ui.Tabs(section, links...)
 }

@@ -3,11 +3,8 @@ package web
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/channel"
@@ -15,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -25,7 +23,8 @@ var briefSettings = map[string]string{"brief-morning": "briefs.morning", "brief-
 
 type schedulePage struct {
 	*Visit
-	hub *channel.Hub
+	hub  *channel.Hub
+	jobs *schedule.Scheduler
 }
 
 // Schedules adds the list of jobs, and each job's page with its history.
@@ -37,7 +36,7 @@ func Schedules(s *Site, jobs *schedule.Scheduler, hub *channel.Hub) {
 		slices.SortStableFunc(all, func(a, b schedule.Job) int { return cmp.Or(a.Next(), never).Compare(cmp.Or(b.Next(), never)) })
 		paging := ui.PagingOf(v.Request.URL, listedRows)
 		page := ui.Cut(&paging, all)
-		return View{Title: "Schedules", Body: schedulePage{v, hub}.list(page, paging), Watch: watch}, err
+		return View{Title: "Schedules", Body: schedulePage{v, hub, jobs}.list(page, paging), Watch: watch}, err
 	})
 	s.Page("/app/schedules/{slug}", access.LevelTeam, func(v *Visit) (View, error) {
 		slug := v.Request.PathValue("slug")
@@ -50,7 +49,7 @@ func Schedules(s *Site, jobs *schedule.Scheduler, hub *channel.Hub) {
 		}
 		runs, err := jobs.History(v.Ctx, v.Clearance, j.Slug, shownRuns)
 		latest, textErr := s.outputOf(v, runs)
-		return View{Title: j.Name, Body: schedulePage{v, hub}.job(j, runs, latest), Layout: Narrow, Watch: watch}, errors.Join(err, textErr)
+		return View{Title: j.Name, Body: schedulePage{v, hub, jobs}.job(j, runs, latest), Layout: Narrow, Watch: watch}, errors.Join(err, textErr)
 	})
 }
 
@@ -70,7 +69,7 @@ func (s *Site) outputOf(v *Visit, runs []schedule.Run) (runOutput, error) {
 	if r.Text != "" || r.Turn.ID == 0 {
 		return runOutput{r.ID, prose.Text{Markdown: r.Output()}}, nil
 	}
-	answers, err := s.e.Answers(v.Ctx, v.Clearance, r.Turn)
+	answers, err := s.Engine.Answers(v.Ctx, v.Clearance, r.Turn)
 	if err != nil {
 		return runOutput{}, err
 	}
@@ -79,39 +78,69 @@ func (s *Site) outputOf(v *Visit, runs []schedule.Run) (runOutput, error) {
 
 func jobURL(j schedule.Job) string { return "/app/schedules/" + url.PathEscape(j.Slug) }
 
-// repeats are the last three fields of the cron lines that the form can make.
-func repeats() []ui.Option {
-	options := ui.Options("* * 1-5", "Every weekday", "* * *", "Every day")
-	for day := range 7 {
-		options = append(options, ui.Option{Value: "* * " + strconv.Itoa((day+1)%7), Label: "Every " + time.Weekday((day+1)%7).String()})
+// zoneOf returns the zone of a job's times. A new job's are the viewer's.
+func (p schedulePage) zoneOf(j schedule.Job) *time.Location {
+	if j.ID == 0 || j.PersonID == p.By.ID && j.When.Zone == "" {
+		return p.Now.Location()
 	}
-	return append(options, ui.Option{Value: "1 * *", Label: "On the first of each month"})
+	return p.jobs.JobZone(p.Ctx, j)
 }
 
-// timing reads a cron line that the form could have made.
-func timing(cron string) (repeat ui.Option, clock string, ok bool) {
-	var minute, hour int
-	fields := strings.Fields(cron)
-	if _, err := fmt.Sscanf(cron, "%d %d ", &minute, &hour); err != nil || len(fields) != 5 || strings.ContainsAny(fields[1], ",-/") {
-		return repeat, "", false
-	}
-	days := strings.NewReplacer("mon", "1", "tue", "2", "wed", "3", "thu", "4", "fri", "5", "sat", "6", "sun", "0").Replace(strings.ToLower(strings.Join(fields[2:], " ")))
-	at := slices.IndexFunc(repeats(), func(o ui.Option) bool { return o.Value == days })
-	return repeats()[max(at, 0)], fmt.Sprintf("%02d:%02d", hour, minute), at >= 0
-}
-
-// whenInWords says when a job runs, without a cron line.
-func whenInWords(w schedule.When) string {
-	text := "On a timetable of its own"
-	if repeat, clock, ok := timing(w.Cron); ok {
-		text = strings.TrimSpace(repeat.Label + " at " + clock + " " + w.Zone)
-	} else if w.Cron == "" {
-		return plain.Sentence(w.String())
-	}
-	if h := w.ActiveHours; h != nil {
-		text += ", " + cmp.Or(h.Start, "00:00") + " to " + cmp.Or(h.End, "24:00")
+// whenInWords says when a job runs, and by which clocks if that matters.
+func (p schedulePage) whenInWords(j schedule.Job) string {
+	text := phrase.Capital(j.When.String())
+	switch {
+	case j.When.At != "":
+		return text + ": " + p.When(j.At())
+	case j.When.Cron != "" || j.When.ActiveHours != nil:
+		return text + " " + zoneInWords(p.zoneOf(j))
 	}
 	return text
+}
+
+// repeats are the choices of days that every schedule's form offers, as the last three fields of a cron line.
+func repeats() (options []ui.Option) {
+	for _, days := range []string{
+		"* * 1-5", "* * *", "* * 1", "* * 2", "* * 3", "* * 4", "* * 5", "* * 6", "* * 0", "1 * *", "L * *",
+	} {
+		routine, _ := schedule.When{Cron: "0 0 " + days}.Routine()
+		options = append(options, ui.Option{Value: days, Label: phrase.Capital(routine.DaysWords)})
+	}
+	return append(options, ui.Option{Value: "once", Label: "Once"})
+}
+
+// timingInputs show a job's timing as it is, so that changing any one of them changes just that.
+func (p schedulePage) timingInputs(j schedule.Job) []ui.Input {
+	zone := p.zoneOf(j)
+	days := ui.Input{Name: "repeats", Label: "When", Options: repeats()}
+	clock := ui.Input{Name: "time", Label: "At", Type: "time", Value: "09:00", Required: true, Hint: zoneHint(zone)}
+	date := ui.Input{Name: "date", Label: "Date", Type: "date"}
+	routine, isRoutine := j.When.Routine()
+	switch {
+	case j.When.At != "":
+		at := j.At().In(zone)
+		days.Value, clock.Value, date.Value = "once", at.Format("15:04"), at.Format(time.DateOnly)
+	case isRoutine:
+		own := ui.Option{Value: routine.Days, Label: phrase.Capital(routine.DaysWords)}
+		if i := slices.IndexFunc(days.Options, func(o ui.Option) bool { return o.Label == own.Label }); i >= 0 {
+			own = days.Options[i]
+		} else {
+			days.Options = slices.Insert(days.Options, 0, own)
+		}
+		days.Value, clock.Value = own.Value, routine.Clock
+	case j.ID != 0: // it has no one time of day, and the stylesheet hides that field for this choice
+		days.Options = slices.Insert(days.Options, 0, ui.Option{Label: phrase.Capital(j.When.String())})
+	}
+	return []ui.Input{days, clock, date}
+}
+
+// runNowCall warns where running a job early means that it will not run at its time.
+func (p schedulePage) runNowCall(j schedule.Job, route string) ui.Call {
+	call := ui.Call{API: "POST " + route + "/run"}
+	if j.UsedUpByRunning() {
+		call.Confirm = "This runs only once. Run it now, in place of " + p.When(j.At()) + "?"
+	}
+	return call
 }
 
 func jobState(j schedule.Job) (ui.Tone, string) {
@@ -120,7 +149,7 @@ func jobState(j schedule.Job) (ui.Tone, string) {
 		return ui.Info, "Running"
 	case j.State == schedule.Broken:
 		return ui.Bad, "Stopped by errors"
-	case j.State == schedule.Active && j.LastError != "":
+	case j.State == schedule.Active && !j.LastError.IsZero():
 		return ui.Warn, "Failing"
 	case j.State == schedule.Active:
 		return ui.Good, "On"
@@ -145,26 +174,19 @@ func jobRunState(r schedule.Run) (ui.Tone, string) {
 }
 
 func (p schedulePage) inputs(j schedule.Job) []ui.Input {
-	choices := append(repeats(), ui.Option{Value: "once", Label: "Once"})
-	repeat, clock, ok := timing(j.When.Cron)
-	if !ok && j.ID != 0 {
-		choices, repeat = append(ui.Options("", "As now: "+whenInWords(j.When)), choices...), ui.Option{}
-	}
 	places := ui.Options("", "Wherever I am usually reached", schedule.Web, "Only here, on Today")
 	for _, g := range channelGuides {
 		if _, reached := p.hub.Reach(p.By, g.name, ""); reached || j.Channel == g.name {
 			places = append(places, ui.Option{Value: g.name, Label: plain.Channel(g.name)})
 		}
 	}
-	inputs := []ui.Input{
+	inputs := slices.Concat([]ui.Input{
 		{Name: "name", Label: "Name", Value: j.Name, Required: true, Wide: true, Placeholder: "Monday cash check"},
 		{Name: "prompt", Label: "What should the Executive do?", Value: j.Prompt, Type: "area", Required: true, Wide: true},
-		{Name: "repeats", Label: "When", Value: repeat.Value, Options: choices},
-		{Name: "time", Label: "At", Type: "time", Value: cmp.Or(clock, "09:00"), Required: true},
-		{Name: "date", Label: "Date", Type: "date"},
+	}, p.timingInputs(j), []ui.Input{
 		{Name: "channel", Label: "Send the result to", Value: j.Channel, Options: places, Wide: true},
 		{Name: "reminder", Label: "Just remind me of these words, at no cost", Type: "checkbox", Checked: j.Kind == schedule.Reminder, Wide: true},
-	}
+	})
 	return slices.DeleteFunc(inputs, func(in ui.Input) bool {
 		return j.Kind == schedule.Workflow && (in.Name == "prompt" || in.Name == "reminder")
 	})

@@ -86,7 +86,7 @@ func (p schedulePage) list(jobs []schedule.Job, paging ui.Paging) templ.Componen
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Form(ui.Call{API: "POST /api/schedules", Shape: "schedule", Then: "/app/schedules/{jobId}", Blame: "date"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Form(ui.Call{API: "POST /api/schedules", Shape: "schedule", Then: "/app/schedules/{jobId}", Blame: "time"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var4), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -152,9 +152,9 @@ func (p schedulePage) list(jobs []schedule.Job, paging ui.Paging) templ.Componen
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var8 string
-					templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(whenInWords(j.When))
+					templ_7745c5c3_Var8, templ_7745c5c3_Err = templ.JoinStringErrs(p.whenInWords(j))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedules.templ`, Line: 29, Col: 73}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedules.templ`, Line: 29, Col: 70}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var8))
 					if templ_7745c5c3_Err != nil {
@@ -240,7 +240,7 @@ func (p schedulePage) job(j schedule.Job, runs []schedule.Run, output runOutput)
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Header(j.Name, whenInWords(j.When)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Header(j.Name, p.whenInWords(j)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var11), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -380,15 +380,15 @@ func (p schedulePage) job(j schedule.Job, runs []schedule.Run, output runOutput)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					if r.Note != "" {
+					if !r.Note.IsZero() {
 						templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 20, "<p class=\"muted\">")
 						if templ_7745c5c3_Err != nil {
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var18 string
-						templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Sentence(plain.Message(r.Note)))
+						templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(plain.Sentence(plain.Notice(r.Note)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedules.templ`, Line: 74, Col: 63}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `schedules.templ`, Line: 74, Col: 62}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 						if templ_7745c5c3_Err != nil {
@@ -443,7 +443,7 @@ func (p schedulePage) controls(j schedule.Job, route string) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		if j.State == schedule.Active {
-			templ_7745c5c3_Err = ui.Action("Run now", "", ui.Call{API: "POST " + route + "/run"}).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Action("Run now", "", p.runNowCall(j, route)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -458,7 +458,7 @@ func (p schedulePage) controls(j schedule.Job, route string) templ.Component {
 			}
 		}
 		if key := briefSettings[j.Slug]; key != "" && p.Owns() {
-			_, clock, _ := timing(j.When.Cron)
+			routine, _ := j.When.Routine()
 			templ_7745c5c3_Err = ui.Opener("edit", "Change the time", "").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -487,7 +487,7 @@ func (p schedulePage) controls(j schedule.Job, route string) templ.Component {
 						}()
 					}
 					ctx = templ.InitializeContext(ctx)
-					templ_7745c5c3_Err = ui.Field(ui.Input{Name: key, Label: "Every day at", Type: "time", Value: clock, Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Field(ui.Input{Name: key, Label: "Every day at", Type: "time", Value: routine.Clock, Required: true, Hint: zoneHint(p.Now.Location())}).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -546,7 +546,7 @@ func (p schedulePage) controls(j schedule.Job, route string) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Form(ui.Call{API: "PATCH " + route, Shape: "schedule", Body: ui.Values{"timezone": j.When.Zone}, Done: "Saved"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Form(ui.Call{API: "PATCH " + route, Shape: "editedSchedule", Body: ui.Values{"timezone": j.When.Zone}, Blame: "time", Done: "Saved"}).Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

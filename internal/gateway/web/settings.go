@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 // A settingsTab is one page of the settings.
@@ -39,8 +40,8 @@ func (s *Site) SettingsTab(label, path string, ownerOnly bool, render func(*Visi
 // Settings adds the pages of the viewer's own settings, the model, the budgets, approvals and tokens.
 func Settings(s *Site, models *provider.Models) {
 	s.SettingsTab("General", "", false, func(v *Visit) (templ.Component, error) {
-		paused, err := s.e.Conversations.Paused(v.Ctx, s.e.DB)
-		return generalSettings(v, paused, s.api.Version), err
+		paused, err := s.Conversations.Paused(v.Ctx, s.DB)
+		return generalSettings(v, s.Company.Zone(v.Ctx, people.Person{}), paused, s.api.Version), err
 	})
 	s.SettingsTab("Model", "/model", true, func(v *Visit) (templ.Component, error) {
 		return modelSettings(v, s.connecting(v, models, "/app/settings/model", ""), models), nil
@@ -50,15 +51,16 @@ func Settings(s *Site, models *provider.Models) {
 		return budgetSettings(status, s.api.Settings().Budget), err
 	})
 	s.SettingsTab("Approvals", "/approvals", false, func(v *Visit) (templ.Component, error) {
-		grants, err := s.e.Ledger.Grants(v.Ctx, v.By.ID)
-		held, heldErr := s.e.Ledger.Approvals(v.Ctx, v.Clearance, true)
+		grants, err := s.Ledger.Grants(v.Ctx, v.By.ID)
+		held, heldErr := s.Ledger.Approvals(v.Ctx, v.Clearance, true)
 		return approvalSettings(v, grants, held[:min(len(held), 2*glimpsed)], len(held)), errors.Join(err, heldErr)
 	})
 	s.SettingsTab("Tokens", "/tokens", false, func(v *Visit) (templ.Component, error) {
-		tokens, err := s.e.People.Tokens(v.Ctx, v.By.ID)
+		tokens, err := s.api.People.Tokens(v.Ctx, v.By.ID)
+		acts, actsErr := s.api.Audit.ActedAs(v.Ctx, v.By.ID, listedRows, 0)
 		paging := ui.PagingOf(v.Request.URL, listedRows)
 		page := ui.Cut(&paging, tokens)
-		return tokenSettings(v, page, paging), err
+		return templ.Join(tokenList(v, v.By, page, paging), actedAs(v, acts)), errors.Join(err, actsErr)
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -17,36 +16,55 @@ import (
 
 	"github.com/a-h/templ"
 
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/gateway/web/original"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+// Deps are what the frame of every page, and several of the pages, read from.
+type Deps struct {
+	Engine        *turn.Engine
+	DB            *db.DB
+	Company       *company.Store
+	Agents        *agent.Catalog
+	Conversations *conversation.Store
+	Sources       *source.Store
+	Ledger        *effect.Ledger
+	Originals     *original.Finder
+}
+
 // A Site serves pages under /app.
 type Site struct {
+	Deps
 	api    *api.Server
-	e      *turn.Engine
 	assets *assets
 
 	settings []settingsTab
 }
 
 // New mounts the sign-in page, the assets and the page for addresses that lead nowhere.
-func New(server *api.Server, e *turn.Engine) *Site {
-	s := &Site{api: server, e: e, assets: newAssets()}
+func New(server *api.Server, deps Deps) *Site {
+	s := &Site{Deps: deps, api: server, assets: newAssets()}
+	server.NameSetting = plain.Setting
 	server.Handle("GET /{$}", http.RedirectHandler("/app", http.StatusSeeOther))
 	server.Handle("GET /app/{$}", http.RedirectHandler("/app", http.StatusSeeOther))
 	server.Handle("GET /app/assets/{version}/{name}", s.assets)
-	server.Handle("GET /app/sign-in", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { s.signIn(w, r, http.StatusOK) }))
-	s.changesRoute()
-	server.Handle("POST /app/wording", http.HandlerFunc(s.wording))
+	s.signInPages()
+	s.resource("/app/changes", s.changes)
 	s.Page("/app/", access.LevelNone, func(*Visit) (View, error) { return View{}, fault.NotFound("There is no page at this address.") })
 	return s
 }
@@ -87,7 +105,7 @@ func (s *Site) Page(path string, level access.Level, render func(*Visit) (View, 
 	s.api.Handle("GET "+path, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		v, err := s.visit(r)
 		if err != nil {
-			s.signIn(w, r, s.api.Problem(err).Status)
+			s.signInFirst(w, r, s.api.Problem(err).Status)
 			return
 		}
 		view, status := View{}, http.StatusOK
@@ -96,7 +114,7 @@ func (s *Site) Page(path string, level access.Level, render func(*Visit) (View, 
 		}
 		if err != nil {
 			problem := s.api.Problem(err)
-			status, view = problem.Status, View{Title: problemTitle(problem.Status), Body: problemPage(problem.Status, plain.Message(problem.Error()))}
+			status, view = problem.Status, View{Title: problemTitle(problem.Status), Body: problemPage(problem.Status, plain.Notice(problem.Said()))}
 		}
 		if view.Redirect != "" {
 			http.Redirect(w, r, view.Redirect, http.StatusSeeOther)
@@ -106,19 +124,30 @@ func (s *Site) Page(path string, level access.Level, render func(*Visit) (View, 
 	}))
 }
 
+// resource adds an address that gives a signed-in viewer something other than a page, such as a picture or a stream.
+func (s *Site) resource(path string, serve func(http.ResponseWriter, *Visit) error) {
+	s.api.Serve("GET "+path, func(w http.ResponseWriter, r *http.Request) error {
+		v, err := s.visit(r)
+		if err != nil {
+			return err
+		}
+		return serve(w, v)
+	})
+}
+
 func (s *Site) visit(r *http.Request) (*Visit, error) {
 	by, err := s.api.Identify(r)
 	if err != nil {
 		return nil, err
 	}
-	now := s.api.Clock.Now().In(s.e.Company.Zone(r.Context(), by))
+	now := s.api.Clock.Now().In(s.Company.Zone(r.Context(), by))
 	return &Visit{Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now, Actor: s.actorNames()}, nil
 }
 
 func (s *Site) actorNames() func(string) string {
 	names := sync.OnceValue(func() map[string]string {
 		names := map[string]string{"": "Cabinet itself", "triage": "Alert screening", "system": "Cabinet itself", "user": "A person"}
-		agents, _ := s.e.Agents.All() // one that cannot be read goes by its id
+		agents, _ := s.Agents.All() // one that cannot be read goes by its id
 		for _, who := range agents {
 			names[who.ID] = who.Name
 		}
@@ -142,23 +171,6 @@ func (v *Visit) admit(level access.Level) error {
 		return fault.Invalid("The address holds characters that are not text.")
 	}
 	return nil
-}
-
-func (s *Site) signIn(w http.ResponseWriter, r *http.Request, status int) {
-	body := signInPage(r.URL.Query().Get("problem"), s.api.Settings().Gateway.OIDC.Issuer != "")
-	s.write(w, r, status, shell(s.frame(r, nil, View{Title: "Sign in", Body: body, Layout: Alone})))
-}
-
-// wording answers a refusal of the API with the words in which a page should show it.
-func (s *Site) wording(w http.ResponseWriter, r *http.Request) {
-	const longest = 4000
-	_, err := s.api.Identify(r)
-	if err != nil {
-		s.api.Fail(w, err)
-		return
-	}
-	text, _ := io.ReadAll(io.LimitReader(r.Body, longest)) // whatever has arrived will do
-	api.WriteJSON(w, http.StatusOK, plain.Message(string(text)))
 }
 
 func (s *Site) write(w http.ResponseWriter, r *http.Request, status int, page templ.Component) {
@@ -198,26 +210,4 @@ func (v *Visit) ID() int64 {
 		return id
 	}
 	return -1
-}
-
-// Day writes a date in the viewer's zone, with its year unless that is the present one.
-func (v *Visit) Day(t time.Time) string {
-	if t = t.In(v.Now.Location()); t.Year() == v.Now.Year() {
-		return t.Format("2 Jan")
-	}
-	return t.Format("2 Jan 2006")
-}
-
-// When writes a moment in the viewer's zone, such as "Today, 09:30".
-func (v *Visit) When(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	day := v.Day(t)
-	for offset, name := range []string{"Yesterday", "Today", "Tomorrow"} {
-		if day == v.Day(v.Now.AddDate(0, 0, offset-1)) {
-			day = name
-		}
-	}
-	return day + t.In(v.Now.Location()).Format(", 15:04")
 }

@@ -29,8 +29,9 @@ type spendPage struct {
 // Spend adds the page of what models have cost.
 func Spend(s *Site, meter *budget.Meter) {
 	s.Page("/app/spend", access.LevelLeadership, func(v *Visit) (View, error) {
-		year, month, day := v.Now.In(s.api.Settings().Zone()).Date()
-		since := time.Date(year, month, day-chartedDays+1, 0, 0, 0, 0, s.api.Settings().Zone())
+		zone := meter.Zone(v.Ctx)
+		year, month, day := v.Now.In(zone).Date()
+		since := time.Date(year, month, day-chartedDays+1, 0, 0, 0, 0, zone)
 		status, err := meter.Status(v.Ctx)
 		usage, usageErr := meter.Usage(v.Ctx, v.Clearance, since, time.Time{})
 		p := spendPage{Visit: v, status: status, usage: usage}

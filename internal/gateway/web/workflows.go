@@ -7,7 +7,6 @@ import (
 	"maps"
 	"net/url"
 	"slices"
-	"strconv"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
@@ -15,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
@@ -23,9 +23,9 @@ import (
 type runPage struct {
 	*Visit
 	run      *workflow.Run
-	document workflow.Document // if it has a Number
-	versions []workflow.Version
+	document deliverablePage // if its doc has a Number
 	toSign   []stepOutput
+	obstacle fault.Notice // to resuming it
 }
 
 type stepOutput struct {
@@ -35,7 +35,7 @@ type stepOutput struct {
 
 // Workflows adds the gallery, each workflow's form, and the runs with their documents.
 func Workflows(s *Site, runs *workflow.Service) {
-	watch := []string{workflow.Topic, turn.ApprovalTopic}
+	watch := []string{workflow.Topic, turn.ApprovalTopic, deliverable.Topic}
 	s.Page("/app/workflows", access.LevelTeam, func(v *Visit) (View, error) {
 		recipes, problems := runs.Recipes.All()
 		return View{Title: "Workflows", Body: gallery(v, recipes, problems)}, nil
@@ -47,7 +47,7 @@ func Workflows(s *Site, runs *workflow.Service) {
 		}
 		cost := ""
 		if usd, err := runs.Estimate(def, nil); err != nil {
-			cost = plain.Message(s.api.Problem(err).Error())
+			cost = plain.Notice(s.api.Problem(err).Said())
 		} else {
 			cost = fmt.Sprintf("It takes about %s and costs about %s. At %s it pauses and asks.",
 				ui.Count(max(def.Minutes, 1), "minute"), ui.Dollars(usd), ui.Dollars(s.api.Settings().Budget.RunUSD))
@@ -67,27 +67,30 @@ func Workflows(s *Site, runs *workflow.Service) {
 		s.Page("/app/workflows/runs/{run}"+path, access.LevelTeam, func(v *Visit) (View, error) {
 			p := runPage{Visit: v}
 			if err := p.load(runs); err != nil {
-				return View{}, err
+				return p.unreadable(runs, err)
 			}
 			return render(p)
 		})
 	}
 	page("", func(p runPage) (View, error) {
-		err := p.loadToSign(s.e)
-		return View{Title: p.run.Title, Body: p.render(), Watch: watch}, err
-	})
-	page("/edit", func(p runPage) (View, error) {
-		if p.document.Number == 0 {
-			return View{Redirect: runURL(p.run)}, nil
+		var obstacleErr error
+		if p.run.Status == workflow.Paused {
+			p.obstacle, obstacleErr = runs.Obstacle(p.Ctx, p.run)
 		}
-		return View{Title: p.run.Title, Body: p.editor()}, nil
+		var documentErr error
+		p.document, documentErr = loadDeliverable(p.Visit, runs.Publisher, p.run.ID)
+		if errors.Is(documentErr, fault.ErrNotFound) && p.Query("version") == "" { // it has not been written yet
+			documentErr = nil
+		}
+		err := errors.Join(obstacleErr, documentErr, p.loadToSign(s))
+		return View{Title: p.run.Title, Body: p.render(), Watch: watch}, err
 	})
 	page("/steps/{id}", func(p runPage) (View, error) {
 		step := p.run.Step(p.ID())
 		if step == nil {
 			return View{}, fault.NotFound("This run has no such step.")
 		}
-		sources, err := s.e.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
+		sources, err := s.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
 		def, _ := runs.Recipes.Get(p.run.Workflow) // it may have been removed since
 		return View{Title: stepTitle(step), Body: p.step(step, def, prose.Text{Markdown: step.Output, Sources: sources}), Layout: Narrow, Watch: watch}, err
 	})
@@ -97,24 +100,30 @@ func (p *runPage) load(runs *workflow.Service) (err error) {
 	if p.run, err = runs.Get(p.Ctx, p.Clearance, p.Request.PathValue("run")); err != nil {
 		return err
 	}
-	if p.versions, err = runs.Versions(p.Ctx, p.Clearance, p.run.ID); len(p.versions) > 0 {
-		version, _ := strconv.ParseInt(p.Query("version"), 10, 64)
-		p.document, err = runs.Document(p.Ctx, p.Clearance, p.run.ID, max(version, 0))
-	} else if errors.Is(err, fault.ErrNotFound) {
-		return nil
+	return nil
+}
+
+// unreadable leads the owner from the link to a colleague's private run, if that has paused, to where they can resume it.
+func (p runPage) unreadable(runs *workflow.Service, err error) (View, error) {
+	if !errors.Is(err, fault.ErrNotFound) {
+		return View{}, err
 	}
-	return err
+	stalled, listErr := runs.Stalled(p.Ctx, p.By)
+	if slices.ContainsFunc(stalled, func(r workflow.Stalled) bool { return !r.Readable && r.ID == p.Request.PathValue("run") }) {
+		return View{Redirect: "/app"}, nil
+	}
+	return View{}, cmp.Or(listErr, err)
 }
 
 // loadToSign loads what the steps wrote on which a waiting sign-off follows.
-func (p *runPage) loadToSign(e *turn.Engine) error {
+func (p *runPage) loadToSign(s *Site) error {
 	for _, step := range p.run.Steps {
 		if step.Output == "" || step.Kind == recipe.Context || !slices.ContainsFunc(p.run.Steps, func(gate *workflow.Step) bool {
 			return gate.Kind == recipe.SignOff && gate.Status == graph.Held && slices.Contains(gate.Needs, step.ID)
 		}) {
 			continue
 		}
-		sources, err := e.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
+		sources, err := s.Sources.List(p.Ctx, p.Clearance, prose.Mentioned(step.Output))
 		if err != nil {
 			return err
 		}

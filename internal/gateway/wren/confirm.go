@@ -66,7 +66,7 @@ func (v *view) outcome(ctx context.Context) string {
 	if _, result, ran := strings.Cut(text, approval.ResultHeading); ran {
 		text = result
 	}
-	sources, err := v.Engine.Sources.List(ctx, v.by.Clearance(), v.turn.Options.Sources)
+	sources, err := v.Sources.List(ctx, v.by.Clearance(), v.turn.Options.Sources)
 	v.fail(ctx, err)
 	for _, src := range sources {
 		text += "\n\n" + src.Text
@@ -100,9 +100,9 @@ func (s *socket) confirm(ctx context.Context, by people.Person, nonce, answer st
 		return fault.NotFound("No request with that nonce is waiting.")
 	}
 	decision := map[string]approval.Decision{"yes": approval.Approve, "always": approval.Always}[answer]
-	_, err := s.Desk.Decide(ctx, by, found.effect.ID, cmp.Or(decision, approval.Reject))
+	_, err := s.Approvals.Decide(ctx, by, found.effect.ID, cmp.Or(decision, approval.Reject))
 	if err == nil {
-		close(found.decided) // the desk takes one decision
+		close(found.decided) // a call is decided only once
 	}
 	return err
 }
@@ -127,7 +127,7 @@ func (s *socket) rejectUnanswered(ctx context.Context) {
 		if err != nil {
 			return
 		}
-		if _, err := s.Desk.Decide(ctx, by, id, approval.Reject); err != nil && !errors.Is(err, fault.ErrConflict) {
+		if _, err := s.Approvals.Decide(ctx, by, id, approval.Reject); err != nil && !errors.Is(err, fault.ErrConflict) {
 			s.api.Log.Warn("a request was not rejected when its client left", "error", err)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -31,7 +32,7 @@ func number(r *http.Request, name string, otherwise int64) (int64, error) {
 
 // messages returns the newest lines of a session, oldest first.
 func (g *gateway) messages(r *http.Request, by people.Person) (object, error) {
-	ctx, store := r.Context(), g.Engine.Conversations
+	ctx, store := r.Context(), g.Conversations
 	c, err := g.session(r, by)
 	limit, limitErr := number(r, "limit", usualLines)
 	before, beforeErr := number(r, "before", math.MaxInt64)
@@ -76,7 +77,7 @@ func (g *gateway) exchanges(ctx context.Context, by people.Person, c conversatio
 	if !isMain(c) || !c.ArchivedAt.IsZero() {
 		return byTurn, nil
 	}
-	all, err := g.Engine.Conversations.List(ctx, by.Clearance(), mostSessions, 0)
+	all, err := g.Conversations.List(ctx, by.Clearance(), mostSessions, 0)
 	var cleared time.Time
 	for _, earlier := range all {
 		if earlier.Address == c.Address && earlier.ArchivedAt.After(cleared) {
@@ -118,7 +119,7 @@ func items(t conversation.Turn, job schedule.Exchange, calls []conversation.Call
 		}
 		line := object{"kind": "tool_call", "toolCallId": call.ID, "toolName": call.Name, "args": arguments(call.Input), "timestamp": asked}
 		if call.Result != nil {
-			line["result"] = shortened(call.Result.Text)
+			line["result"] = untrusted.Cut(call.Result.Text, 500)
 		}
 		lines = append(lines, line)
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/event"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/schedule"
@@ -61,7 +62,7 @@ func (s *socket) tellRun(ctx context.Context, data []byte) {
 
 // pass handles the notice that a turn has begun or ended. It notes in followed those that it streams.
 func (s *socket) pass(ctx context.Context, by people.Person, n turn.Notice, followed map[int64]bool) error {
-	t, err := s.Engine.Conversations.GetTurn(ctx, by.Clearance(), n.TurnID)
+	t, err := s.Conversations.GetTurn(ctx, by.Clearance(), n.TurnID)
 	if err != nil || followed[t.ID] || strings.HasPrefix(t.Key, s.key) {
 		return err
 	}
@@ -74,8 +75,8 @@ func (s *socket) pass(ctx context.Context, by people.Person, n turn.Notice, foll
 		}
 		return err
 	}
-	c, err := s.Engine.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
-	if err != nil || c.Kind != conversation.Chat && !schedule.Started(t) {
+	c, err := s.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
+	if err != nil || c.Kind != conversation.Chat && t.Owner.Kind != owner.Schedule {
 		return err
 	}
 	if n.Status == conversation.Running || n.Status == conversation.Queued {

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -77,7 +78,7 @@ func MountSchedules(server *api.Server, jobs *schedule.Scheduler) {
 	for action, enabled := range map[string]bool{"enable": true, "disable": false} {
 		g.route("POST /api/schedules/{id}/"+action, http.StatusOK, func(r *http.Request, by people.Person) (object, error) {
 			j, err := s.SetEnabled(r.Context(), by, r.PathValue("id"), enabled)
-			return s.confirm(r.Context(), strings.ToUpper(action[:1])+action[1:]+"d", j), err
+			return s.confirm(r.Context(), phrase.Capital(action)+"d", j), err
 		})
 	}
 	g.route("POST /api/schedules/{id}/run", http.StatusOK, s.run)
@@ -105,7 +106,7 @@ func (s schedules) jobViewer(ctx context.Context) func(schedule.Job) Job {
 			JobID: j.Slug, Name: j.Name, Kind: j.Kind, Prompt: j.Prompt, Schedule: j.When, Agent: j.Agent, User: own.User,
 			Channel: cmp.Or(j.Channel, own.Channel), Isolated: j.Isolated, Enabled: j.State == schedule.Active, DeleteAfterRun: j.DeleteAfterRun,
 			CreatedBy: j.CreatedBy, CreatedAt: isoTime(j.CreatedAt), NextRun: api.OrNull(isoTime(j.Next())), Timezone: cmp.Or(j.When.Zone, own.Timezone),
-			State: j.State, Running: j.Running(), LastError: j.LastError, Workflow: j.Workflow().Workflow, Inputs: j.Workflow().Inputs,
+			State: j.State, Running: j.Running(), LastError: j.LastError.Error(), Workflow: j.Workflow().Workflow, Inputs: j.Workflow().Inputs,
 		}
 		if j.State == schedule.Completed {
 			v.CompletedAt = isoTime(j.SucceededAt)
@@ -230,14 +231,14 @@ func attemptsOf(r schedule.Run) (runs []Run) {
 		v.Retry++
 	}
 	v.TS, v.DurationMS, v.CostUSD = r.StartedAt.UnixMilli(), r.FinishedAt.Sub(r.StartedAt).Milliseconds(), r.CostUSD
-	v.Status, v.Delivered, v.Note, v.Output, v.Error, v.ErrorType = r.Status, r.Delivered, r.Note, r.Output(), "", ""
+	v.Status, v.Delivered, v.Note, v.Output, v.Error, v.ErrorType = r.Status, r.Delivered, r.Note.Error(), r.Output(), "", ""
 	switch {
 	case r.Status == schedule.Running:
 		return runs
 	case r.Status == schedule.Failed && r.Permanent:
-		v.Note, v.Error, v.ErrorType = "", r.Note, "permanent"
+		v.Note, v.Error, v.ErrorType = "", r.Note.Error(), "permanent"
 	case r.Status == schedule.Failed:
-		v.Note, v.Error, v.ErrorType = "", r.Note, "transient"
+		v.Note, v.Error, v.ErrorType = "", r.Note.Error(), "transient"
 	case r.Suppressed:
 		v.Suppressed = schedule.NothingToReport
 	}

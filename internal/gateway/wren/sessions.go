@@ -43,15 +43,15 @@ func (g *gateway) session(r *http.Request, by people.Person) (conversation.Conve
 	if !utf8.ValidString(id) || strings.ContainsRune(id, 0) {
 		return conversation.Conversation{}, fault.NotFound("There is no such conversation.")
 	}
-	if _, err := g.Engine.Agents.Get(id); errors.Is(err, fault.ErrNotFound) {
-		c, err := g.Engine.Conversations.Get(r.Context(), by.Clearance(), id)
+	if _, err := g.Agents.Get(id); errors.Is(err, fault.ErrNotFound) {
+		c, err := g.Conversations.Get(r.Context(), by.Clearance(), id)
 		if err == nil && (c.Kind != conversation.Chat || c.PersonID != by.ID) {
 			err = fault.NotFound("There is no such conversation.")
 		}
 		return c, err
 	}
 	want := conversation.Main(by.ID, id)
-	c, err := g.Engine.Conversations.At(r.Context(), by.Clearance(), want.Address)
+	c, err := g.Conversations.At(r.Context(), by.Clearance(), want.Address)
 	if errors.Is(err, fault.ErrNotFound) {
 		return want, nil
 	}
@@ -59,7 +59,7 @@ func (g *gateway) session(r *http.Request, by people.Person) (conversation.Conve
 }
 
 func (g *gateway) listSessions(r *http.Request, by people.Person) (object, error) {
-	all, err := g.Engine.Conversations.List(r.Context(), by.Clearance(), mostSessions, 0)
+	all, err := g.Conversations.List(r.Context(), by.Clearance(), mostSessions, 0)
 	sessions := []object{}
 	for _, a := range g.agents() {
 		main := conversation.Main(by.ID, a.ID)
@@ -100,13 +100,13 @@ func (g *gateway) createSession(r *http.Request, by people.Person) (object, erro
 		ID: newUUID(), Kind: conversation.Chat, PersonID: by.ID,
 		Agent: cmp.Or(body.AgentID, g.api.Settings().DefaultAgent), Title: cmp.Or(strings.TrimSpace(body.Label), "New Chat"),
 	}
-	if _, err := g.Engine.Agents.Get(c.Agent); errors.Is(err, fault.ErrNotFound) {
+	if _, err := g.Agents.Get(c.Agent); errors.Is(err, fault.ErrNotFound) {
 		return nil, fault.Invalid("Unknown agent: %s", c.Agent)
 	} else if err := checkLabel(c.Title); err != nil {
 		return nil, err
 	}
-	return object{"id": c.ID, "agentId": c.Agent, "label": c.Title}, g.Engine.DB.Write(r.Context(), func(tx *db.Tx) error {
-		_, err := g.Engine.Conversations.Open(r.Context(), tx, c)
+	return object{"id": c.ID, "agentId": c.Agent, "label": c.Title}, g.DB.Write(r.Context(), func(tx *db.Tx) error {
+		_, err := g.Conversations.Open(r.Context(), tx, c)
 		return err
 	})
 }
@@ -121,7 +121,7 @@ func (g *gateway) renameSession(r *http.Request, by people.Person) (object, erro
 	if err := checkLabel(label); err != nil {
 		return nil, err
 	}
-	return object{"ok": true}, g.Engine.Conversations.Rename(r.Context(), by.Clearance(), c.ID, label)
+	return object{"ok": true}, g.Conversations.Rename(r.Context(), by.Clearance(), c.ID, label)
 }
 
 func (g *gateway) deleteSession(r *http.Request, by people.Person) (object, error) {
@@ -129,7 +129,7 @@ func (g *gateway) deleteSession(r *http.Request, by people.Person) (object, erro
 	if err != nil {
 		return nil, err
 	}
-	return object{"ok": true}, g.Engine.Conversations.Delete(r.Context(), by.Clearance(), c.ID)
+	return object{"ok": true}, g.Conversations.Delete(r.Context(), by.Clearance(), c.ID)
 }
 
 func (g *gateway) clearSession(r *http.Request, by people.Person) (object, error) {
@@ -140,11 +140,11 @@ func (g *gateway) clearSession(r *http.Request, by people.Person) (object, error
 	if jobs, err := g.exchanges(r.Context(), by, c); err != nil || c.ID == "" && len(jobs) == 0 {
 		return object{"ok": true, "message": "There is nothing to clear."}, err
 	}
-	return object{"ok": true}, g.Engine.DB.Write(r.Context(), func(tx *db.Tx) error {
-		c, err := g.Engine.Conversations.Open(r.Context(), tx, c)
+	return object{"ok": true}, g.DB.Write(r.Context(), func(tx *db.Tx) error {
+		c, err := g.Conversations.Open(r.Context(), tx, c)
 		if err != nil {
 			return err
 		}
-		return g.Engine.Conversations.Reset(r.Context(), tx, c)
+		return g.Conversations.Reset(r.Context(), tx, c)
 	})
 }

@@ -51,7 +51,7 @@ func (g *gateway) serveSocket(w http.ResponseWriter, r *http.Request) {
 		r.Header.Set("Authorization", "Bearer "+token)
 	}
 	// Subscribed before the client can know that it is connected, so that it misses nothing.
-	events := g.Engine.Bus.Subscribe(turn.Topic, schedule.Topic)
+	events := g.Bus.Subscribe(turn.Topic, schedule.Topic)
 	defer events.Close()
 	// The server has checked the origin already, against more than the library knows of.
 	conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
@@ -114,7 +114,7 @@ func (s *socket) stamped(payload object) object {
 
 func (s *socket) fail(ctx context.Context, err error) {
 	if err != nil && ctx.Err() == nil {
-		s.send(ctx, "error", object{"error": s.Engine.Explain(err)})
+		s.send(ctx, "error", object{"error": s.Engine.Explain(err).Error()})
 	}
 }
 
@@ -158,16 +158,17 @@ func (s *socket) ask(ctx context.Context, by people.Person, agentID, text string
 		return fault.Invalid("Empty message")
 	} else if !s.allowed() {
 		return fault.Limited("Rate limited")
-	} else if _, err := s.Engine.Agents.Get(agentID); errors.Is(err, fault.ErrNotFound) {
+	} else if _, err := s.Agents.Get(agentID); errors.Is(err, fault.ErrNotFound) {
 		return fault.Invalid("Unknown agent: %s", agentID)
 	}
 	w, err := s.Engine.Ask(ctx, by.Clearance(), turn.Input{
-		To: conversation.Main(by.ID, agentID), Text: text, PersonID: by.ID, Key: s.key + newUUID(), Options: conversation.Options{Channel: channelName},
+		To: conversation.Main(by.ID, agentID), Text: text, PersonID: by.ID, Key: s.key + newUUID(),
+		Options: conversation.Options{Channel: channelName, SentBy: by.ActedBy},
 	})
 	if err != nil {
 		return err
 	}
-	t, err := s.Engine.Conversations.GetTurn(ctx, by.Clearance(), w.TurnID)
+	t, err := s.Conversations.GetTurn(ctx, by.Clearance(), w.TurnID)
 	if err != nil || wasCommand(t) {
 		if w.Close(); err == nil {
 			s.send(ctx, "message", object{"agentId": agentID, "text": t.Answer})

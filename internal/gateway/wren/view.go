@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A view words one turn as frames.
@@ -54,14 +55,6 @@ func userID(p people.Person) string {
 	return cmp.Or(p.Handle, strconv.FormatInt(p.ID, 10))
 }
 
-// shortened returns as much of a tool's result as a frame holds.
-func shortened(text string) string {
-	if cut := turn.Excerpt(text, 500); cut != text {
-		return strings.TrimSuffix(cut, "…")
-	}
-	return text
-}
-
 func arguments(input json.RawMessage) any {
 	if !json.Valid(input) {
 		return object{}
@@ -91,7 +84,7 @@ func (v *view) begin(ctx context.Context) {
 // end sends the answer, after whatever was held back from an earlier turn.
 func (v *view) end(ctx context.Context, a turn.Answer, earlier string) {
 	if a.Turn.Status == conversation.Failed {
-		v.announce(ctx, "agent_error", object{"error": a.Turn.Outcome.Error})
+		v.announce(ctx, "agent_error", object{"error": a.Turn.Outcome.Error.Error()})
 		return
 	}
 	v.announce(ctx, "message_out", object{
@@ -113,10 +106,10 @@ func wording(a turn.Answer) string {
 
 // nearThreshold reports whether the conversation is within five points of being compacted.
 func (v *view) nearThreshold(ctx context.Context) bool {
-	c, err := v.Engine.Conversations.Get(ctx, v.by.Clearance(), v.turn.ConversationID)
-	who, _ := v.Engine.Agents.Get(c.Agent)
+	c, err := v.Conversations.Get(ctx, v.by.Clearance(), v.turn.ConversationID)
+	who, _ := v.Agents.Get(c.Agent)
 	rule := v.api.Settings().Agent.Compaction
-	return err == nil && rule.Enabled && c.PromptTokens*100 >= v.Window(v.Engine.ModelsFor(who))*(rule.ThresholdPercent-5)
+	return err == nil && rule.Enabled && c.PromptTokens*100 >= v.Window(v.ModelsFor(who))*(rule.ThresholdPercent-5)
 }
 
 // event passes on what only the sender sees.
@@ -143,7 +136,7 @@ func (v *view) event(ctx context.Context, e turn.Event) {
 
 // showCalls sends the calls and results that the journal has gained.
 func (v *view) showCalls(ctx context.Context) {
-	calls, err := v.Engine.Conversations.Calls(ctx, v.by.Clearance(), v.turn.ConversationID, v.turn.ID, v.turn.ID)
+	calls, err := v.Conversations.Calls(ctx, v.by.Clearance(), v.turn.ConversationID, v.turn.ID, v.turn.ID)
 	v.fail(ctx, err)
 	for _, call := range calls {
 		done, begun := v.shown[call.Key]
@@ -153,10 +146,10 @@ func (v *view) showCalls(ctx context.Context) {
 		if v.shown[call.Key] = call.Result != nil; done || call.Result == nil {
 			continue
 		}
-		if eff, err := v.Engine.Ledger.ByCall(ctx, v.Engine.DB, call.Key); err == nil && eff.Reason != "" {
+		if eff, err := v.Ledger.ByCall(ctx, v.DB, call.Key); err == nil && eff.Reason != "" {
 			v.held[call.Key] = call.ID
 		} else {
-			v.tell(ctx, "tool_result", object{"toolCallId": call.ID, "toolName": call.Name, "result": shortened(call.Result.Text)})
+			v.tell(ctx, "tool_result", object{"toolCallId": call.ID, "toolName": call.Name, "result": untrusted.Cut(call.Result.Text, 500)})
 		}
 	}
 }
@@ -177,13 +170,13 @@ func (s *socket) follow(ctx context.Context, v *view, w *turn.Watch, resumed *re
 		var earlier string
 		if resumed != nil {
 			earlier = resumed.heldBack
-			v.tell(ctx, "tool_result", object{"toolCallId": resumed.callID, "toolName": resumed.effect.Tool, "result": shortened(v.outcome(ctx))})
+			v.tell(ctx, "tool_result", object{"toolCallId": resumed.callID, "toolName": resumed.effect.Tool, "result": untrusted.Cut(v.outcome(ctx), 500)})
 		}
 		answer, err := w.Wait(ctx, func(e turn.Event) { v.event(ctx, e) })
 		if _, ok := s.listener(); !ok || ctx.Err() != nil {
 			return
 		} else if err != nil {
-			v.announce(ctx, "agent_error", object{"error": s.Engine.Explain(err)})
+			v.announce(ctx, "agent_error", object{"error": s.Engine.Explain(err).Error()})
 			return
 		}
 		v.showCalls(ctx)

@@ -21,7 +21,12 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/schedule"
@@ -32,11 +37,18 @@ const channelName = "websocket"
 
 // Deps are the services that the adapter speaks for.
 type Deps struct {
-	Engine    *turn.Engine
-	Desk      *approval.Desk
-	Memory    *memory.Store
-	Channels  *channel.Hub
-	Schedules *schedule.Scheduler
+	Engine        *turn.Engine
+	DB            *db.DB
+	Bus           *event.Bus
+	Conversations *conversation.Store
+	Agents        *agent.Catalog
+	ModelsFor     func(agent.Agent) []string
+	Sources       *source.Store
+	Ledger        *effect.Ledger
+	Approvals     *approval.Service
+	Memory        *memory.Store
+	Channels      *channel.Hub
+	Schedules     *schedule.Scheduler
 	// Window returns how many tokens a conversation with these models may hold.
 	Window func(models []string) int
 }
@@ -106,12 +118,12 @@ func (g *gateway) uptime() int { return int(g.api.Clock.Since(g.started).Seconds
 
 // agents returns those that can be read. The health report names any other.
 func (g *gateway) agents() []agent.Agent {
-	all, _ := g.Engine.Agents.All()
+	all, _ := g.Agents.All()
 	return all
 }
 
 func (g *gateway) agentName(id string) string {
-	who, _ := g.Engine.Agents.Get(id)
+	who, _ := g.Agents.Get(id)
 	return cmp.Or(who.Name, id)
 }
 
@@ -129,13 +141,13 @@ func (g *gateway) status(r *http.Request, by people.Person) (object, error) {
 	if by.Clearance().Level < access.LevelTeam {
 		return nil, errOutsider
 	}
-	sessions, listErr := g.Engine.Conversations.List(ctx, by.Clearance(), mostSessions, 0)
+	sessions, listErr := g.Conversations.List(ctx, by.Clearance(), mostSessions, 0)
 	notes, countErr := g.Memory.Count(ctx, by.Clearance(), memory.Note)
 	configured, err := g.channels(ctx)
 	known := append([]string{"telegram", "discord"}, configured...)
 	slices.Sort(known)
 	agents := api.List(g.agents(), func(a agent.Agent) object {
-		model := append(g.Engine.ModelsFor(a), "")[0]
+		model := append(g.ModelsFor(a), "")[0]
 		return object{"id": a.ID, "name": a.Name, "model": model, "description": a.Description}
 	})
 	return object{

@@ -12,7 +12,6 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
-	"github.com/cabinet/cabinet/internal/app"
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -110,7 +109,7 @@ func TestATurnIsStreamedAndThenInTheSession(t *testing.T) {
 			t.Errorf("tool_use = %v", use)
 		}
 		out := ws.until("message_out")
-		if !strings.HasPrefix(out["text"].(string), "The product is 42.") || out["channel"] != "websocket" || out["userId"] != "owner" || out["agentId"] != "executive" {
+		if !strings.HasPrefix(out["text"].(string), "The product is 42 (assumed).") || out["channel"] != "websocket" || out["userId"] != "owner" || out["agentId"] != "executive" {
 			t.Errorf("message_out = %v", out)
 		}
 		ws.wantOrder("message_in agent_typing tool_use tool_result token message_out")
@@ -226,7 +225,7 @@ func TestConfirmation(t *testing.T) {
 		posted.Add(1)
 		return tool.Result{Text: "note created"}, nil
 	})
-	c := apptest.Start(t, apptest.Options{Background: background, Prepare: func(a *app.App) { a.Engine.AddTools(post) }})
+	c := apptest.Start(t, apptest.Options{Background: background, Tools: []tool.Tool{post}})
 	ws := dial(t, c.Client)
 	ask := func() string {
 		c.SetScript(llmtest.Sequence(llmtest.Call("post", nil), llmtest.Text("It awaits you."), llmtest.Text("That is settled.")))

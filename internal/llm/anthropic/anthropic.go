@@ -18,7 +18,10 @@ import (
 )
 
 // A Provider is an llm.Provider. Its URL may end in /v1 or not.
-type Provider struct{ wire.Endpoint }
+type Provider struct {
+	wire.Endpoint
+	WorkspaceID string // for a key that is not scoped to one workspace
+}
 
 // Stream implements llm.Provider.
 func (p Provider) Stream(ctx context.Context, call llm.Call) (llm.Outcome, error) {
@@ -32,6 +35,9 @@ func (p Provider) Stream(ctx context.Context, call llm.Call) (llm.Outcome, error
 		option.WithBaseURL(strings.TrimSuffix(p.URL, "/v1") + "/"), option.WithHeader("X-Api-Key", p.Key),
 		option.WithHTTPClient(p.HTTP), option.WithMaxRetries(0),
 	}}
+	if p.WorkspaceID != "" {
+		client.Options = append(client.Options, option.WithHeader("Anthropic-Workspace-Id", p.WorkspaceID))
+	}
 	var resp *http.Response
 	err = client.Post(ctx, "v1/messages", nil, &resp, option.WithRequestBody("application/json", body))
 	if refused, ok := errors.AsType[*sdk.Error](err); ok {

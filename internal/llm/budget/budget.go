@@ -37,6 +37,7 @@ type Limits struct {
 type Meter struct {
 	db     *db.DB
 	limits func() Limits
+	zone   func(context.Context, db.Querier) *time.Location // may be nil
 	clock  clockwork.Clock
 	log    *slog.Logger
 	holder string
@@ -60,7 +61,7 @@ func (m *Meter) Reserve(ctx context.Context, call llm.Call) (func(llm.Outcome) (
 		m.mu.Lock()
 		settled := m.settled
 		m.mu.Unlock()
-		err := m.db.WriteUnsynced(ctx, func(tx *db.Tx) error { return m.reserve(ctx, tx, h) })
+		err := m.db.Write(ctx, func(tx *db.Tx) error { return m.reserve(ctx, tx, h) })
 		if err == nil {
 			break
 		}
@@ -128,7 +129,7 @@ func (m *Meter) heldUntil() time.Time {
 // written, the estimate stands, and the reply that was paid for is still used.
 func (m *Meter) settle(ctx context.Context, h *hold, out llm.Outcome) (llm.Usage, float64) {
 	usage, cost := h.charge(out)
-	if err := m.db.WriteUnsynced(ctx, func(tx *db.Tx) error { return h.settle(ctx, tx, out.Began, usage, cost) }); err != nil {
+	if err := m.db.Write(ctx, func(tx *db.Tx) error { return h.settle(ctx, tx, out.Began, usage, cost) }); err != nil {
 		m.log.ErrorContext(ctx, "record a model call's cost", "error", err)
 	}
 	m.mu.Lock()
@@ -161,3 +162,18 @@ func (h *hold) charge(out llm.Outcome) (llm.Usage, int64) {
 // nanos stops at a billion dollars, far below where sums would overflow.
 func nanos(usd float64) int64     { return int64(math.Round(min(usd, 1e9) * 1e9)) }
 func dollars(nanos int64) float64 { return float64(nanos) / 1e9 }
+
+// FollowZone has days and months begin in the zone that a function reads from the database, in place of
+// the zone of the Limits. Call it before the meter is used.
+func (m *Meter) FollowZone(zone func(context.Context, db.Querier) *time.Location) { m.zone = zone }
+
+// Zone returns the zone in which the budget's days and months begin.
+func (m *Meter) Zone(ctx context.Context) *time.Location { return m.limitsNow(ctx, m.db).Zone }
+
+func (m *Meter) limitsNow(ctx context.Context, q db.Querier) Limits {
+	limits := m.limits()
+	if m.zone != nil {
+		limits.Zone = m.zone(ctx, q)
+	}
+	return limits
+}

@@ -34,7 +34,7 @@ func newMeter(d *db.DB, clock clockwork.Clock, turn, day, month float64) *budget
 func dollarCall(account llm.Account) llm.Call {
 	return llm.Call{
 		Request: llm.Request{Messages: []llm.Message{llm.UserText("Hello")}, MaxTokens: 1000, Account: account},
-		Model:   llm.Model{Name: "test/model", Price: llm.Price{Output: 1000}},
+		Model:   llm.Model{Name: "test/model", Price: llm.Price{Rates: llm.Rates{Output: 1000}}},
 	}
 }
 
@@ -191,7 +191,7 @@ func TestCharges(t *testing.T) {
 		m := newMeter(d, newClock(), 5, 20, 200)
 		for name, tt := range tests {
 			call := dollarCall(llm.Account{ConversationID: name})
-			call.Model.Price = llm.Price{Input: 2, Output: 10, CacheRead: 0.1, Guessed: tt.guessed}
+			call.Model.Price = llm.Price{Rates: llm.Rates{Input: 2, Output: 10, CacheRead: 0.1}, Guessed: tt.guessed}
 			_, usd := reserve(t, m, call)(tt.out)
 			stored, err := m.ConversationCost(t.Context(), name)
 			if err != nil || stored != (budget.Cost{USD: usd, Estimated: tt.estimated}) || usd != tt.want && (tt.want >= 0 || usd <= 0) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -59,34 +60,30 @@ func (h *hold) add(ctx context.Context, tx *db.Tx, cost int64, estimates int) (m
 		args = append(args, name)
 		values = append(values, "($"+strconv.Itoa(len(args))+", $1, $2)")
 	}
-	totals := map[string]int64{}
-	_, err := db.All(ctx, tx, func(row db.Row) (name string, err error) {
-		var total int64
-		err = row.Scan(&name, &total)
-		totals[name] = total
-		return name, err
-	}, `INSERT INTO spend_totals (name, cost, estimates) VALUES `+strings.Join(values, ", ")+`
+	return db.Pairs[string, int64](ctx, tx, `INSERT INTO spend_totals (name, cost, estimates) VALUES `+strings.Join(values, ", ")+`
 		ON CONFLICT (name) DO UPDATE SET cost = spend_totals.cost + excluded.cost, estimates = spend_totals.estimates + excluded.estimates
 		RETURNING name, cost`, args...)
-	return totals, err
 }
 
 // A ceiling is a limit on one total.
 type ceiling struct {
-	total  string
-	usd    float64
-	title  string
-	remedy string
+	total   string
+	usd     float64
+	title   string
+	setting string
+	remedy  string
 }
 
 func (h *hold) ceilings(l Limits) []ceiling {
 	all := []ceiling{
-		{monthName(h.day), l.MonthlyUSD, "monthly budget", "Raise budget.monthlyUsd in the settings, or wait for next month."},
-		{dayName(h.day), l.DailyUSD, "daily budget", "Raise budget.dailyUsd in the settings, or wait for tomorrow."},
-		{turnName(h.account.TurnID), l.TurnUSD, "budget for one turn", "Raise budget.turnUsd in the settings, or ask for less at once."},
+		{monthName(h.day), l.MonthlyUSD, "monthly budget", "budget.monthlyUsd", "Raise {setting} in the settings, or wait for next month."},
+		{dayName(h.day), l.DailyUSD, "daily budget", "budget.dailyUsd", "Raise {setting} in the settings, or wait for tomorrow."},
+		{turnName(h.account.TurnID), l.TurnUSD, "budget for one turn", "budget.turnUsd", "Raise {setting} in the settings, or ask for less at once."},
 	}
 	if h.account.Scope != "" && h.account.ScopeUSD > 0 {
-		all = append(all, ceiling{scopeName(h.account.Scope), h.account.ScopeUSD, "budget of " + h.account.Scope, "Give it a larger budget and start it again."})
+		// A scope's name may end with an id in brackets, which tells a reader nothing.
+		title, _, _ := strings.Cut(h.account.Scope, " (")
+		all = append(all, ceiling{scopeName(h.account.Scope), h.account.ScopeUSD, "budget of " + title, "", ""})
 	}
 	return all
 }
@@ -94,7 +91,7 @@ func (h *hold) ceilings(l Limits) []ceiling {
 // reserve charges the estimate and holds the worst case, or returns an error,
 // which rolls the charge back.
 func (m *Meter) reserve(ctx context.Context, tx *db.Tx, h *hold) error {
-	limits, now := m.limits(), m.clock.Now()
+	limits, now := m.limitsNow(ctx, tx), m.clock.Now()
 	h.day = now.In(limits.Zone).Format(time.DateOnly)
 	totals, err := h.add(ctx, tx, h.cost, 1)
 	if err != nil {
@@ -119,9 +116,10 @@ func (m *Meter) reserve(ctx context.Context, tx *db.Tx, h *hold) error {
 		return crowded
 	}
 	a := h.account
-	return tx.QueryRow(ctx, `INSERT INTO spend (at, day, model, agent, cause, conversation_id, turn_id, scope, owner_id, input, cost, worst, holder, held_until)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) RETURNING id`,
-		now, h.day, h.model, a.Agent, a.Cause, a.ConversationID, a.TurnID, a.Scope, a.PersonID, h.prompt, h.cost, h.worst, m.holder, m.heldUntil()).Scan(&h.id)
+	return tx.QueryRow(ctx, `INSERT INTO spend (at, day, model, agent, cause, conversation_id, turn_id, scope, owner_id, input, cost, worst, holder, held_until, label)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id`,
+		now, h.day, h.model, a.Agent, a.Cause, a.ConversationID, a.TurnID, a.Scope, a.PersonID, h.prompt, h.cost, h.worst, m.holder, m.heldUntil(),
+		access.Label{Visibility: access.Leadership, OwnerID: a.PersonID}).Scan(&h.id)
 }
 
 // running returns, for each total, what live calls have been charged and what they hold.
@@ -141,12 +139,14 @@ func (m *Meter) running(ctx context.Context, tx *db.Tx, now time.Time) (charged,
 }
 
 func (h *hold) refusal(c ceiling, spent int64) error {
-	text := fmt.Sprintf("The %s of %s has no room for another model call: %s is spent, and the call could cost up to %s. %s",
-		c.title, money(nanos(c.usd)), money(spent), money(h.worst), c.remedy)
+	notice := fault.Say("The %s of %s has no room for another model call: %s is spent, and the call could cost up to %s.",
+		c.title, money(nanos(c.usd)), money(spent), money(h.worst))
+	notice.Code, notice.Setting, notice.Remedy = "budget_spent", c.setting, c.remedy
 	if h.price.Guessed {
-		text += " The price of " + h.model + " is a guess: set the real one, or 0 for a model that you run yourself, under models in the settings."
+		notice = notice.Then("The price of " + h.model + " is a guess: set the real one, " +
+			"or 0 for a model that you run yourself, under models in the settings.")
 	}
-	return fault.Limited("%w", llm.Explain(text, ErrSpent))
+	return notice.Fault(fault.ErrLimited, ErrSpent)
 }
 
 func money(nanos int64) string {

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 )
@@ -65,7 +66,7 @@ type Period struct {
 
 // Status returns the whole workspace's spend against its ceilings.
 func (m *Meter) Status(ctx context.Context) (Status, error) {
-	limits := m.limits()
+	limits := m.limitsNow(ctx, m.db)
 	now := m.clock.Now().In(limits.Zone)
 	today, dayErr := m.total(ctx, dayName(now.Format(time.DateOnly)))
 	month, monthErr := m.total(ctx, monthName(now.Format(time.DateOnly)))
@@ -158,4 +159,18 @@ func (m *Meter) Usage(ctx context.Context, c access.Clearance, since, until time
 		}
 	}
 	return report, nil
+}
+
+// ModelsCalled lists the chat models that have answered a call.
+func (m *Meter) ModelsCalled(ctx context.Context) ([]string, error) {
+	return db.All(ctx, m.db, db.Column[string], `SELECT DISTINCT model FROM spend WHERE cause <> 'embedding'`)
+}
+
+// TurnTokens sums the tokens of all the calls of a turn that began at the given time.
+func (m *Meter) TurnTokens(ctx context.Context, turnID int64, began time.Time) (u llm.Usage, err error) {
+	err = m.db.QueryRow(ctx, `
+		SELECT CAST(COALESCE(SUM(input), 0) AS BIGINT), CAST(COALESCE(SUM(cache_read), 0) AS BIGINT),
+			CAST(COALESCE(SUM(cache_write), 0) AS BIGINT), CAST(COALESCE(SUM(output), 0) AS BIGINT)
+		FROM spend WHERE at >= $2 AND turn_id = $1`, turnID, began).Scan(&u.Input, &u.CacheRead, &u.CacheWrite, &u.Output)
+	return u, err
 }

@@ -1,9 +1,11 @@
 package llmtest
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"image"
 	"net/http"
 	"slices"
 	"strings"
@@ -55,6 +57,9 @@ func (messagesAPI) read(s *Server, r *Request) *refusal {
 	if refused := checkKey(cmp.Or(r.Header.Get("X-Api-Key"), bearer(r))); refused != nil {
 		return refused
 	}
+	if refused := checkWorkspace(r.Header); refused != nil {
+		return refused
+	}
 	if version := r.Header.Get("Anthropic-Version"); version != "2023-06-01" && version != "2026-10-21" {
 		return invalid("anthropic-version: %q is not a version", version)
 	}
@@ -63,7 +68,7 @@ func (messagesAPI) read(s *Server, r *Request) *refusal {
 		return refused
 	}
 	markers, refused := in.fill(r)
-	if refused = cmp.Or(refused, in.checkSettings(), r.check(128), checkSignatures(r)); refused != nil {
+	if refused = cmp.Or(refused, in.checkSettings(), r.check(128), checkSignatures(r), checkImages(r)); refused != nil {
 		return refused
 	}
 	prefixes := r.prefixes(fmt.Sprint(in.ToolChoice, in.Thinking, in.OutputConfig))
@@ -257,3 +262,32 @@ func (messagesAPI) failure(status int, message string) ([]byte, string) {
 }
 
 func (messagesAPI) contentType() string { return "text/event-stream" }
+
+func checkWorkspace(header http.Header) *refusal {
+	named := header.Values("Anthropic-Workspace-Id")
+	switch {
+	case len(named) == 0 && header.Get("X-Api-Key") == UnscopedKey:
+		return &refusal{status: http.StatusBadRequest,
+			message: "anthropic-workspace-id is required when authenticating with an identity-linked API key"}
+	case len(named) > 0 && named[0] != Workspace:
+		return &refusal{status: http.StatusBadRequest, message: "anthropic-workspace-id header must be a valid workspace ID."}
+	default:
+		return nil
+	}
+}
+
+func checkImages(r *Request) *refusal {
+	count, longest := 0, 0
+	for _, m := range r.Messages {
+		for _, block := range m.Blocks {
+			if block.Type == llm.ImageBlock {
+				header, _, _ := image.DecodeConfig(bytes.NewReader(block.Data))
+				count, longest = count+1, max(longest, header.Width, header.Height)
+			}
+		}
+	}
+	if count > 100 || longest > 8000 || count > 20 && longest > 2000 {
+		return invalid("too many images, or image dimensions exceed max allowed size: %d, up to %d pixels", count, longest)
+	}
+	return nil
+}

@@ -82,6 +82,7 @@ type Reply struct {
 	Status     int
 	Message    string
 	RetryAfter time.Duration
+	Body       string // an error's whole body, which is sent without a Retry-After
 
 	Wait  <-chan struct{} // nothing is sent until it is closed
 	Pause <-chan struct{} // the content is sent, and the end once it is closed

@@ -36,6 +36,12 @@ const Key = "sk-llmtest-0123456789"
 // BadKey is an API key that the server rejects.
 const BadKey = "sk-llmtest-revoked"
 
+// UnscopedKey is an Anthropic key that works only when the request names Workspace.
+const (
+	UnscopedKey = "sk-llmtest-unscoped"
+	Workspace   = "wrkspc_llmtest"
+)
+
 // A Server is a running fake. Its methods are safe for concurrent use.
 type Server struct {
 	URL  string
@@ -210,7 +216,11 @@ func respond(w http.ResponseWriter, p protocol, r Request, reply Reply) {
 	errorBody, errorFrame := p.failure(reply.Status, reply.Message)
 	if reply.Status != 0 && reply.Text == "" {
 		w.Header().Set("Content-Type", "application/json")
-		w.Header().Set("Retry-After", strconv.Itoa(int(reply.RetryAfter/time.Second)))
+		if reply.Body != "" {
+			errorBody = []byte(reply.Body)
+		} else {
+			w.Header().Set("Retry-After", strconv.Itoa(int(reply.RetryAfter/time.Second)))
+		}
 		w.WriteHeader(reply.Status)
 		_, _ = w.Write(errorBody)
 		return

@@ -2,87 +2,116 @@ package provider
 
 import (
 	"cmp"
+	_ "embed"
+	"encoding/json"
 	"path"
+	"regexp"
+	"slices"
 	"strings"
-	"time"
+	"sync"
 
 	"github.com/cabinet/cabinet/internal/llm"
 )
 
-// listPrice returns the maker's price for a plainID, or a guess.
-func listPrice(id string) (llm.Price, bool) {
-	rates := func(input, output, cacheRead float64) llm.Price {
-		return llm.Price{Input: input, Output: output, CacheRead: cacheRead}
-	}
-	switch id {
-	case "claude-haiku-4-5":
-		return rates(1, 5, 0.10), true
-	case "claude-haiku-5-5":
-		return llm.Price{Input: 0.10, Output: 0.50, CacheRead: 0.01, LongPrompt: 100_000, LongFactor: 5}, true
-	case "claude-sonnet-4-6":
-		return rates(3, 15, 0.30), true
-	case "claude-sonnet-5-5", "claude-sonnet-5-6":
-		return rates(2, 10, 0.10), true
-	case "claude-opus-4-6", "claude-opus-4-7":
-		return rates(5, 25, 0.50), true
-	case "claude-opus-5-5", "claude-opus-5-6":
-		return rates(4, 20, 0.20), true
-	case "claude-fable-5-2":
-		return rates(8, 40, 0.20), true
-	case "gpt-4o":
-		return rates(2.50, 10, 1.25), true
-	case "gpt-4o-mini":
-		return rates(0.15, 0.60, 0.075), true
-	case "gpt-5-4":
-		return rates(2.50, 15, 0.25), true
-	case "gpt-5-5":
-		return rates(5, 30, 0.50), true
-	default:
-		return rates(5, 30, 0.50), false
-	}
+// catalogueLines is written by tools/catalogue, and holds one Listing to a line.
+//
+//go:embed catalogue.jsonl
+var catalogueLines string
+
+// A Listing is what a model's provider publishes about it.
+type Listing struct {
+	Name string `json:"name"` // "provider/model"
+	llm.Rates
+	LongPrompt int       `json:"long_prompt,omitempty"`
+	Long       llm.Rates `json:"long,omitzero"`
+	Window     int       `json:"window,omitempty"`
+	MaxOutput  int       `json:"max_output,omitempty"`
+	Images     bool      `json:"images,omitempty"`
+	Retires    string    `json:"retires,omitempty"` // the day, as 2027-01-22
 }
 
-// plainID strips what gateways and snapshots add to a model's id.
-func plainID(id string) string {
-	id = strings.ReplaceAll(strings.ToLower(path.Base(id)), ".", "-")
-	const snapshot = "-20060102"
-	if cut := len(id) - len(snapshot); cut > 0 {
-		if _, err := time.Parse(snapshot, id[cut:]); err == nil {
-			return id[:cut]
+// catalogue holds the listings by catalogueKey.
+var catalogue = sync.OnceValue(func() map[string]Listing {
+	all := map[string]Listing{}
+	for line := range strings.Lines(catalogueLines) {
+		var listing Listing
+		_ = json.Unmarshal([]byte(line), &listing) // a test checks every line
+		provider, id, _ := strings.Cut(listing.Name, "/")
+		all[catalogueKey(provider, id)] = listing
+	}
+	return all
+})
+
+// samePrice names models that the table lacks, and the predecessor whose listing Anthropic kept for them.
+var samePrice = map[string]string{"claude-sonnet-5-6": "claude-sonnet-5-5", "claude-opus-5-6": "claude-opus-5-5"}
+
+// makers are the providers whose models gateways resell, at about the same price.
+var makers = []string{"anthropic", "openai", "google", "xai", "mistral", "deepseek"}
+
+// guessedRates are on the high side, so that the budget still holds for most unknown models.
+var guessedRates = llm.Rates{Input: 5, Output: 30, CacheRead: 0.50}
+
+// variant matches the date of a snapshot, and a gateway's choice of route such as ":nitro".
+var variant = regexp.MustCompile(`[-@]20\d\d-?\d\d-?\d\d$|:[a-z]+$`)
+
+// plainID spells a model's id without a gateway's prefix, and with hyphens for dots.
+func plainID(id string) string { return strings.ReplaceAll(strings.ToLower(path.Base(id)), ".", "-") }
+
+func catalogueKey(provider, id string) string { return provider + "/" + plainID(id) }
+
+// lookUp finds a model under its own provider, or else under its maker.
+func lookUp(provider, id string) (Listing, bool) {
+	exact := plainID(id)
+	undated := variant.ReplaceAllString(exact, "")
+	for _, seller := range append([]string{provider}, makers...) {
+		for _, id := range []string{exact, undated, samePrice[undated]} {
+			listing, listed := catalogue()[seller+"/"+id]
+			if !listed {
+				continue
+			}
+			if seller != provider {
+				listing.Retires = "" // a reseller has its own dates
+			}
+			return listing, true
 		}
 	}
-	return id
+	return Listing{}, false
 }
 
 // describe returns what is known of a model from its name alone. What is not known
 // is put at a price on the high side, and at a size on the low side.
 func describe(s service, id string) llm.Model {
-	plain := plainID(id)
-	has := func(parts ...string) bool {
-		for _, part := range parts {
-			if strings.Contains(plain, part) {
-				return true
-			}
-		}
-		return false
-	}
-	price, listed := listPrice(plain)
-	price.Guessed = !listed
 	m := llm.Model{
-		Name: s.Name + "/" + id, ID: id, Price: price,
+		Name: s.Name + "/" + id, ID: id, Price: llm.Price{Rates: guessedRates, Guessed: true},
 		Window: cmp.Or(s.window, 128_000), MaxOutput: cmp.Or(s.output, 16_384), Images: s.images,
 		ShortIDs: s.Name == "mistral", TextCalls: !s.images,
 	}
-	switch {
-	case s.Local:
+	if s.Local {
 		m.Price = llm.Price{}
+		return m
+	}
+	applyFamily(&m, s)
+	if listing, listed := lookUp(s.Name, id); listed {
+		m.Price = llm.Price{Rates: listing.Rates, LongPrompt: listing.LongPrompt, Long: listing.Long}
+		m.Window = cmp.Or(listing.Window, m.Window)
+		m.MaxOutput = cmp.Or(listing.MaxOutput, m.MaxOutput)
+		m.Images = listing.Images
+	}
+	return m
+}
+
+// applyFamily sets what follows from the family that a model's name shows.
+func applyFamily(m *llm.Model, s service) {
+	plain := variant.ReplaceAllString(plainID(m.ID), "")
+	has := func(parts ...string) bool {
+		return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(plain, part) })
+	}
+	switch {
 	case s.Name == "anthropic" || has("claude"):
 		old := has("-4-5", "-3-", "-4-1", "-4-0") || strings.HasSuffix(plain, "-4")
 		m.Window, m.MaxOutput, m.Images, m.TextCalls = 200_000, 64_000, true, false
-		if listed && !old {
-			m.Window, m.MaxOutput = 1_000_000, 128_000
-		}
-		m.Effort, m.Caching = s.Name == "anthropic" && !old, s.Name == "anthropic" || s.Name == "openrouter"
+		m.Effort = s.Name == "anthropic" && !old
+		m.Caching = s.Name == "anthropic" || s.Name == "openrouter"
 	case s.Name == "openai" && has("gpt-4", "gpt-3", "chat-latest"):
 		m.Window, m.MaxOutput = 128_000, 16_384
 	case s.Name == "openai" || s.Name == "google" && !has("gemma"):
@@ -90,5 +119,4 @@ func describe(s service, id string) llm.Model {
 	case has("gemini", "gpt-4o", "gpt-5", "gpt-6"):
 		m.Images = true
 	}
-	return m
 }

@@ -53,11 +53,16 @@ func (m *Models) Connect(ctx context.Context, editor Editor, c Connection, accou
 		set[prefix+".contextWindow"] = found.Window
 	}
 	var remove []string
+	if c.WorkspaceID != "" {
+		set[prefix+".workspaceId"] = c.WorkspaceID
+	} else if c.APIKey != "" {
+		remove = append(remove, prefix+".workspaceId")
+	}
 	switch s := m.settings(); {
 	case c.Fallback && !slices.Contains(s.DefaultFallback, name):
 		set["defaultFallback"] = append(slices.Clone(s.DefaultFallback), name)
 	case !c.Fallback && (!inUse || !m.Connected()):
-		remove = makeDefault(s, name, set)
+		remove = append(remove, makeDefault(s, name, set)...)
 	}
 	return name, editor.Edit(set, remove)
 }
@@ -65,6 +70,7 @@ func (m *Models) Connect(ctx context.Context, editor Editor, c Connection, accou
 func (c Connection) tidy() (Connection, error) {
 	c.Provider, c.Model = strings.ToLower(strings.TrimSpace(c.Provider)), strings.TrimSpace(c.Model)
 	c.APIKey, c.BaseURL = strings.Trim(c.APIKey, " \t\r\n\"'"), strings.TrimRight(strings.TrimSpace(c.BaseURL), "/")
+	c.WorkspaceID = strings.TrimSpace(c.WorkspaceID)
 	switch c.Provider {
 	case "llama.cpp":
 		c.Provider = "llamacpp"
@@ -87,7 +93,7 @@ func (c Connection) tidy() (Connection, error) {
 	if !regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`).MatchString(c.Provider) {
 		return c, fault.Invalid("Name a provider, such as anthropic, openai or ollama. A server of your own may have any name of letters and digits.")
 	}
-	if strings.ContainsAny(c.Model, " ,") || strings.Contains(c.Model+c.BaseURL, "${") {
+	if strings.ContainsAny(c.Model, " ,") || strings.Contains(c.Model+c.BaseURL+c.WorkspaceID, "${") {
 		return c, fault.Invalid("Give one model by the provider's id for it, such as claude-sonnet-5-5, and a plain address.")
 	}
 	return c, checkAddress(c.BaseURL)

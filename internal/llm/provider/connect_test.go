@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
@@ -88,5 +89,75 @@ func TestAFailedConnectSavesNothing(t *testing.T) {
 		if _, err := m.Connect(t.Context(), store, c, llm.Account{}); !errors.Is(err, fault.ErrInvalid) || files() != before {
 			t.Errorf("%+v: error = %v", c, err)
 		}
+	}
+}
+
+func TestAnUnscopedKeyIsAskedForItsWorkspace(t *testing.T) {
+	server := llmtest.Start(t, nil)
+	m, store := openWorkspace(t, "ANTHROPIC_BASE_URL="+server.URL)
+	connect := func(key, workspace string) error {
+		c := provider.Connection{Provider: "anthropic", APIKey: key, WorkspaceID: workspace}
+		_, err := m.Connect(t.Context(), store, c, llm.Account{})
+		return err
+	}
+	for _, wrong := range []string{"", "Default"} {
+		if err := connect(llmtest.UnscopedKey, wrong); err == nil || !strings.Contains(err.Error(), "wrkspc_") {
+			t.Errorf("with the workspace %q: %v", wrong, err)
+		}
+	}
+	if err := connect(llmtest.UnscopedKey, " "+llmtest.Workspace); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.Complete(t.Context(), question(sonnet), nil); err != nil {
+		t.Error(err)
+	}
+	if err := connect(llmtest.Key, ""); err != nil || store.Current().Providers["anthropic"].WorkspaceID != "" {
+		t.Errorf("the old key's workspace stayed, or: %v", err)
+	}
+}
+
+func TestAModelThatWasLeftStaysOnTheMenu(t *testing.T) {
+	server := llmtest.Start(t, nil)
+	m, store := openWorkspace(t, "ANTHROPIC_BASE_URL="+server.URL, "OPENAI_BASE_URL="+server.BaseURL("openai"))
+	if status := m.Statuses()[0]; status.Connected || status.InputUSD != 2 {
+		t.Errorf("before any key: %+v", status)
+	}
+	for _, name := range []string{sonnet, gpt, "openai/gpt-99.1"} {
+		service, id, _ := strings.Cut(name, "/")
+		c := provider.Connection{Provider: service, Model: id, APIKey: llmtest.Key}
+		if _, err := m.Connect(t.Context(), store, c, llm.Account{}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if got, want := m.Choices(), []string{"openai/gpt-99.1", haiku, opus, sonnet, gpt}; !slices.Equal(got, want) {
+		t.Errorf("the menu has %q, want %q", got, want)
+	}
+	if !m.Statuses()[0].Guessed {
+		t.Error("an unknown model has a price")
+	}
+	if err := provider.SetPrice(store, "openai/gpt-99.1", 1, 0); err != nil || m.Statuses()[0].Guessed {
+		t.Errorf("after a price was given: %+v, %v", m.Statuses()[0], err)
+	}
+}
+
+func TestAModelThatNeverAnsweredStaysOnTheMenuAcrossARestart(t *testing.T) {
+	const unknown = "openai/gpt-99.1"
+	store, err := config.Open(t.TempDir(), []string{"OPENAI_API_KEY=" + llmtest.Key})
+	if err != nil {
+		t.Fatal(err)
+	}
+	clock := clockwork.NewFakeClock()
+	opts := provider.Options{Settings: store.Current, DB: dbtest.SQLite(t), Clock: clock, Log: slog.New(slog.DiscardHandler)}
+	for _, name := range []string{unknown, gpt} {
+		if err := store.Edit(map[string]any{"defaultModel": name}, nil); err != nil {
+			t.Fatal(err)
+		}
+		if menu := provider.New(opts).Choices(); !slices.Contains(menu, unknown) {
+			t.Errorf("with %s as the default, the menu has %q", name, menu)
+		}
+	}
+	clock.Advance(31 * 24 * time.Hour)
+	if menu := provider.New(opts).Choices(); slices.Contains(menu, unknown) {
+		t.Errorf("a month later, the menu has %q", menu)
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/jonboulle/clockwork"
 
@@ -18,6 +19,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/wire"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 // widestWindow is the most context that is filled unless the settings ask for more.
@@ -29,7 +31,7 @@ type Options struct {
 	DB       *db.DB
 	Clock    clockwork.Clock
 	Log      *slog.Logger
-	Notify   func(ctx context.Context, text string) // optional; see llm.ChainOptions
+	Notify   func(ctx context.Context, notice fault.Notice) // optional; see llm.ChainOptions
 }
 
 // Models is an llm.Completer over every model that the settings connect.
@@ -38,19 +40,25 @@ type Models struct {
 	Spend    *budget.Meter
 	settings func() *config.Settings
 	http     *http.Client
+	db       *db.DB
+	clock    clockwork.Clock
 }
 
 // New returns the process's Models.
 func New(opts Options) *Models {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.MaxIdleConnsPerHost = 64
-	m := &Models{settings: opts.Settings, http: &http.Client{
+	// After an outage a kept connection may be dead without a sign, and every retry would use it.
+	transport.HTTP2 = &http.HTTP2Config{SendPingTimeout: 30 * time.Second}
+	m := &Models{settings: opts.Settings, db: opts.DB, clock: opts.Clock, http: &http.Client{
 		Transport: wire.Forgetful{Transport: transport},
 		// A redirect would carry the key to another address.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}}
 	m.Spend = budget.New(opts.DB, m.limits, opts.Clock, opts.Log)
-	m.Chain = llm.NewChain(llm.ChainOptions{Resolve: m.resolve, Meter: m.Spend, Clock: opts.Clock, Log: opts.Log, Notify: opts.Notify})
+	m.Chain = llm.NewChain(llm.ChainOptions{
+		Resolve: m.resolve, Local: m.Local, Meter: m.Spend, Clock: opts.Clock, Log: opts.Log, Notify: opts.Notify,
+	})
 	return m
 }
 
@@ -137,29 +145,32 @@ func (m *Models) resolve(name string) (llm.Model, error) {
 
 // build returns a model as it would be with this account.
 func (m *Models) build(service service, id string, account config.Provider) (llm.Model, error) {
-	model, s := describe(service, id), m.settings()
-	model.KeySetting, model.URLSetting = "providers."+service.Name+".apiKey", "providers."+service.Name+".baseUrl"
-	if service.KeyEnv != "" {
-		model.KeySetting = service.KeyEnv + " (or " + model.KeySetting + ")"
-	}
+	model, s := m.known(service, id, account), m.settings()
+	model.KeyEnv = service.KeyEnv
 	endpoint := m.endpoint(service, account)
 	if service.KeyEnv != "" && endpoint.Key == "" {
-		return llm.Model{}, llm.NoModel(model.Name, model.KeySetting)
+		return llm.Model{}, llm.NoModel(model.Name, "providers."+service.Name+".apiKey", service.KeyEnv)
 	}
 	if endpoint.URL == "" {
-		return llm.Model{}, llm.NoModel(model.Name, "its server's address in "+model.URLSetting)
+		return llm.Model{}, llm.NoModel(model.Name, "providers."+service.Name+".baseUrl", "")
 	}
 	model.Key, model.Caching = endpoint.Key, model.Caching && s.Agent.Caching
 	model.Provider, model.Idle = service.protocol(account, endpoint), service.idle(account)
+	return model, nil
+}
+
+// known returns what the catalogue and the settings say of a model, connected or not.
+func (m *Models) known(service service, id string, account config.Provider) llm.Model {
+	model := describe(service, id)
 	model.Window = cmp.Or(account.ContextWindow, model.Window)
-	for name, stated := range s.Models {
+	for name, stated := range m.settings().Models {
 		if fullName(name) == model.Name {
 			correct(&model, stated)
 		}
 	}
 	// Some servers refuse a call unless its longest reply fits beside the prompt.
 	model.MaxOutput = max(min(model.MaxOutput, model.Window/5), 1)
-	return model, nil
+	return model
 }
 
 func (m *Models) endpoint(service service, account config.Provider) wire.Endpoint {
@@ -177,7 +188,7 @@ func correct(model *llm.Model, stated config.Model) {
 		price.Input, price.CacheRead, price.LongPrompt = *stated.InputUSD, *stated.InputUSD, 0
 	}
 	if stated.OutputUSD != nil {
-		price.Output = *stated.OutputUSD
+		price.Output, price.LongPrompt = *stated.OutputUSD, 0
 	}
 	if stated.CacheReadUSD != nil {
 		price.CacheRead = *stated.CacheReadUSD

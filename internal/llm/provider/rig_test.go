@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 const (
@@ -49,7 +50,7 @@ func newRig(t *testing.T, d *db.DB, script llmtest.Script) *rig {
 	}
 	r.Models = provider.New(provider.Options{
 		Settings: func() *config.Settings { return r.settings }, DB: d, Clock: r.clock, Log: slog.New(slog.DiscardHandler),
-		Notify: func(_ context.Context, text string) { r.notices = append(r.notices, text) },
+		Notify: func(_ context.Context, notice fault.Notice) { r.notices = append(r.notices, notice.Error()) },
 	})
 	t.Cleanup(r.Close)
 	return r

@@ -74,7 +74,7 @@ func (s service) protocol(account config.Provider, e wire.Endpoint) llm.Provider
 	chat := openai.Chat{Endpoint: e, Dialect: s.dialect}
 	switch api := s.api(account); {
 	case api == "anthropic":
-		return anthropic.Provider{Endpoint: e}
+		return anthropic.Provider{Endpoint: e, WorkspaceID: strings.TrimSpace(account.WorkspaceID)}
 	case api == "ollama":
 		return ollama.Provider{Endpoint: e}
 	case api == "chat":
@@ -86,8 +86,8 @@ func (s service) protocol(account config.Provider, e wire.Endpoint) llm.Provider
 	}
 }
 
-// idle returns how long the service may be silent. Anthropic sends pings while a
-// model thinks, others send nothing, and a local server may take minutes to load
+// idle returns how long the service may be silent. A hosted model may think or
+// write a long tool call without a word, and a local server may take minutes to load
 // a model and read the prompt.
 func (s service) idle(account config.Provider) time.Duration {
 	switch {
@@ -95,8 +95,6 @@ func (s service) idle(account config.Provider) time.Duration {
 		return time.Duration(min(account.IdleSeconds, 3600)) * time.Second
 	case s.Local:
 		return 10 * time.Minute
-	case s.Name == "anthropic":
-		return 90 * time.Second
 	default:
 		return 5 * time.Minute
 	}

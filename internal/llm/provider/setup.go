@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
@@ -19,7 +20,9 @@ type Connection struct {
 	APIKey   string
 	BaseURL  string
 	Model    string // without the provider
-	Fallback bool   // connect it as a fallback, not as the default model
+	// WorkspaceID goes with an Anthropic key that is not scoped to one workspace.
+	WorkspaceID string
+	Fallback    bool // connect it as a fallback, not as the default model
 }
 
 // Check tries a connection with one small call, and returns a fault that says what to mend.
@@ -28,11 +31,15 @@ func (m *Models) Check(ctx context.Context, c Connection, account llm.Account) e
 	if err := checkAddress(c.BaseURL); err != nil {
 		return err
 	}
-	if strings.ContainsFunc(c.APIKey, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
-		return fault.Invalid("The API key has a space or another character that keys never have. Copy it again.")
+	if strings.ContainsFunc(c.APIKey+c.WorkspaceID, func(r rune) bool { return r <= ' ' || r >= unicode.MaxASCII }) {
+		return fault.Invalid("The API key or workspace ID has a space or another character that they never have. Copy it again.")
 	}
 	given := stored
 	given.APIKey, given.BaseURL = cmp.Or(c.APIKey, stored.APIKey), cmp.Or(c.BaseURL, stored.BaseURL)
+	given.WorkspaceID = cmp.Or(c.WorkspaceID, stored.WorkspaceID)
+	if c.APIKey != "" { // the saved workspace belongs to the old key
+		given.WorkspaceID = cmp.Or(c.WorkspaceID, m.settings().Env(config.WorkspaceEnv))
+	}
 	if service.address(given) != service.address(stored) && c.APIKey == "" && stored.APIKey != "" {
 		return fault.Invalid("A saved key is not sent to a new address. Give the key again with the address.")
 	}

@@ -3,6 +3,7 @@ package provider
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -17,6 +18,7 @@ type Status struct {
 	InputUSD  float64  `json:"input_usd_per_million"`
 	OutputUSD float64  `json:"output_usd_per_million"`
 	Guessed   bool     `json:"price_guessed"`
+	Retires   string   `json:"retires_on,omitempty"` // the day that its provider has announced
 	llm.Health
 }
 
@@ -51,13 +53,27 @@ func (m *Models) Statuses() []Status {
 }
 
 func (m *Models) status(name string) Status {
-	status := Status{Name: name}
+	provider, id, _ := strings.Cut(fullName(name), "/")
+	price := m.known(serviceOf(provider), id, m.settings().Providers[provider]).Price
+	listing, _ := lookUp(provider, id)
+	status := Status{
+		Name: name, InputUSD: price.Input, OutputUSD: price.Output, Guessed: price.Guessed, Retires: listing.Retires,
+	}
 	model, err := m.resolve(name)
 	if err != nil {
-		status.Problem, _ = fault.Message(err)
+		status.Notice = fault.NoticeOf(err)
+		status.Problem = status.Notice.Error()
 		return status
 	}
 	status.Connected, status.Window, status.Health = true, model.Window, m.Health(model)
-	status.InputUSD, status.OutputUSD, status.Guessed = model.Price.Input, model.Price.Output, model.Price.Guessed
 	return status
+}
+
+// SetPrice saves what a model charges, in dollars for a million tokens.
+func SetPrice(editor Editor, name string, input, output float64) error {
+	name = fullName(name)
+	if name == "" {
+		return fault.Invalid("Name the model as provider/model.")
+	}
+	return editor.Edit(map[string]any{"models." + name + ".inputUsd": input, "models." + name + ".outputUsd": output}, nil)
 }

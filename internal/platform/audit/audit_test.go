@@ -31,7 +31,7 @@ func TestLogIsAppendOnlyAndKeepsPrivateDetails(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, d *db.DB) {
 		log := audit.New(d, clockwork.NewFakeClock(), slog.Default())
 		log.Record(t.Context(), audit.Event{Type: audit.ChatTurn, Summary: "salary of a@b.co", Label: access.PrivateTo(2)})
-		for _, change := range []string{`DELETE FROM audit_log`, `UPDATE audit_log SET summary = ''`} {
+		for _, change := range []string{`DELETE FROM audit_log`, `UPDATE audit_log SET actor = ''`, `UPDATE audit_texts SET summary = ''`} {
 			if _, err := d.Exec(t.Context(), change); err == nil {
 				t.Errorf("%s was allowed", change)
 			}
@@ -47,6 +47,37 @@ func TestLogIsAppendOnlyAndKeepsPrivateDetails(t *testing.T) {
 		}
 		if _, _, err := log.List(t.Context(), access.Clearance{Level: access.LevelTeam, PersonID: 2}, audit.Filter{}); !errors.Is(err, fault.ErrForbidden) {
 			t.Errorf("a team member gets %v", err)
+		}
+	})
+}
+
+func TestTextIsErasedOrRestrictedAndTheEventStays(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		ctx, log := t.Context(), audit.New(d, clockwork.NewFakeClock(), slog.Default())
+		log.Record(ctx, audit.Event{Type: audit.ChatTurn, ConversationID: "a", TurnID: "1", Summary: "asked"})
+		log.Record(ctx, audit.Event{Type: audit.ToolInvocation, ConversationID: "a", TurnID: "1", Summary: "called"})
+		log.Record(ctx, audit.Event{Type: audit.ChatTurn, ConversationID: "b", TurnID: "2", Summary: "other"})
+		team := access.Label{Visibility: access.Team}
+		for _, step := range []struct {
+			change func(*db.Tx) error
+			want   string
+		}{
+			{func(tx *db.Tx) error { return log.Relabel(ctx, tx, "a", 1, access.PrivateTo(9)) }, "other Private asked "},
+			{func(tx *db.Tx) error { return log.Relabel(ctx, tx, "a", 1, team) }, "other called asked "},
+			{func(tx *db.Tx) error { return log.EraseInputs(ctx, tx, "a", 1, 2) }, "other Withheld asked "},
+			{func(tx *db.Tx) error { return log.Erase(ctx, tx, "a") }, "other Withheld Withheld "},
+		} {
+			if err := d.Write(ctx, step.change); err != nil {
+				t.Fatal(err)
+			}
+			events, _, err := log.List(ctx, access.Clearance{Level: access.LevelLeadership}, audit.Filter{Limit: 10})
+			got := ""
+			for _, e := range events {
+				got += e.Summary + " "
+			}
+			if err != nil || got != step.want {
+				t.Errorf("the log reads %q, %v; want %q", got, err, step.want)
+			}
 		}
 	})
 }

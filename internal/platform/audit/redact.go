@@ -3,22 +3,19 @@ package audit
 import (
 	"regexp"
 	"strings"
-	"sync"
 )
 
-var personal = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+)` + // an address
-		`|(\b\d(?:[ -]?\d){12,18}\b)` + // perhaps a card
-		`|(\+\d(?:[ .()-]{0,2}\d){7,14}\b|(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b|\b0\d{1,4}[ /]\d{3,4} ?\d{3,4}\b)`)
-})
+var personal = regexp.MustCompile(`([\pL\d._%+-]+@[\pL\d-]+(?:\.[\pL\d-]+)+)` + // an address
+	`|(\b\d(?:[ -]?\d){12,18}\b)` + // perhaps a card
+	`|(\+\d(?:[ .()-]{0,2}\d){7,14}\b|(?:\(\d{3}\) ?|\b\d{3}[ .-])\d{3}[ .-]\d{4}\b|\b0\d{1,4}[ /]\d{3,4} ?\d{3,4}\b)`)
 
 // Redact replaces email addresses, card numbers and phone numbers. Dates and sums of money stay.
 func Redact(text string) string {
 	if !strings.ContainsAny(text, "@0123456789") {
 		return text
 	}
-	return personal().ReplaceAllStringFunc(text, func(match string) string {
-		switch groups := personal().FindStringSubmatch(match); {
+	return personal.ReplaceAllStringFunc(text, func(match string) string {
+		switch groups := personal.FindStringSubmatch(match); {
 		case groups[1] != "":
 			return "[email]"
 		case groups[2] == "":

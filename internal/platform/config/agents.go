@@ -41,3 +41,10 @@ type Session struct {
 type Memory struct {
 	Extract bool `key:"extract" default:"true" doc:"After each answer, have the fast model note decisions, initiatives, commitments and advice."`
 }
+
+// Knowledge holds the settings of documents and search.
+type Knowledge struct {
+	Embedder string `key:"embedder" default:"builtin" check:"embedder" doc:"What finds passages by meaning: builtin, off, or provider/model."`
+	ModelDir string `key:"modelDir" doc:"A folder with the built-in embedder's files, to use instead of fetching them."`
+	HubURL   string `key:"hubUrl" env:"HF_ENDPOINT" default:"https://huggingface.co" check:"url" doc:"Where the built-in embedder's files are fetched from."`
+}

@@ -43,6 +43,8 @@ func checkText(form, text string) (string, error) {
 		if _, err := time.LoadLocation(text); err != nil {
 			return "", errors.New("must be an IANA time zone such as Europe/Berlin or America/New_York")
 		}
+	case "books":
+		return checkBooks(text)
 	case "clock":
 		return checkClock(text)
 	case "daily", "weekly":

@@ -53,19 +53,16 @@ func (s *Store) Written() (map[string]any, error) {
 	if err != nil {
 		return nil, err
 	}
-	root, err := parseFile(text)
-	if err != nil {
-		return nil, err
-	}
+	members, err := Members([]byte(text))
 	values := map[string]any{}
-	for _, e := range inForce(flatten(root, "")) {
-		if text, _ := scalarText(e.value); IsSecret(e.path) && !e.object && !isReference(text) {
-			values[e.path] = Mask(text)
-		} else if !e.object {
-			values[e.path] = plainValue(e.value)
+	for _, m := range members {
+		if text, _ := scalarText(m.Value); IsSecret(m.Key) && !m.Object && !isReference(text) {
+			values[m.Key] = Mask(text)
+		} else if !m.Object {
+			values[m.Key] = m.Value
 		}
 	}
-	return values, nil
+	return values, err
 }
 
 func isReference(text string) bool {
@@ -129,7 +126,7 @@ func (s *Store) with(text, key string, value any) (string, error) {
 	}
 	if given.value != nil && !given.object && !strings.Contains(literal, "${env:") {
 		if err := assign(reflect.New(p.typ).Elem(), p.tag, given.value); err != nil {
-			return "", fault.Invalid("%s %v.", p, err)
+			return "", fault.Notice{Code: "bad_setting", Cause: fmt.Sprintf("{setting} %v.", err), Setting: p.String()}.Fault(fault.ErrInvalid)
 		}
 	}
 	root, err := parseFile(text)
@@ -218,5 +215,5 @@ func ParseValue(key, typed string) any {
 	if err != nil {
 		return typed
 	}
-	return plainValue(n.value)
+	return n.value
 }

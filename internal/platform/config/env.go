@@ -96,13 +96,39 @@ func (s *Store) SetSecretKey(key, value string) error {
 }
 
 func (s *Store) writeSecret(name, value string) error {
-	old, err := s.read(EnvName)
+	text, err := s.envWith(name, value)
 	if err != nil {
 		return err
 	}
-	want, err := ParseEnv([]byte(old))
+	settings, err := s.read(FileName)
 	if err != nil {
 		return err
+	}
+	if _, err := s.parse([]byte(settings), []byte(text)); err != nil {
+		return err
+	}
+	return WriteFile(s.Path(EnvName), []byte(text))
+}
+
+// SetVariable sets a variable in the .env of a workspace that is not open, whatever the state of its settings.
+func SetVariable(home, name, value string) error {
+	s := &Store{home: home}
+	text, err := s.envWith(name, value)
+	if err != nil {
+		return err
+	}
+	return WriteFile(s.Path(EnvName), []byte(text))
+}
+
+// envWith returns the text of .env with one variable changed.
+func (s *Store) envWith(name, value string) (string, error) {
+	old, err := s.read(EnvName)
+	if err != nil {
+		return "", err
+	}
+	want, err := ParseEnv([]byte(old))
+	if err != nil {
+		return "", err
 	}
 	line := ""
 	if delete(want, name); value != "" {
@@ -120,16 +146,9 @@ func (s *Store) writeSecret(name, value string) error {
 	})
 	text += line
 	if got, err := ParseEnv([]byte(text)); err != nil || got[name] != value || len(got) != len(want) {
-		return fault.Invalid("That value cannot be written for %s. Edit %s by hand.", name, s.Path(EnvName))
+		return "", fault.Invalid("That value cannot be written for %s. Edit %s by hand.", name, s.Path(EnvName))
 	}
-	settings, err := s.read(FileName)
-	if err != nil {
-		return err
-	}
-	if _, err := s.parse([]byte(settings), []byte(text)); err != nil {
-		return err
-	}
-	return WriteFile(s.Path(EnvName), []byte(text))
+	return text, nil
 }
 
 func quoteVariable(value string) string {

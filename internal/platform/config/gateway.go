@@ -1,11 +1,11 @@
 package config
 
 import (
-	"cmp"
 	"net"
 	"net/netip"
 	"slices"
 	"strconv"
+	"strings"
 )
 
 // Gateway holds the settings of the HTTP server.
@@ -45,13 +45,13 @@ type Log struct {
 func (g Gateway) Address() string { return net.JoinHostPort(g.Host, strconv.Itoa(g.Port)) }
 
 // Loopback reports whether only this machine can connect.
-func (g Gateway) Loopback() bool {
-	ip, err := netip.ParseAddr(g.Host)
-	return g.Host == "localhost" || err == nil && ip.IsLoopback()
-}
+func (g Gateway) Loopback() bool { return IsLoopback(g.Host) }
 
-// URL returns the base of links to Cabinet, without a final slash.
-func (g Gateway) URL() string { return cmp.Or(g.PublicURL, LocalURL(g.Address())) }
+// IsLoopback reports whether a host name or an address is this machine's own.
+func IsLoopback(host string) bool {
+	ip, _ := netip.ParseAddr(host) // the zero address is no loopback
+	return ip.IsLoopback() || strings.EqualFold(host, "localhost")
+}
 
 // OwnerTokens returns every token that signs the owner in.
 func (g Gateway) OwnerTokens() []string {

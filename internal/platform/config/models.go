@@ -2,6 +2,8 @@ package config
 
 import (
 	"cmp"
+	"net/url"
+	"slices"
 	"strings"
 )
 
@@ -10,8 +12,10 @@ import (
 type Provider struct {
 	APIKey        string `key:"apiKey" secret:"true" doc:"The provider's key. Its default is the variable in the table of providers."`
 	BaseURL       string `key:"baseUrl" check:"url" doc:"The provider's address. Any name with a baseUrl is a provider."`
+	WorkspaceID   string `key:"workspaceId" doc:"The Anthropic workspace (wrkspc_…) for a key that is not scoped to one. Its default is ANTHROPIC_WORKSPACE_ID."`
 	API           string `key:"api" enum:"anthropic chat responses ollama" doc:"The protocol, where it is not the provider's usual one."`
 	ContextWindow int    `key:"contextWindow" min:"0" doc:"The context size in tokens of this provider's models, where Cabinet cannot know it."`
+	Local         *bool  `key:"local" doc:"Whether it runs on the company's own machines, and so may be given what is local only. By default only ollama, llamacpp and vllm on loopback are."`
 	IdleSeconds   int    `key:"idleTimeoutSeconds" min:"0" doc:"The longest silence to wait through in a reply. 0 leaves it to Cabinet."`
 }
 
@@ -32,6 +36,9 @@ type Budget struct {
 	MonthlyUSD float64 `key:"monthlyUsd" default:"200" min:"0" doc:"The most to spend in a calendar month."`
 	RunUSD     float64 `key:"runUsd" default:"10" min:"0" doc:"The cost at which a workflow run pauses."`
 }
+
+// WorkspaceEnv is the variable that holds the default of providers.anthropic.workspaceId.
+const WorkspaceEnv = "ANTHROPIC_WORKSPACE_ID"
 
 // A KnownProvider is one that works with no more than a key.
 type KnownProvider struct {
@@ -72,6 +79,9 @@ func (s *Settings) completeProviders() error {
 		p := s.Providers[known.Name]
 		p.APIKey = cmp.Or(p.APIKey, s.env[known.KeyEnv])
 		p.BaseURL = cmp.Or(p.BaseURL, address, known.BaseURL)
+		if known.Name == "anthropic" {
+			p.WorkspaceID = cmp.Or(p.WorkspaceID, s.env[WorkspaceEnv])
+		}
 		s.Providers[known.Name] = p
 	}
 	return nil
@@ -83,4 +93,19 @@ func QualifyModel(name string) string {
 		return name
 	}
 	return "anthropic/" + name
+}
+
+// IsLocal reports whether a provider may be given what is local only.
+func (s *Settings) IsLocal(provider string) bool {
+	p := s.Providers[provider]
+	if p.Local != nil {
+		return *p.Local
+	}
+	address, err := url.Parse(p.BaseURL)
+	return err == nil && IsLoopback(address.Hostname()) && slices.Contains([]string{"ollama", "llamacpp", "vllm"}, provider)
+}
+
+// IsOllama reports whether a provider is an Ollama server, whatever its name.
+func (s *Settings) IsOllama(provider string) bool {
+	return provider == "ollama" || s.Providers[provider].API == "ollama"
 }

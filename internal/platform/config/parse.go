@@ -41,9 +41,24 @@ func flatten(n *node, path string) (all []entry) {
 // inForce drops each entry that a later one replaces.
 func inForce(all []entry) (kept []entry) {
 	for _, e := range all {
-		kept = append(slices.DeleteFunc(kept, func(old entry) bool { return within(old.path, e.path) }), e)
+		merged := merges(e.path)
+		kept = slices.DeleteFunc(kept, func(old entry) bool {
+			return old.path == e.path || !merged && within(old.path, e.path)
+		})
+		kept = append(kept, e)
 	}
 	return kept
+}
+
+// merges reports whether an object under this key adds to what earlier lines set.
+// A collection of names, such as agents, is replaced instead, as in Open Wren.
+// Those under security merge too, because dropping an entry there lifts a limit.
+func merges(key string) bool {
+	p, known := locate(key)
+	if !known {
+		return false
+	}
+	return p.typ.Kind() == reflect.Struct || p.typ.Kind() == reflect.Map && within(key, "security")
 }
 
 // Parse reads the text of a settings file, with the given variables.
@@ -68,6 +83,7 @@ func Parse(data []byte, env map[string]string) (*Settings, error) {
 	if s.Timezone != "" {
 		s.zone, _ = time.LoadLocation(s.Timezone) // checked when it was assigned
 	}
+	s.completeEmail()
 	err = s.completeProviders()
 	s.secrets = secretsIn(reflect.ValueOf(s).Elem(), false)
 	return s, err
@@ -117,7 +133,7 @@ func (s *Settings) apply(e entry, where string) error {
 	p, known := locate(e.path)
 	if e.object && known && p.group() {
 		return change(reflect.ValueOf(s).Elem(), p.steps, func(v reflect.Value) error {
-			if v.Kind() == reflect.Map {
+			if !merges(e.path) {
 				v.SetZero()
 			}
 			return nil
@@ -177,4 +193,24 @@ func (s *Settings) expand(value any) (expanded any, unset []string) {
 		}
 	}
 	return value, nil
+}
+
+// A Member is one key of a settings file, with its value as written. An object has none: its own members follow it.
+type Member struct {
+	Key    string
+	Value  any
+	Object bool
+}
+
+// Members lists what is in force in any file of the settings' syntax, in file order.
+func Members(data []byte) ([]Member, error) {
+	root, err := parseFile(decodeText(data))
+	if err != nil {
+		return nil, err
+	}
+	var members []Member
+	for _, e := range inForce(flatten(root, "")) {
+		members = append(members, Member{e.path, e.value, e.object})
+	}
+	return members, nil
 }

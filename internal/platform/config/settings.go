@@ -25,6 +25,7 @@ type Settings struct {
 	DefaultModel    string              `key:"defaultModel" env:"DEFAULT_MODEL" default:"anthropic/claude-sonnet-5-5" check:"model" doc:"The model of the Executive and most specialists, as provider/model. A name without a provider means anthropic/."`
 	DeepModel       string              `key:"deepModel" env:"DEEP_REASONING_MODEL" default:"anthropic/claude-opus-5-5" check:"model" doc:"The model for strategy, finance, legal and board questions."`
 	FastModel       string              `key:"fastModel" env:"ROUTING_MODEL" default:"anthropic/claude-haiku-5-5" check:"model" doc:"The model for titles, summaries, memory and triage."`
+	LocalModel      string              `key:"localModel" check:"model" doc:"The model for what is local only, where an agent's own models are not local. By default, any local model that another setting names."`
 	DefaultFallback []string            `key:"defaultFallback" check:"model" doc:"Models to try in order when an agent's model fails."`
 	DefaultAgent    string              `key:"defaultAgent" default:"executive" doc:"Who answers when no agent is named."`
 	Timezone        string              `key:"timezone" env:"USER_TIMEZONE" check:"zone" doc:"An IANA zone such as Europe/Berlin. Unset means the system's."`
@@ -49,6 +50,7 @@ type Settings struct {
 	Users           map[string]User     `key:"users" names:"user"`
 	Bindings        map[string]Bots     `key:"bindings" names:"channel,agent" secret:"true" doc:"The token of the bot through which an agent speaks on a channel."`
 	Channels        Channels            `key:"channels"`
+	Sync            map[string]Source   `key:"sync" names:"name"`
 	Scheduler       Scheduler           `key:"scheduler"`
 	Heartbeat       Heartbeat           `key:"heartbeat"`
 	Briefs          Briefs              `key:"briefs"`

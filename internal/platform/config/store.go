@@ -25,6 +25,17 @@ const (
 	EnvName  = ".env"
 )
 
+// RestoreJournal is a file that a workspace holds while a restore is replacing it.
+const RestoreJournal = ".restoring.json"
+
+// CheckRestored returns a fault if the workspace is only partly restored.
+func CheckRestored(home string) error {
+	if _, err := os.Stat(filepath.Join(home, RestoreJournal)); err != nil {
+		return nil
+	}
+	return fault.Conflict("The restore of %s has not finished. Run `cabinet restore FILE` again.", home)
+}
+
 const template = `// Cabinet's settings. An edit applies without a restart.
 // "cabinet config keys" lists every setting. Keep secrets in .env.
 {
@@ -93,6 +104,9 @@ func OpenToEdit(home string, environ []string) (*Store, error) {
 	home, err := filepath.Abs(home)
 	if err != nil {
 		return nil, fmt.Errorf("find the workspace: %w", err)
+	}
+	if err := CheckRestored(home); err != nil {
+		return nil, err
 	}
 	s := &Store{home: home, environ: environ}
 	if err := s.create(); err != nil {

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"unicode"
@@ -19,7 +20,7 @@ type node struct {
 	start, end int
 	object     bool
 	members    []member // of an object
-	value      any      // a string, number, bool, nil, []any or map[string]any
+	value      any      // a string, json.Number, bool, nil, []any or map[string]any
 }
 
 type member struct {
@@ -28,9 +29,6 @@ type member struct {
 	comma int // where the comma after it is, or -1
 	*node
 }
-
-// A number keeps its digits: a chat id does not fit a float.
-type number string
 
 type parser struct {
 	text string
@@ -139,9 +137,9 @@ func (p *parser) scalar() (any, error) {
 	}
 	if n, ok := value.(float64); ok {
 		if strings.Trim(token, "-0123456789") == "" {
-			return number(token), nil
+			return json.Number(token), nil // it keeps its digits: a chat id does not fit a float
 		}
-		return number(fmt.Sprint(n)), nil
+		return json.Number(fmt.Sprint(n)), nil
 	}
 	return value, nil
 }

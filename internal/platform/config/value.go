@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -64,7 +65,7 @@ func assign(v reflect.Value, tag reflect.StructTag, value any) error {
 
 func scalarText(value any) (string, bool) {
 	switch value.(type) {
-	case string, number, bool:
+	case string, json.Number, bool:
 		return fmt.Sprint(value), true
 	}
 	return "", false

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"encoding/json"
 	"reflect"
 	"strings"
 )
@@ -20,7 +19,7 @@ func (s *Settings) get(key string, masked bool) any {
 	}
 	p, ok := locate(key)
 	if !ok {
-		return plainValue(s.unknown[key])
+		return s.unknown[key]
 	}
 	for _, step := range p.steps {
 		if v.Kind() == reflect.Struct {
@@ -59,27 +58,6 @@ func plain(v reflect.Value, secret, masked bool) any {
 		}
 	}
 	return v.Interface()
-}
-
-// plainValue makes a value from the file fit for encoding/json.
-func plainValue(value any) any {
-	switch value := value.(type) {
-	case number:
-		return json.Number(value)
-	case []any:
-		list := make([]any, len(value))
-		for i, item := range value {
-			list[i] = plainValue(item)
-		}
-		return list
-	case map[string]any:
-		object := map[string]any{}
-		for key, item := range value {
-			object[key] = plainValue(item)
-		}
-		return object
-	}
-	return value
 }
 
 // Secrets returns every secret value, for keeping them out of logs.

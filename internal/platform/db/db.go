@@ -15,7 +15,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -30,9 +29,6 @@ type DB struct {
 	path   string // of the SQLite file; empty on PostgreSQL
 	url    string // of the PostgreSQL server; empty on SQLite
 	name   string
-	log    walSyncer
-
-	warming sync.WaitGroup
 }
 
 func newName() string { return "cabinet-" + rand.Text()[:12] }
@@ -55,10 +51,11 @@ func sqlite(path string) (*DB, error) {
 	}
 	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?_pragma=busy_timeout(10000)"
 	// One connection writes, so writers queue in Go and never meet SQLITE_BUSY.
-	writer := pool(sqliteFile(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(NORMAL)"+
-		"&_pragma=foreign_keys(1)&_pragma=secure_delete(FAST)&_pragma=wal_autocheckpoint(4000)"), 1)
+	writer := pool(sqliteFile(dsn+"&_txlock=immediate&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)"+
+		"&_pragma=foreign_keys(1)&_pragma=secure_delete(1)&_pragma=wal_autocheckpoint(4000)"+
+		fmt.Sprintf("&_pragma=max_page_count(%d)", maxPages)), 1)
 	reader := pool(sqliteFile(dsn+"&_pragma=query_only(1)"), 8)
-	return &DB{reader: reader, writer: writer, path: path, name: newName(), log: walSyncer{path: path + "-wal"}}, nil
+	return &DB{reader: reader, writer: writer, path: path, name: newName()}, nil
 }
 
 // OpenPostgres connects to a PostgreSQL database and brings its schema up to date.
@@ -100,8 +97,6 @@ func (d *DB) ready(ctx context.Context) (*DB, error) {
 	if err := d.migrate(ctx, migrationFiles); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}
-	// A connection's first query reads the schema, which can be done while the rest starts.
-	d.warming.Go(func() { _, _ = d.reader.ExecContext(ctx, `SELECT 1 FROM goose_db_version LIMIT 1`) })
 	return d, nil
 }
 
@@ -119,7 +114,6 @@ func (d *DB) Writer() *sql.DB { return d.writer }
 
 // Close closes every connection.
 func (d *DB) Close() error {
-	d.warming.Wait()
 	return errors.Join(d.reader.Close(), d.writer.Close())
 }
 

@@ -46,11 +46,10 @@ func TestClearanceSQLAgreesWithSees(t *testing.T) {
 		for level := range access.LevelLeadership + 1 {
 			for person := range int64(3) {
 				for _, visibility := range []access.Visibility{access.Team, access.Leadership, access.Private} {
-					for owner := range int64(2) {
-						c, label := access.Clearance{Level: level, PersonID: person}, access.Label{Visibility: visibility, OwnerID: owner}
+					for n := range int64(8) {
+						c, label := access.Clearance{Level: level, PersonID: person}, access.Label{Visibility: visibility, OwnerID: n % 2, Level: access.Level(n / 2), Tainted: n%3 == 0}
 						var seen bool
-						err := d.QueryRow(t.Context(), `SELECT `+c.SQL("x")+` FROM (SELECT CAST($1 AS TEXT) AS visibility, CAST($2 AS BIGINT) AS owner_id) x`,
-							visibility, owner).Scan(&seen)
+						err := d.QueryRow(t.Context(), `SELECT `+c.SQL("x")+` FROM (SELECT CAST($1 AS BIGINT) AS label) x`, label).Scan(&seen)
 						if err != nil || seen != c.Sees(label) {
 							t.Errorf("%+v on %+v: SQL gives %v, %v; Sees gives %v", c, label, seen, err, c.Sees(label))
 						}

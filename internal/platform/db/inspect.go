@@ -7,6 +7,8 @@ import (
 	"math"
 	"net/url"
 	"path/filepath"
+
+	"github.com/cabinet/cabinet/internal/platform/disk"
 )
 
 // Attach connects to a database that exists, without migrating it: the PostgreSQL
@@ -15,7 +17,17 @@ func Attach(path, databaseURL string) (*sql.DB, error) {
 	if databaseURL != "" {
 		return sql.Open("pgx", databaseURL)
 	}
-	return sql.Open("sqlite", "file:"+(&url.URL{Path: filepath.ToSlash(path)}).EscapedPath()+"?mode=rw&_pragma=busy_timeout(10000)")
+	dsn := "file:" + (&url.URL{Path: filepath.ToSlash(path)}).EscapedPath() + "?mode=rw&_pragma=busy_timeout(10000)"
+	conns, err := sql.Open("sqlite", dsn)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := conns.Exec(`PRAGMA schema_version`); !disk.Full(err) {
+		return conns, nil
+	}
+	// The first reader makes a side file, for which there is no room. A sole reader needs none.
+	_ = conns.Close()
+	return sql.Open("sqlite", dsn+"&_pragma=locking_mode(EXCLUSIVE)")
 }
 
 // Inspect returns the schema version of the database that Attach would connect

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"path"
 	"path/filepath"
 	"strings"
 	"text/template"
@@ -25,6 +26,9 @@ import (
 //
 //go:embed migrations/*.sql
 var migrationFiles embed.FS
+
+// preparations do what SQL cannot, before the migration of that name and in its transaction.
+var preparations = map[string]func(context.Context, *Tx) error{"023_lineage.sql": buildLineage}
 
 // ErrNewer means that a later release of Cabinet has used the database.
 var ErrNewer = errors.New("the database was written by a newer Cabinet")
@@ -87,6 +91,13 @@ func (d *DB) migrate(ctx context.Context, files fs.FS) error {
 	if err != nil {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
+	if current > 0 && !d.Postgres() {
+		// The free pages may hold rows that an earlier release deleted without overwriting them.
+		if _, err := d.writer.ExecContext(ctx, `VACUUM`); err != nil {
+			return fmt.Errorf("compact the database after migrating it: %w", err)
+		}
+		return d.emptyLog(ctx)
+	}
 	return nil
 }
 
@@ -128,6 +139,11 @@ func (d *DB) migrations(files fs.FS) ([]*goose.Migration, error) {
 			return nil, fmt.Errorf("%s: %w", name, err)
 		}
 		migrations[i] = goose.NewGoMigration(version, &goose.GoFunc{RunTx: func(ctx context.Context, tx *sql.Tx) error {
+			if prepare := preparations[path.Base(name)]; prepare != nil {
+				if err := prepare(ctx, &Tx{tx: tx, db: d}); err != nil {
+					return err
+				}
+			}
 			var script strings.Builder
 			source, err := template.ParseFS(files, name)
 			if err == nil {

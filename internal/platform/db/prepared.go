@@ -50,8 +50,7 @@ type preparingConn struct {
 func (c *preparingConn) prepared(query string) statement {
 	if c.statements[query] == nil && len(c.statements) < maxPrepared {
 		// The driver takes anything after the statement for a script, which it parses anew each time.
-		// SQLite plans again whenever a bare limit is bound, as River's is at each fetch.
-		if stmt, err := c.Prepare(strings.TrimSpace(strings.ReplaceAll(query, "LIMIT ?", "LIMIT 0 + ?"))); err == nil {
+		if stmt, err := c.Prepare(strings.TrimSpace(query)); err == nil {
 			c.statements[query] = stmt.(statement)
 		}
 	}

@@ -3,8 +3,8 @@ package db
 import (
 	"context"
 	"database/sql"
+	"errors"
 	"fmt"
-	"runtime"
 )
 
 // A Tx is an open write transaction. On SQLite it is the only one, so it must
@@ -18,16 +18,6 @@ type Tx struct {
 
 // Write runs fn in a transaction, and returns once the commit is on disk.
 func (d *DB) Write(ctx context.Context, fn func(*Tx) error) error {
-	if err := d.WriteUnsynced(ctx, fn); err != nil || d.Postgres() {
-		return err
-	}
-	return d.log.sync()
-}
-
-// WriteUnsynced is Write without the wait for the disk. The commit survives the
-// death of the process, and the next Write makes it survive a power cut. It is
-// for bookkeeping that nobody is told about.
-func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -53,8 +43,24 @@ func (d *DB) WriteUnsynced(ctx context.Context, fn func(*Tx) error) error {
 	for _, fn := range tx.committed {
 		fn()
 	}
-	runtime.Gosched() // the next writer has just been woken, and would wait for this processor
 	return nil
+}
+
+// Try runs fn and, if it fails, undoes what it did and lets the transaction go on.
+func (t *Tx) Try(ctx context.Context, fn func() error) error {
+	closing, committed := t.closing, t.committed
+	if _, err := t.Exec(ctx, `SAVEPOINT try`); err != nil {
+		return err
+	}
+	failure := fn()
+	if failure != nil {
+		t.closing, t.committed = closing, committed
+		if _, err := t.Exec(ctx, `ROLLBACK TO SAVEPOINT try`); err != nil {
+			return errors.Join(failure, err)
+		}
+	}
+	_, err := t.Exec(ctx, `RELEASE SAVEPOINT try`)
+	return errors.Join(failure, err)
 }
 
 // Exec runs one statement in a transaction of its own and returns the number of rows changed.

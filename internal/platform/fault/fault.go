@@ -1,11 +1,13 @@
-// Package fault marks the errors that a user is meant to read. Their text gives
-// the cause and the remedy, and every interface shows it as it is. Any other
-// error is internal: it is logged, and the user gets a fixed sentence.
+// Package fault marks the errors that a user is meant to read. Each gives the cause
+// and the remedy, and one that a setting mends is a Notice, which each surface words.
+// Any other error is internal: it is logged, and the user gets a fixed sentence.
 package fault
 
 import (
 	"errors"
 	"fmt"
+
+	"github.com/cabinet/cabinet/internal/platform/disk"
 )
 
 // The kinds of fault, to test with errors.Is. Each maps to one HTTP status.
@@ -63,10 +65,21 @@ func Unavailable(format string, args ...any) error {
 	return fault{ErrUnavailable, fmt.Errorf(format, args...)}
 }
 
+// UnlessGone returns the error, or nil if it says only that something was not found.
+func UnlessGone(err error) error {
+	if errors.Is(err, ErrNotFound) {
+		return nil
+	}
+	return err
+}
+
 // Message returns the text to show a user, and whether err was meant for one.
 func Message(err error) (string, bool) {
 	if f, ok := errors.AsType[fault](err); ok {
 		return f.Error(), true
+	}
+	if disk.Full(err) {
+		return "Cabinet's disk is full, so nothing can be saved. Free some space and try again.", false
 	}
 	return "Something went wrong inside Cabinet. The server's log has the details.", false
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"mime"
 	"net"
 	"net/http"
 	"net/netip"
@@ -30,8 +31,23 @@ type Client struct{ http *http.Client }
 type Page struct {
 	URL         *url.URL // after redirects
 	ContentType string
+	Filename    string // what the server says to save it as, if anything
 	Body        []byte
 	Truncated   bool // the body went on past the limit
+}
+
+// A Refusal is the fault of an answer that is no success.
+type Refusal struct {
+	Host   string
+	Status int
+	Header http.Header
+}
+
+func (r Refusal) Error() string { return r.Unwrap().Error() }
+
+func (r Refusal) Unwrap() error {
+	const refused = "%s answered HTTP %d %s. Check the address, or try another source."
+	return fault.Unavailable(refused, r.Host, r.Status, http.StatusText(r.Status))
 }
 
 // New returns a client that may also reach the private hosts, each "host" or
@@ -63,6 +79,13 @@ func New(allowed func() []string) *Client {
 	}}
 }
 
+// Within returns the client with another limit on the time of a request.
+func (c *Client) Within(limit time.Duration) *Client {
+	patient := *c.http
+	patient.Timeout = limit
+	return &Client{&patient}
+}
+
 // Parse checks that the text is a web address that may be fetched.
 func Parse(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
@@ -86,24 +109,31 @@ func (c *Client) Get(ctx context.Context, address, accept string, limitFor func(
 	header := http.Header{"Accept": {accept}, "User-Agent": {"Mozilla/5.0 (compatible; Cabinet)"}}
 	resp, err := c.http.Do((&http.Request{Method: http.MethodGet, URL: u, Header: header}).WithContext(ctx))
 	if err != nil {
-		return Page{}, explain(u.Host, err)
+		return Page{}, c.explain(u.Host, err)
 	}
 	defer resp.Body.Close()
 	if resp.StatusCode/100 != 2 {
-		return Page{}, fault.Unavailable("%s answered HTTP %d %s. Check the address, or try another source.", u.Host, resp.StatusCode, http.StatusText(resp.StatusCode))
+		return Page{}, Refusal{Host: u.Host, Status: resp.StatusCode, Header: resp.Header}
 	}
 	contentType := resp.Header.Get("Content-Type")
 	limit := limitFor(contentType)
 	body, err := io.ReadAll(io.LimitReader(resp.Body, limit+1))
 	if err != nil {
-		return Page{}, explain(u.Host, err)
+		return Page{}, c.explain(u.Host, err)
 	}
 	size := int64(len(body))
-	return Page{URL: resp.Request.URL, ContentType: contentType, Body: body[:min(size, limit)], Truncated: size > limit}, nil
+	_, disposition, _ := mime.ParseMediaType(resp.Header.Get("Content-Disposition"))
+	return Page{
+		URL:         resp.Request.URL,
+		ContentType: contentType,
+		Filename:    disposition["filename"],
+		Body:        body[:min(size, limit)],
+		Truncated:   size > limit,
+	}, nil
 }
 
 // explain leaves out the error's own text, which can quote what the server sent.
-func explain(host string, err error) error {
+func (c *Client) explain(host string, err error) error {
 	if _, ok := fault.Message(err); ok {
 		return err
 	}
@@ -111,7 +141,7 @@ func explain(host string, err error) error {
 		return fault.Unavailable("The host %s was not found. Check its spelling.", host)
 	}
 	if e, ok := errors.AsType[net.Error](err); ok && e.Timeout() {
-		return fault.Unavailable("%s did not answer within %s. Try later, or try another source.", host, timeout)
+		return fault.Unavailable("%s did not answer within %s. Try later, or try another source.", host, c.http.Timeout)
 	}
 	return fault.Unavailable("The connection to %s failed, or its certificate is not valid. Try later, or try another source.", host)
 }

@@ -1,3 +1,4 @@
+// Package footprint keeps the process within the memory that it is allowed.
 package footprint
 
 import (
@@ -20,6 +21,7 @@ func Fit() {
 		most = min(most, data.Cur)
 	}
 	if most < math.MaxInt64 && debug.SetMemoryLimit(-1) == math.MaxInt64 {
-		debug.SetMemoryLimit(int64(most / 3 * 2)) // the rest is for SQLite and for the helper that reads a PDF
+		// The rest is for SQLite and the helpers, and for freed pages, which a data limit still counts.
+		debug.SetMemoryLimit(int64(most / 2))
 	}
 }

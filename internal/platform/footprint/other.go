@@ -4,5 +4,3 @@ package footprint
 
 // Fit does nothing on a system whose memory limits are not read.
 func Fit() {}
-
-func releaseProgram() {}

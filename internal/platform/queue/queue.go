@@ -26,7 +26,7 @@ type Lane string
 const (
 	Chat       Lane = "chat"       // someone is waiting
 	Work       Lane = "work"       // schedules, workflow steps, tasks
-	Background Lane = "background" // memory and triage, which give way to a rush of chat
+	Background Lane = "background" // memory and triage
 )
 
 // maxAttempts bounds a job's retries, which back off from one second to about an hour.
@@ -47,7 +47,6 @@ type Queue struct {
 	stopped <-chan struct{}
 	running sync.WaitGroup
 	working sync.Map // the ids of the jobs whose handlers are running
-	rush    rush
 }
 
 // New returns a queue that accepts jobs but runs none until Start.
@@ -86,7 +85,6 @@ type Args interface{ Kind() string }
 // A Job is one attempt at some work.
 type Job[T Args] struct {
 	Args T
-	Last bool // an error now will not be retried
 }
 
 // Handle sets the function that works jobs of T's kind. An error means "try again later".
@@ -97,15 +95,7 @@ func Handle[T Args](q *Queue, work func(context.Context, Job[T]) error) {
 		}
 		q.working.Store(job.ID, true)
 		defer q.working.Delete(job.ID)
-		switch Lane(job.Queue) {
-		case Chat:
-			q.rush.mark()
-			defer q.rush.mark()
-		case Background:
-			q.rush.await(ctx)
-		default:
-		}
-		err := work(ctx, Job[T]{Args: job.Args, Last: job.Attempt >= job.MaxAttempts})
+		err := work(ctx, Job[T]{Args: job.Args})
 		if err != nil && q.Stopping() {
 			return river.JobSnooze(0) // not a failure: it goes on at the next start
 		}
@@ -169,6 +159,26 @@ func (q *Queue) Stop(ctx context.Context) error {
 		_, err = q.db.Exec(ctx, `DELETE FROM replicas WHERE id = $1`, q.replica)
 	}
 	return err
+}
+
+// Holds reports whether a job of the kind, with this number among its arguments, is running or waiting to.
+// One that has failed does not count, whether it was given up or will be tried again.
+func (q *Queue) Holds(ctx context.Context, tx *db.Tx, kind, argument string, number int64) (found bool, err error) {
+	err = tx.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM river_job
+		WHERE state IN ('available', 'running', 'scheduled') AND kind = $1
+		AND CAST(args ->> CAST($2 AS TEXT) AS BIGINT) = $3)`, kind, argument, number).Scan(&found)
+	return found, err
+}
+
+// Counts says how many jobs are in each state.
+type Counts struct{ Waiting, Running, Retrying, Failed uint64 }
+
+// Counts counts the jobs of all replicas.
+func (q *Queue) Counts(ctx context.Context) (n Counts, err error) {
+	err = q.db.QueryRow(ctx, `SELECT COUNT(*) FILTER (WHERE state = 'available'), COUNT(*) FILTER (WHERE state = 'running'),
+		COUNT(*) FILTER (WHERE state = 'retryable'), COUNT(*) FILTER (WHERE state = 'discarded')
+		FROM river_job`).Scan(&n.Waiting, &n.Running, &n.Retrying, &n.Failed)
+	return n, err
 }
 
 // Backlog counts the jobs that are waiting or running.

@@ -30,7 +30,7 @@ func (q *Queue) Solo(name string, fn func(ctx context.Context)) {
 // only one, so whatever is marked as running was interrupted.
 func (q *Queue) join(ctx context.Context) error {
 	if !q.db.Postgres() {
-		err := q.db.WriteUnsynced(ctx, func(tx *db.Tx) error {
+		err := q.db.Write(ctx, func(tx *db.Tx) error {
 			_, err := tx.Exec(ctx, `UPDATE river_job SET state = 'available', attempt = attempt - 1 WHERE state = 'running'; DELETE FROM river_leader`)
 			return err
 		})

@@ -18,13 +18,22 @@ const (
 type tender struct {
 	name string
 	fn   func(context.Context) (time.Time, error)
+	// nudge wakes the loop in this process alone. It is nil for a loop that has no need to.
+	nudge chan struct{}
+}
+
+func (t tender) wake() {
+	select {
+	case t.nudge <- struct{}{}:
+	default:
+	}
 }
 
 // Tend calls fn at the start, after each Wake, at the time that fn last returned
 // (the zero time means nothing is due), and at least once a minute. It runs on
 // every replica, so fn claims its rows in a transaction.
 func (q *Queue) Tend(name string, fn func(ctx context.Context) (next time.Time, err error)) {
-	q.tenders = append(q.tenders, tender{name, fn})
+	q.tenders = append(q.tenders, tender{name: name, fn: fn})
 }
 
 // Wake calls the named Tend function again once the transaction commits.
@@ -52,6 +61,7 @@ func (q *Queue) tend(ctx context.Context, t tender, wakes *event.Subscription) {
 		select {
 		case <-timer.Chan():
 		case <-wakes.Events():
+		case <-t.nudge:
 		case <-ctx.Done():
 		}
 		timer.Stop()

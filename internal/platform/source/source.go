@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 // A Kind says where a source came from. The values are public.
@@ -28,6 +29,7 @@ const (
 	Calculation  Kind = "calculation"
 	Query        Kind = "query"
 	Chart        Kind = "chart"
+	Books        Kind = "books" // the company's numbers
 	Web          Kind = "web"
 	External     Kind = "external" // a file, a command's output or an MCP result
 )
@@ -37,17 +39,19 @@ type Source struct {
 	ID   int64
 	Kind Kind
 	// Origin names the stored thing that this is a copy of, such as "document:12".
-	// Deleting or restricting that thing reaches every source with its origin.
-	Origin   string
-	Version  int64 // of the origin, when it has versions
+	// A result that is a copy of nothing belongs to the conversation that it was made in.
+	Origin  string
+	Version int64 // of the origin, when it has versions
+	// From lists what a result was computed from: the document versions that a query read, or the sources of
+	// a calculation's inputs. It is for Record, and is not read back.
+	From     []lineage.Ref
 	Title    string
 	Location string // such as "page 3" or "Plan!B4:F9"
 	URL      string
 	Text     string
 	Data     json.RawMessage // by kind: a calculation's steps, a query's rows, a chart
 	Date     time.Time
-	Tainted  bool // outside content
-	// Label is the origin's. A tool may leave it empty for the conversation's.
+	// Label is the origin's. A tool may leave out the audience, which is then the conversation's.
 	Label      access.Label
 	Superseded bool
 	Deleted    bool
@@ -81,4 +85,22 @@ func (s Source) Prompt() string {
 	}
 	b.WriteString(">\n" + sourceTag.ReplaceAllString(s.Text, "&lt;$1") + "\n</source>")
 	return b.String()
+}
+
+var wrapper = regexp.MustCompile(`(?s)<source id="S(\d+)"[^>]*>\n(.*?)\n</source>`)
+
+// A Shown is a source as Prompt rendered it.
+type Shown struct {
+	ID      int64
+	Text    string
+	Wrapped string // with its tags
+}
+
+// ShownIn finds the sources in a part of a prompt.
+func ShownIn(prompt string) (found []Shown) {
+	for _, match := range wrapper.FindAllStringSubmatch(prompt, -1) {
+		id, _ := ParseRef(match[1])
+		found = append(found, Shown{ID: id, Text: match[2], Wrapped: match[0]})
+	}
+	return found
 }

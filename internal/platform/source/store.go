@@ -12,38 +12,30 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 // A Store keeps sources.
 type Store struct {
-	db        *db.DB
-	listeners []Listener
+	db    *db.DB
+	graph *lineage.Graph
 }
 
-// A Listener learns, inside the same transaction, that the sources of an origin
-// have been deleted or given a new label, so that it can deal with its copies.
-type Listener func(ctx context.Context, tx *db.Tx, origin string, deleted bool) error
+// NewStore returns the store of sources, which from now on follow what they were made from.
+func NewStore(d *db.DB, graph *lineage.Graph) *Store {
+	s := &Store{db: d, graph: graph}
+	graph.Handle(lineage.Source, lineage.Handler{Describe: s.describe, Relabel: relabel, Erase: erase, Correct: s.correct})
+	return s
+}
 
-// NewStore returns the store of sources.
-func NewStore(d *db.DB) *Store { return &Store{db: d} }
-
-// OnChange adds a listener. Call it before the store is used.
-func (s *Store) OnChange(l Listener) { s.listeners = append(s.listeners, l) }
-
-// Record stores the sources and fills in their ids. The same passage of the same
-// origin always gets the same id.
-func (s *Store) Record(ctx context.Context, tx *db.Tx, sources []Source) error {
+// Record stores the sources and fills in their ids. The same passage of the same origin always
+// gets the same id. A new source also gets the given edges, besides those from its Origin and From.
+func (s *Store) Record(ctx context.Context, tx *db.Tx, sources []Source, also ...lineage.Input) error {
 	for i := range sources {
 		src := &sources[i]
-		digest := src.digest()
-		err := tx.QueryRow(ctx, `SELECT id FROM sources WHERE digest = $1`, digest).Scan(&src.ID)
+		err := tx.QueryRow(ctx, `SELECT id FROM sources WHERE digest = $1`, src.digest()).Scan(&src.ID)
 		if errors.Is(err, sql.ErrNoRows) {
-			err = tx.QueryRow(ctx, `
-				INSERT INTO sources (digest, kind, origin, version, title, location, url, body, data, dated_at, tainted, visibility, owner_id)
-				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13)
-				ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING id`,
-				digest, src.Kind, src.Origin, src.Version, src.Title, src.Location, src.URL, src.Text, string(src.Data),
-				src.Date, src.Tainted, src.Label.Visibility, src.Label.OwnerID).Scan(&src.ID)
+			err = s.insert(ctx, tx, src, also)
 		}
 		if err != nil {
 			return fmt.Errorf("record a source: %w", err)
@@ -52,9 +44,28 @@ func (s *Store) Record(ctx context.Context, tx *db.Tx, sources []Source) error {
 	return nil
 }
 
+func (s *Store) insert(ctx context.Context, tx *db.Tx, src *Source, also []lineage.Input) error {
+	err := tx.QueryRow(ctx, `
+		INSERT INTO sources (digest, kind, origin, version, title, location, url, body, data, dated_at, label)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)
+		ON CONFLICT (digest) DO UPDATE SET digest = excluded.digest RETURNING id`,
+		src.digest(), src.Kind, src.Origin, src.Version, src.Title, src.Location, src.URL, src.Text, string(src.Data),
+		src.Date, src.Label).Scan(&src.ID)
+	if err != nil {
+		return err
+	}
+	node := lineage.Node{Ref: lineage.Source.Ref(src.ID), Label: src.Label}
+	label, err := s.graph.Add(ctx, tx, node, slices.Concat(lineage.Used(src.madeFrom()...), also)...)
+	if err != nil || label == src.Label {
+		return err
+	}
+	src.Label = label
+	return relabel(ctx, tx, node.Ref, label)
+}
+
 func (s Source) digest() string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %q %q %q %v %v %q %s",
-		s.Kind, s.Origin, s.Version, s.Title, s.Location, s.URL, s.Label, s.Tainted, s.Data, s.Text))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %d %v %q %q %q %v %q %s",
+		s.Kind, s.Origin, s.Version, s.From, s.Title, s.Location, s.URL, s.Label, s.Data, s.Text))
 	return hex.EncodeToString(sum[:16])
 }
 
@@ -76,7 +87,7 @@ func (s *Store) List(ctx context.Context, c access.Clearance, ids []int64) ([]So
 	for batch := range slices.Chunk(ids, 500) {
 		in, args := db.In(nil, batch)
 		found, err := db.All(ctx, s.db, scan, `
-			SELECT id, kind, origin, version, title, location, url, body, data, dated_at, tainted, superseded, deleted, visibility, owner_id
+			SELECT id, kind, origin, version, title, location, url, body, data, dated_at, superseded, deleted, label
 			FROM sources WHERE id IN `+in+` AND `+c.SQL("sources"), args...)
 		if err != nil {
 			return nil, fmt.Errorf("read sources: %w", err)
@@ -97,7 +108,7 @@ func (s *Store) List(ctx context.Context, c access.Clearance, ids []int64) ([]So
 
 func scan(row db.Row) (s Source, err error) {
 	err = row.Scan(&s.ID, &s.Kind, &s.Origin, &s.Version, &s.Title, &s.Location, &s.URL, &s.Text, db.JSON(&s.Data),
-		db.Time(&s.Date), &s.Tainted, &s.Superseded, &s.Deleted, &s.Label.Visibility, &s.Label.OwnerID)
+		db.Time(&s.Date), &s.Superseded, &s.Deleted, &s.Label)
 	return s, err
 }
 
@@ -107,40 +118,15 @@ func (s *Store) Supersede(ctx context.Context, tx *db.Tx, origin string, version
 	return err
 }
 
-// Relabel gives the origin's sources the origin's new label.
-func (s *Store) Relabel(ctx context.Context, tx *db.Tx, origin string, label access.Label) error {
-	// The digest covers the label, so these rows must not be found by it again.
-	_, err := tx.Exec(ctx, `UPDATE sources SET visibility = $2, owner_id = $3, digest = CAST(id AS TEXT) WHERE origin = $1`,
-		origin, label.Visibility, label.OwnerID)
-	if err != nil {
-		return err
-	}
-	return s.notify(ctx, tx, origin, false)
-}
-
-// Delete blanks the origin's sources. Their ids remain, so that an old citation says what happened.
-func (s *Store) Delete(ctx context.Context, tx *db.Tx, origin string) error {
-	if _, err := tx.Exec(ctx, `UPDATE sources SET deleted = TRUE WHERE origin = $1`, origin); err != nil {
-		return err
-	}
-	return s.blank(ctx, tx, origin)
-}
-
-// blank takes the text from an origin's deleted sources, once the listeners have read it.
-func (s *Store) blank(ctx context.Context, tx *db.Tx, origin string) error {
-	if err := s.notify(ctx, tx, origin, true); err != nil {
-		return err
-	}
-	_, err := tx.Exec(ctx, `UPDATE sources SET title = 'Deleted', location = '', url = '', body = '', data = '', digest = CAST(id AS TEXT)
-		WHERE origin = $1 AND deleted`, origin)
+// Move hands an origin's sources to another, whose versions after the given one they become.
+func (s *Store) Move(ctx context.Context, tx *db.Tx, from, to string, after int64) error {
+	_, err := tx.Exec(ctx, `UPDATE sources SET origin = $2, version = version + $3, `+forgetDigest+` WHERE origin = $1`,
+		from, to, after)
 	return err
 }
 
-func (s *Store) notify(ctx context.Context, tx *db.Tx, origin string, deleted bool) error {
-	for _, listen := range s.listeners {
-		if err := listen(ctx, tx, origin, deleted); err != nil {
-			return err
-		}
-	}
-	return nil
+// OfKind names every source of a kind that has not been deleted, whoever may see it.
+func (s *Store) OfKind(ctx context.Context, kind Kind) ([]lineage.Ref, error) {
+	ids, err := db.All(ctx, s.db, db.Column[int64], `SELECT id FROM sources WHERE kind = $1 AND NOT deleted`, kind)
+	return lineage.Source.Refs(ids), err
 }

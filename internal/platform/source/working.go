@@ -21,8 +21,10 @@ type Step struct {
 	Name    string `json:"name,omitempty"`
 	Formula string `json:"formula"`
 	Value   string `json:"value"` // a number, a date, or a list of them in square brackets
-	// Inputs are the constants typed into this step and into those that it uses.
-	Inputs []string `json:"inputs,omitempty"`
+
+	Inputs []string `json:"inputs,omitempty"` // the numbers and dates typed into it
+	Uses   []int    `json:"uses,omitempty"`   // the earlier steps that it names, counted from 0
+	Named  []Fact   `json:"named,omitempty"`  // the facts of other sources that it names
 }
 
 // Encode returns the working as a source's Data.
@@ -31,8 +33,15 @@ func (w Working) Encode() json.RawMessage {
 	return data
 }
 
-// Working returns the working of a Calculation or a Query, and is empty for other kinds.
+// WithWorking returns a Chart that keeps the query which it was drawn from.
+func (s Source) WithWorking(w Working) Source { return s.with("working", w) }
+
+// Working returns the working of a Calculation, a Query or a Chart, and is empty for other kinds.
 func (s Source) Working() Working {
+	var drawn struct{ Working Working }
+	if s.Kind == Chart && json.Unmarshal(s.Data, &drawn) == nil {
+		return drawn.Working
+	}
 	var w Working
 	if (s.Kind != Calculation && s.Kind != Query) || json.Unmarshal(s.Data, &w) != nil {
 		return Working{}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v4"
 
@@ -95,6 +96,8 @@ func (d *decoder) field(name string, node *yaml.Node, into reflect.Value) (err e
 		*target = items(node)
 	case *map[string]any:
 		*target, err = metrics(node, *target)
+	case *time.Month:
+		*target, err = monthOf(name, words(node))
 	case **float64:
 		*target, err = d.number(name, node)
 	case **int:
@@ -141,7 +144,7 @@ func (d *decoder) number(name string, node *yaml.Node) (*float64, error) {
 	case name == "runway_months":
 		a.Value = Months(a, text)
 	}
-	if sign := strings.TrimSpace(text[:a.Start]); sign == "-" || sign == "(" || sign == "−" {
+	if a.Negative && a.Start <= len("(") || strings.TrimSpace(text[:a.Start]) == "-" {
 		a.Value = -a.Value
 	}
 	return new(math.Round(a.Value*100) / 100), nil
@@ -162,6 +165,19 @@ func Months(a Amount, text string) float64 {
 		return math.Round(a.Value/3) / 10
 	}
 	return a.Value
+}
+
+// monthOf reads "4", "April", "Apr" or "1 April".
+func monthOf(name, text string) (time.Month, error) {
+	for _, layout := range []string{"1", "January", "Jan", "2 January", "2 Jan", "January 2", "Jan 2"} {
+		if date, err := time.Parse(layout, text); err == nil {
+			return date.Month(), nil
+		}
+	}
+	if text == "0" {
+		return 0, nil
+	}
+	return 0, fault.Invalid("%s must be a month, such as April or 4.", name)
 }
 
 // words reads any node as text. "- Ana: CEO" is a mapping to YAML and a phrase to its writer.

@@ -3,7 +3,6 @@ package company
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"slices"
 	"strings"
@@ -77,10 +76,7 @@ const selectDepartments = `SELECT config, headcount, budget_usd, updated_at FROM
 func scanDepartment(row db.Row) (Department, error) {
 	d := Department{Goals: []Goal{}, Members: []int64{}}
 	err := row.Scan(db.JSON(&d.Config), &d.Headcount, &d.BudgetUSD, db.Time(&d.UpdatedAt))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = noDepartment()
-	}
-	return d, err
+	return d, db.IfNoRows(err, noDepartment())
 }
 
 func noDepartment() error { return fault.NotFound("There is no such department.") }
@@ -127,18 +123,16 @@ func (s *Store) Department(ctx context.Context, c access.Clearance, slug string)
 }
 
 // CreateDepartment adds a department and returns its slug.
-func (s *Store) CreateDepartment(ctx context.Context, title, mission string) (slug string, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		slug, err = s.MergeDepartment(ctx, tx, title, func(d *Department) error {
+func (s *Store) CreateDepartment(ctx context.Context, title, mission string) (string, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (string, error) {
+		return s.MergeDepartment(ctx, tx, title, func(d *Department) error {
 			if !d.UpdatedAt.IsZero() {
 				return fault.Conflict("A department with this title exists. Change that one, or choose another title.")
 			}
 			d.Config.Charter.Mission = mission
 			return nil
 		})
-		return err
 	})
-	return slug, err
 }
 
 // MergeDepartment calls edit on the department that has this title or its slug,
@@ -163,16 +157,19 @@ func (s *Store) MergeDepartment(ctx context.Context, tx *db.Tx, title string, ed
 
 // UpdateDepartment changes a department, but not its slug, by calling edit.
 func (s *Store) UpdateDepartment(ctx context.Context, slug string, edit func(*Department) error) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, "departments"); err != nil {
-			return err
-		}
-		d, err := scanDepartment(tx.QueryRow(ctx, selectDepartments+`WHERE slug = $1`, slug))
-		if err != nil {
-			return err
-		}
-		return s.storeDepartment(ctx, tx, d, edit)
-	})
+	return s.db.Write(ctx, func(tx *db.Tx) error { return s.UpdateDepartmentTx(ctx, tx, slug, edit) })
+}
+
+// UpdateDepartmentTx is UpdateDepartment inside a transaction.
+func (s *Store) UpdateDepartmentTx(ctx context.Context, tx *db.Tx, slug string, edit func(*Department) error) error {
+	if err := tx.Lock(ctx, "departments"); err != nil {
+		return err
+	}
+	d, err := scanDepartment(tx.QueryRow(ctx, selectDepartments+`WHERE slug = $1`, slug))
+	if err != nil {
+		return err
+	}
+	return s.storeDepartment(ctx, tx, d, edit)
 }
 
 func (s *Store) storeDepartment(ctx context.Context, tx *db.Tx, d Department, edit func(*Department) error) error {
@@ -184,7 +181,7 @@ func (s *Store) storeDepartment(ctx context.Context, tx *db.Tx, d Department, ed
 	if err := d.tidy(); err != nil {
 		return err
 	}
-	if err := checkPerson(ctx, tx, d.Config.HeadID); err != nil {
+	if err := s.checkPerson(ctx, tx, d.Config.HeadID); err != nil {
 		return err
 	}
 	_, err := tx.Exec(ctx, `INSERT INTO departments (slug, config, headcount, budget_usd, updated_at) VALUES ($1, $2, $3, $4, $5)
@@ -193,12 +190,12 @@ func (s *Store) storeDepartment(ctx context.Context, tx *db.Tx, d Department, ed
 	return err
 }
 
-func checkPerson(ctx context.Context, tx *db.Tx, id *int64) error {
+func (s *Store) checkPerson(ctx context.Context, tx *db.Tx, id *int64) error {
 	if id == nil {
 		return nil
 	}
-	err := tx.QueryRow(ctx, `SELECT id FROM people WHERE id = $1`, *id).Scan(new(int64))
-	if errors.Is(err, sql.ErrNoRows) {
+	_, err := s.roster.GetTx(ctx, tx, *id)
+	if errors.Is(err, fault.ErrNotFound) {
 		return fault.Invalid("The person named is not on the roster. Add them first.")
 	}
 	return err
@@ -226,11 +223,13 @@ func (d *Department) tidy() error {
 	return nil
 }
 
-// DeleteDepartment removes a department and its goals.
+// DeleteDepartment removes a department and its goals, and takes everybody out of it.
 func (s *Store) DeleteDepartment(ctx context.Context, slug string) error {
-	removed, err := s.db.Exec(ctx, `DELETE FROM departments WHERE slug = $1`, slug)
-	if err == nil && removed == 0 {
-		return noDepartment()
-	}
-	return err
+	return s.db.Write(ctx, func(tx *db.Tx) error {
+		if err := s.roster.LeaveDepartment(ctx, tx, slug); err != nil {
+			return err
+		}
+		removed, err := tx.Exec(ctx, `DELETE FROM departments WHERE slug = $1`, slug)
+		return db.IfUnchanged(removed, err, noDepartment())
+	})
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -32,10 +33,13 @@ type Store struct {
 	DefaultZone func() string
 	// Log is told of a profile that cannot be read.
 	Log *slog.Logger
+	// Books, if set, has the figures that replace the profile's own.
+	Books Books
 
 	db     *db.DB
 	clock  clockwork.Clock
 	roster *people.Store
+	graph  *lineage.Graph // nil until Trace
 	path   string
 	zones  sync.Map // name to *time.Location
 
@@ -80,12 +84,8 @@ func (s *Store) read() ([]byte, error) {
 }
 
 // UpdateProfile changes the profile by calling edit, and returns the result.
-func (s *Store) UpdateProfile(ctx context.Context, edit func(*Profile) error) (p Profile, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		p, err = s.UpdateProfileTx(ctx, tx, edit)
-		return err
-	})
-	return p, err
+func (s *Store) UpdateProfile(ctx context.Context, edit func(*Profile) error) (Profile, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (Profile, error) { return s.UpdateProfileTx(ctx, tx, edit) })
 }
 
 // UpdateProfileTx is UpdateProfile inside a transaction. The file is replaced
@@ -102,7 +102,8 @@ func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profi
 	if err != nil {
 		return Profile{}, err
 	}
-	before, err := profileNode(file.profile)
+	earlier := file.profile
+	before, err := profileNode(earlier)
 	if err == nil {
 		err = edit(&file.profile)
 	}
@@ -122,6 +123,9 @@ func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profi
 	}
 	if file.profile.Name == "" {
 		return Profile{}, fault.Invalid("The profile needs the company's name.")
+	}
+	if err := file.profile.CheckChanges(earlier); err != nil {
+		return Profile{}, err
 	}
 	tx.BeforeCommit(func() error {
 		if err := os.MkdirAll(filepath.Dir(s.path), 0o700); err != nil {

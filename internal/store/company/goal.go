@@ -3,8 +3,6 @@ package company
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -36,26 +34,21 @@ type GoalDetails struct {
 	OwnerID    *int64 `json:"owner_person_id"`
 }
 
-const selectGoals = `SELECT id, department_slug, details, created_at, updated_at, visibility FROM goals `
+const selectGoals = `SELECT id, department_slug, details, created_at, updated_at, label FROM goals `
 
 func scanGoal(row db.Row) (Goal, error) {
 	var g Goal
-	err := row.Scan(&g.ID, &g.Department, db.JSON(&g.GoalDetails), db.Time(&g.CreatedAt), db.Time(&g.UpdatedAt), &g.Visibility)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = noGoal()
-	}
-	return g, err
+	var label access.Label
+	err := row.Scan(&g.ID, &g.Department, db.JSON(&g.GoalDetails), db.Time(&g.CreatedAt), db.Time(&g.UpdatedAt), &label)
+	g.Visibility = label.Visibility
+	return g, db.IfNoRows(err, noGoal())
 }
 
 func noGoal() error { return fault.NotFound("This department has no such goal.") }
 
 // AddGoal gives a department a goal.
-func (s *Store) AddGoal(ctx context.Context, g Goal) (added Goal, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		added, err = s.AddGoalTx(ctx, tx, g)
-		return err
-	})
-	return added, err
+func (s *Store) AddGoal(ctx context.Context, g Goal) (Goal, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (Goal, error) { return s.AddGoalTx(ctx, tx, g) })
 }
 
 // AddGoalTx is AddGoal inside a transaction.
@@ -67,42 +60,42 @@ func (s *Store) AddGoalTx(ctx context.Context, tx *db.Tx, g Goal) (Goal, error) 
 		return g, err
 	}
 	g.CreatedAt = g.UpdatedAt
-	err := tx.QueryRow(ctx, `INSERT INTO goals (department_slug, details, created_at, updated_at, visibility, owner_id)
-		VALUES ($1, $2, $3, $3, $4, 0) RETURNING id`, g.Department, db.JSON(g.GoalDetails), g.CreatedAt, string(g.Visibility)).Scan(&g.ID)
+	err := tx.QueryRow(ctx, `INSERT INTO goals (department_slug, details, created_at, updated_at, label)
+		VALUES ($1, $2, $3, $3, $4) RETURNING id`, g.Department, db.JSON(g.GoalDetails), g.CreatedAt, access.Label{Visibility: g.Visibility}).Scan(&g.ID)
 	return g, err
 }
 
-// UpdateGoal changes the details or visibility of a goal that the clearance sees, by calling edit.
-func (s *Store) UpdateGoal(ctx context.Context, c access.Clearance, slug string, id int64, edit func(*Goal) error) (g Goal, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, "departments"); err != nil {
-			return err
-		}
-		if g, err = scanGoal(tx.QueryRow(ctx, selectGoals+`WHERE id = $1 AND department_slug = $2 AND `+c.SQL("goals"), id, slug)); err != nil {
-			return err
-		}
-		edited := g
-		if err := edit(&edited); err != nil {
-			return err
-		}
-		g.GoalDetails, g.Visibility = edited.GoalDetails, edited.Visibility
-		if err := s.tidyGoal(ctx, tx, &g); err != nil {
-			return err
-		}
-		_, err = tx.Exec(ctx, `UPDATE goals SET details = $2, visibility = $3, updated_at = $4 WHERE id = $1`,
-			id, db.JSON(g.GoalDetails), string(g.Visibility), g.UpdatedAt)
-		return err
-	})
+// UpdateGoal changes a goal that the clearance sees, by calling edit.
+func (s *Store) UpdateGoal(ctx context.Context, c access.Clearance, slug string, id int64, edit func(*Goal) error) (Goal, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (Goal, error) { return s.UpdateGoalTx(ctx, tx, c, slug, id, edit) })
+}
+
+// UpdateGoalTx is UpdateGoal inside a transaction.
+func (s *Store) UpdateGoalTx(
+	ctx context.Context, tx *db.Tx, c access.Clearance, slug string, id int64, edit func(*Goal) error,
+) (Goal, error) {
+	if err := tx.Lock(ctx, "departments"); err != nil {
+		return Goal{}, err
+	}
+	g, err := scanGoal(tx.QueryRow(ctx, selectGoals+`WHERE id = $1 AND department_slug = $2 AND `+c.SQL("goals"), id, slug))
+	if err != nil {
+		return g, err
+	}
+	if err := edit(&g); err != nil {
+		return g, err
+	}
+	if err := s.tidyGoal(ctx, tx, &g); err != nil {
+		return g, err
+	}
+	_, err = tx.Exec(ctx, `UPDATE goals SET details = $2, label = $3, updated_at = $4, department_slug = $5 WHERE id = $1`,
+		id, db.JSON(g.GoalDetails), access.Label{Visibility: g.Visibility}, g.UpdatedAt, g.Department)
 	return g, err
 }
 
 // DeleteGoal removes a goal that the clearance sees.
 func (s *Store) DeleteGoal(ctx context.Context, c access.Clearance, slug string, id int64) error {
 	removed, err := s.db.Exec(ctx, `DELETE FROM goals WHERE id = $1 AND department_slug = $2 AND `+c.SQL("goals"), id, slug)
-	if err == nil && removed == 0 {
-		return noGoal()
-	}
-	return err
+	return db.IfUnchanged(removed, err, noGoal())
 }
 
 func (s *Store) tidyGoal(ctx context.Context, tx *db.Tx, g *Goal) error {
@@ -125,5 +118,5 @@ func (s *Store) tidyGoal(ctx context.Context, tx *db.Tx, g *Goal) error {
 	case g.Visibility != access.Team && g.Visibility != access.Leadership:
 		return fault.Invalid("A goal's visibility must be team or leadership.")
 	}
-	return checkPerson(ctx, tx, g.OwnerID)
+	return s.checkPerson(ctx, tx, g.OwnerID)
 }

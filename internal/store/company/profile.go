@@ -3,7 +3,14 @@
 // the workspace's mode and time zone, which are in the database.
 package company
 
-import "github.com/cabinet/cabinet/internal/platform/access"
+import (
+	"cmp"
+	"regexp"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
 
 // A Profile describes the company. Its fields are those of company/profile.yaml
 // and of the API. The also tag lists other names that people give a field.
@@ -27,6 +34,8 @@ type Profile struct {
 	Financials    Financials  `json:"financials"`
 	Vendors       []string    `json:"vendors"`
 	Tickers       []string    `json:"tickers"`
+	// FiscalYearStart is the first month of the company's financial year, or 0 if it was never given.
+	FiscalYearStart time.Month `json:"fiscal_year_start,omitempty" also:"financial_year_start,fiscal_year_start_month" doc:"The first month of the financial year, from 1 to 12."`
 	// FinancialsVisibility is "team" to show revenue and Financials to every colleague.
 	FinancialsVisibility string `json:"financials_visibility,omitempty"`
 }
@@ -67,6 +76,32 @@ type Financials struct {
 	RunwayMonths *float64       `json:"runway_months" also:"runway"`
 	KeyMetrics   map[string]any `json:"key_metrics" also:"metrics"`
 }
+
+// CurrencyCode returns the ISO code of the currency in which the company reports.
+func (p Profile) CurrencyCode() string { return cmp.Or(p.Currency, "USD") }
+
+// FirstFiscalMonth returns the month in which the company's financial year begins.
+func (p Profile) FirstFiscalMonth() time.Month { return cmp.Or(p.FiscalYearStart, time.January) }
+
+// CheckChanges refuses a value that cannot be true, unless the earlier profile had it too:
+// a slip made in the file does not stand in the way of other changes.
+func (p Profile) CheckChanges(earlier Profile) error {
+	turnedNegative := func(now, before *float64) bool { return deref(now) < 0 && deref(now) != deref(before) }
+	year := deref(p.FoundingYear)
+	switch {
+	case turnedNegative(p.ARR, earlier.ARR):
+		return fault.Invalid("The yearly revenue cannot be negative. Give 0 if there is none yet.")
+	case turnedNegative(p.Financials.RunwayMonths, earlier.Financials.RunwayMonths):
+		return fault.Invalid("The runway cannot be negative. Leave it empty if the company earns more than it spends.")
+	case p.FoundingYear != nil && year != deref(earlier.FoundingYear) && (year < 1000 || year > 2100):
+		return fault.Invalid("The founding year must have four digits, such as 2022.")
+	case p.Currency != earlier.Currency && !currencyCodePattern.MatchString(p.CurrencyCode()):
+		return fault.Invalid("The currency must be a code of three letters, such as USD, EUR or GBP.")
+	}
+	return nil
+}
+
+var currencyCodePattern = regexp.MustCompile(`^[A-Z]{3}$`)
 
 // For returns as much of the profile as the clearance covers.
 func (p Profile) For(c access.Clearance) Profile {

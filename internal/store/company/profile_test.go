@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/jonboulle/clockwork"
@@ -67,6 +68,19 @@ const clean = `company:
     runway_months: 18
     key_metrics: {nps: 61}
 `
+
+func TestTheFinancialYearStartsInAMonthHoweverItIsWritten(t *testing.T) {
+	for _, given := range []string{`4`, `"04"`, `"April"`, `"apr"`, `"1 April"`} {
+		var p company.Profile
+		_, err := p.Merge([]byte(`{"fiscal_year_start": ` + given + `}`))
+		if err != nil || p.FirstFiscalMonth() != time.April {
+			t.Errorf("%s gives %v (%v)", given, p.FiscalYearStart, err)
+		}
+	}
+	if _, err := new(company.Profile).Merge([]byte(`{"fiscal_year_start": 13}`)); err == nil {
+		t.Error("a thirteenth month was taken")
+	}
+}
 
 func TestAProfileAsPeopleTypeItReadsLikeACleanOne(t *testing.T) {
 	f := open(t, dbtest.SQLite(t))

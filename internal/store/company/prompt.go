@@ -1,7 +1,6 @@
 package company
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // The most people and goals that a prompt lists.
@@ -22,9 +22,8 @@ func (s *Store) Stage() string {
 	return p.Stage
 }
 
-// Prompt returns the profile as system text for the clearance. The same
-// profile always gives the same text, which keeps the prompt cache warm.
-func (s *Store) Prompt(c access.Clearance) string {
+// Written is Prompt with all that the file says, for checking what is attributed to the profile.
+func (s *Store) Written(c access.Clearance) string {
 	p, _ := s.Profile(c) // as in Stage
 	return block("company_profile", p.Text())
 }
@@ -63,8 +62,12 @@ func (p Profile) Text() string {
 	list("Operating principles", p.Culture.Principles)
 	list("Vendors", p.Vendors)
 	list("Tickers", p.Tickers)
-	number("Annual revenue (ARR)", p.ARR, cmp.Or(p.Currency, "USD"))
-	number("Monthly burn", p.Financials.MonthlyBurn, cmp.Or(p.Currency, "USD"))
+	b.add("Currency", p.Currency)
+	if p.FiscalYearStart != 0 {
+		b.add("Financial year starts in", p.FiscalYearStart.String())
+	}
+	number("Annual revenue (ARR)", p.ARR, p.CurrencyCode())
+	number("Monthly burn", p.Financials.MonthlyBurn, p.CurrencyCode())
 	number("Runway", p.Financials.RunwayMonths, "months")
 	for _, name := range slices.Sorted(maps.Keys(p.Financials.KeyMetrics)) {
 		text, isText := p.Financials.KeyMetrics[name].(string)
@@ -99,23 +102,23 @@ func (s *Store) Organisation(ctx context.Context, c access.Clearance) (string, e
 	if w.Mode == "solo" {
 		b.add("Mode", "solo. The owner has nobody to delegate to, so advise what one person can do.")
 	}
-	b.add("Owner's position", joined(deref(w.RoleTitle), deref(w.RoleKind)))
+	b.add("Owner's position", phrase.Join("; ", deref(w.RoleTitle), deref(w.RoleKind)))
 	b.add("Owner reports to", deref(w.ReportsTo))
 	b.add("Owner's remit", deref(w.Remit))
 	b.add("Owner is measured on", deref(w.MeasuredOn))
 	names := map[int64]string{}
 	for i, p := range staff {
 		if names[p.ID] = p.Name; i < maxListed && p.Name != people.UnnamedOwner {
-			b.add("Person", joined(p.Name, p.Title, string(p.Role), labelled("on leave until ", p.OnLeaveUntil)))
+			b.add("Person", phrase.Join("; ", p.Name, p.Title, string(p.Role), labelled("on leave until ", p.OnLeaveUntil)))
 		}
 	}
 	goals := 0
 	for _, d := range departments {
-		b.add("Department", joined(d.Config.Title, labelled("led by ", names[deref(d.Config.HeadID)]), d.Config.Charter.Mission))
+		b.add("Department", phrase.Join("; ", d.Config.Title, labelled("led by ", names[deref(d.Config.HeadID)]), d.Config.Charter.Mission))
 		for _, g := range d.Goals {
 			if g.Status != "done" && goals < maxListed {
 				goals++
-				b.add("  Goal", joined(g.KeyResult, g.Period, labelled("target ", g.Target), labelled("now ", g.Current), g.Status))
+				b.add("  Goal", phrase.Join("; ", g.KeyResult, g.Period, labelled("target ", g.Target), labelled("now ", g.Current), g.Status))
 			}
 		}
 	}
@@ -128,10 +131,6 @@ func (b *lines) add(label, text string) {
 	if text != "" {
 		b.WriteString(label + ": " + strings.Join(strings.Fields(text), " ") + "\n")
 	}
-}
-
-func joined(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
 }
 
 func labelled(label, text string) string {

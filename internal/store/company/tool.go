@@ -7,12 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
 type correction struct {
-	Changes map[string]any `json:"changes" doc:"Only what changes, of: name industry stage headcount founding_year arr monthly_burn runway_months key_metrics{} mission vision business_model target_customer north_star competitors[] priorities[] values[]. A list replaces the old; null clears."`
+	Changes map[string]any `json:"changes" doc:"Only what changes, of: name industry stage headcount founding_year currency fiscal_year_start arr monthly_burn runway_months key_metrics{} mission vision business_model target_customer north_star competitors[] priorities[] values[]. A list replaces the old; null clears."`
 }
 
 // Tool returns update_company_profile, with which leadership corrects the profile in chat.
@@ -23,8 +24,8 @@ func (s *Store) Tool() tool.Tool {
 			if len(in.Changes) == 0 {
 				return tool.Plan{}, fault.Invalid("Name at least one field in changes.")
 			}
-			// The profile is part of every later prompt, so changing it plants text.
-			plan := tool.Plan{Effect: tool.Plant, Summary: "Update the company profile: " + strings.Join(slices.Sorted(maps.Keys(in.Changes)), ", ")}
+			// The profile is part of every later prompt, so a change to it instructs them.
+			plan := tool.Plan{Effect: tool.Instruct, Summary: "Update the company profile: " + strings.Join(slices.Sorted(maps.Keys(in.Changes)), ", ")}
 			var trial Profile
 			err := in.apply(&trial)
 			if trial.FinancialsVisibility == "team" {
@@ -32,20 +33,27 @@ func (s *Store) Tool() tool.Tool {
 			}
 			return plan, err
 		},
-		func(ctx context.Context, _ tool.Caller, in correction) (tool.Result, error) {
-			var before string
-			p, err := s.UpdateProfile(ctx, func(p *Profile) error {
-				before = p.Text()
-				return in.apply(p)
-			})
-			if err != nil {
-				return tool.Result{}, err
-			}
-			changed := slices.DeleteFunc(strings.Split(p.Text(), "\n"), func(line string) bool {
-				return slices.Contains(strings.Split(before, "\n"), line)
-			})
-			return tool.Result{Text: strings.Join(append([]string{"The profile is saved."}, changed...), "\n")}, nil
-		}).For(tool.Leadership)
+		s.correct).For(tool.Leadership)
+}
+
+func (s *Store) correct(ctx context.Context, c tool.Caller, in correction) (tool.Result, error) {
+	var changed []string
+	err := s.db.Write(ctx, func(tx *db.Tx) error {
+		var before []string
+		p, err := s.UpdateProfileTx(ctx, tx, func(p *Profile) error {
+			before = strings.Split(p.Text(), "\n")
+			return in.apply(p)
+		})
+		if err != nil {
+			return err
+		}
+		changed = slices.DeleteFunc(strings.Split(p.Text(), "\n"), func(line string) bool { return slices.Contains(before, line) })
+		return s.traceLines(ctx, tx, changed, c.From)
+	})
+	if err != nil {
+		return tool.Result{}, err
+	}
+	return tool.Result{Text: strings.Join(append([]string{"The profile is saved."}, changed...), "\n")}, nil
 }
 
 func (in correction) apply(p *Profile) error {

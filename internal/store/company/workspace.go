@@ -1,14 +1,9 @@
 package company
 
 import (
-	"cmp"
 	"context"
-	"database/sql"
-	"errors"
-	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -41,18 +36,12 @@ func (s *Store) Workspace(ctx context.Context) (Workspace, error) { return works
 func workspace(ctx context.Context, q db.Querier) (Workspace, error) {
 	w := Workspace{Mode: "team", Domains: []string{}}
 	err := q.QueryRow(ctx, `SELECT settings FROM workspace`).Scan(db.JSON(&w))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
-	return w, err
+	return w, db.IfNoRows(err, nil)
 }
 
 // UpdateWorkspace changes the settings by calling edit.
 func (s *Store) UpdateWorkspace(ctx context.Context, edit func(*Workspace) error) (w Workspace, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, "workspace"); err != nil {
-			return err
-		}
+	err = s.db.WriteLocked(ctx, "workspace", func(tx *db.Tx) error {
 		if w, err = workspace(ctx, tx); err != nil {
 			return err
 		}
@@ -92,36 +81,4 @@ func (w *Workspace) tidy() error {
 		return fault.Invalid("role_kind must be owner, in_house, independent or other.")
 	}
 	return people.CheckZone(deref(w.Timezone))
-}
-
-// ZoneName returns a zone's IANA name. Go calls the system's "Local".
-func ZoneName(zone *time.Location) string {
-	if zone.String() != "Local" {
-		return zone.String()
-	}
-	link, _ := os.Readlink("/etc/localtime")
-	_, name, _ := strings.Cut(link, "zoneinfo/")
-	return cmp.Or(name, "UTC")
-}
-
-// Zone returns a person's time zone: their own, or else the workspace's, the
-// settings' or the system's. The zero Person gives the workspace's.
-func (s *Store) Zone(ctx context.Context, p people.Person) *time.Location {
-	name := p.Zone
-	if name == "" {
-		w, _ := s.Workspace(ctx) // a failing database is reported by whatever needs it next
-		name = deref(w.Timezone)
-	}
-	if name == "" && s.DefaultZone != nil {
-		name = s.DefaultZone()
-	}
-	if zone, ok := s.zones.Load(name); ok {
-		return zone.(*time.Location)
-	}
-	zone, err := time.LoadLocation(cmp.Or(name, "Local"))
-	if err != nil {
-		return time.Local
-	}
-	s.zones.Store(name, zone)
-	return zone
 }

@@ -19,10 +19,10 @@ type Call struct {
 
 // Calls returns the tool calls of a conversation's turns from first to last, in order, as far as the clearance may see them.
 func (s *Store) Calls(ctx context.Context, c access.Clearance, conversationID string, first, last int64) ([]Call, error) {
-	entries, err := db.All(ctx, s.db, scanEntry, `SELECT entries.id, turn_id, entries.kind, message, sources, level, tainted
-		FROM entries JOIN conversations ON conversations.id = conversation_id
-		WHERE conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND level <= $4 AND entries.kind IN ('reply', 'result', 'ending')
-		AND `+c.SQL("conversations")+` ORDER BY entries.id`, conversationID, first, last, c.Level)
+	entries, err := db.All(ctx, s.db, scanEntry, `SELECT entries.id, turn_id, entries.kind, message, sources, entries.label
+		FROM entries JOIN turns ON turns.id = turn_id
+		WHERE entries.conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND entries.kind IN ('reply', 'result', 'ending')
+		AND `+c.SQL("turns")+` ORDER BY entries.id`, conversationID, first, last)
 	var calls []Call
 	latest := map[string]int{}
 	for _, e := range entries {
@@ -41,8 +41,8 @@ func (s *Store) Calls(ctx context.Context, c access.Clearance, conversationID st
 
 // CountCalls returns how many of a conversation's tool calls have a result that the clearance may see.
 func (s *Store) CountCalls(ctx context.Context, c access.Clearance, conversationID string) (n int, err error) {
-	err = s.db.QueryRow(ctx, `SELECT COUNT(*) FROM entries JOIN conversations ON conversations.id = conversation_id
-		WHERE conversation_id = $1 AND level <= $2 AND entries.kind IN ('result', 'ending') AND `+c.SQL("conversations"),
-		conversationID, c.Level).Scan(&n)
+	err = s.db.QueryRow(ctx, `SELECT COUNT(*) FROM entries JOIN turns ON turns.id = turn_id
+		WHERE entries.conversation_id = $1 AND entries.kind IN ('result', 'ending') AND `+c.SQL("turns"),
+		conversationID).Scan(&n)
 	return n, err
 }

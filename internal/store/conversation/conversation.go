@@ -18,7 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 // A Kind says what a conversation is for.
@@ -44,6 +44,8 @@ type Conversation struct {
 	PersonID  int64
 	RoomLevel access.Level
 	Label     access.Label
+	// From is what a new conversation belongs to, such as a run. It is for Open, and is not read back.
+	From []lineage.Input
 
 	ActiveTurn   int64
 	Fence        int64
@@ -52,7 +54,7 @@ type Conversation struct {
 	ThinkingFrom int64
 	FreshAfter   int64
 	ClearedAfter int64 // the last turn before the latest /new
-	Revocations  int   // how often its prompt has lost a source since the start last moved for that
+	Revocations  int   // how often what its prompt may hold has changed since that was last rebuilt
 	Prefix       string
 	PromptTokens int
 	ProposeOnly  bool
@@ -70,31 +72,30 @@ func Main(personID int64, agent string) Conversation {
 // Origin returns the origin of sources that quote the conversation.
 func Origin(id string) string { return "conversation:" + id }
 
+// Ref names a conversation in the lineage graph.
+func Ref(id string) lineage.Ref { return lineage.Ref{Kind: lineage.Conversation, ID: id} }
+
 // A Store keeps conversations.
 type Store struct {
-	db      *db.DB
-	clock   clockwork.Clock
-	sources *source.Store
+	db    *db.DB
+	clock clockwork.Clock
+	graph *lineage.Graph
 }
 
 // NewStore returns the store of conversations.
-func NewStore(d *db.DB, clock clockwork.Clock, sources *source.Store) *Store {
-	return &Store{db: d, clock: clock, sources: sources}
+func NewStore(d *db.DB, clock clockwork.Clock, graph *lineage.Graph) *Store {
+	return &Store{db: d, clock: clock, graph: graph}
 }
 
-const columns = `id, kind, agent, title, address, parent_id, person_id, room_level, visibility, owner_id, active_turn, fence, start_id,
+const columns = `id, kind, agent, title, address, parent_id, person_id, room_level, label, active_turn, fence, start_id,
 	summary_id, thinking_from, fresh_after, prefix, prompt_tokens, propose_only, message_count, created_at, updated_at, archived_at,
 	cleared_after, revocations`
 
 func scan(row db.Row) (c Conversation, err error) {
-	err = row.Scan(&c.ID, &c.Kind, &c.Agent, &c.Title, &c.Address, &c.ParentID, &c.PersonID, &c.RoomLevel, &c.Label.Visibility,
-		&c.Label.OwnerID, &c.ActiveTurn, &c.Fence, &c.StartID, &c.SummaryID, &c.ThinkingFrom, &c.FreshAfter, &c.Prefix,
+	err = row.Scan(&c.ID, &c.Kind, &c.Agent, &c.Title, &c.Address, &c.ParentID, &c.PersonID, &c.RoomLevel, &c.Label, &c.ActiveTurn, &c.Fence, &c.StartID, &c.SummaryID, &c.ThinkingFrom, &c.FreshAfter, &c.Prefix,
 		&c.PromptTokens, &c.ProposeOnly, &c.MessageCount, db.Time(&c.CreatedAt), db.Time(&c.UpdatedAt), db.Time(&c.ArchivedAt),
 		&c.ClearedAfter, &c.Revocations)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound("There is no such conversation.")
-	}
-	return c, err
+	return c, db.IfNoRows(err, fault.NotFound("There is no such conversation."))
 }
 
 // Open locks and returns the conversation with want's ID, or else the live one
@@ -115,15 +116,24 @@ func (s *Store) Open(ctx context.Context, tx *db.Tx, want Conversation) (Convers
 		return c, err
 	}
 	if want.Label.Visibility == "" {
-		want.Label = defaultLabel(want)
+		want.Label = defaultLabel(want).Join(want.Label)
+	}
+	if want.ParentID != "" {
+		want.From = lineage.Used(Ref(want.ParentID))
+	}
+	if err := s.graph.Retire(ctx, tx, Ref(want.ID)); err != nil { // clients choose ids, and may choose one again
+		return Conversation{}, err
+	}
+	if _, err := s.graph.Add(ctx, tx, lineage.Node{Ref: Ref(want.ID), Label: want.Label}, want.From...); err != nil {
+		return Conversation{}, err
 	}
 	created := cmp.Or(want.CreatedAt, s.clock.Now())
 	return scan(tx.QueryRow(ctx, `
-		INSERT INTO conversations (id, kind, agent, title, address, parent_id, person_id, room_level, visibility, owner_id,
+		INSERT INTO conversations (id, kind, agent, title, address, parent_id, person_id, room_level, label,
 			propose_only, created_at, updated_at, archived_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $12, $13) RETURNING `+columns,
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $11, $12) RETURNING `+columns,
 		want.ID, cmp.Or(want.Kind, Chat), want.Agent, want.Title, want.Address, want.ParentID, want.PersonID, want.RoomLevel,
-		want.Label.Visibility, want.Label.OwnerID, want.ProposeOnly, created, want.ArchivedAt))
+		want.Label, want.ProposeOnly, created, want.ArchivedAt))
 }
 
 func defaultLabel(c Conversation) access.Label {
@@ -155,6 +165,14 @@ func (s *Store) Get(ctx context.Context, c access.Clearance, id string) (Convers
 	return scan(s.db.QueryRow(ctx, `SELECT `+columns+` FROM conversations WHERE id = $1 AND `+c.SQL("conversations"), id))
 }
 
+// Find returns the conversation that Open would, whoever may see it, and creates none.
+func (s *Store) Find(ctx context.Context, q db.Querier, want Conversation) (Conversation, error) {
+	if want.ID != "" {
+		return s.Load(ctx, q, want.ID)
+	}
+	return scan(q.QueryRow(ctx, `SELECT `+columns+` FROM conversations WHERE address = $1 AND address <> '' AND archived_at = 0`, want.Address))
+}
+
 // At returns the live conversation at an address, if the clearance may see it.
 func (s *Store) At(ctx context.Context, c access.Clearance, address string) (Conversation, error) {
 	return scan(s.db.QueryRow(ctx, `SELECT `+columns+` FROM conversations
@@ -171,29 +189,7 @@ func (s *Store) List(ctx context.Context, c access.Clearance, limit, offset int)
 // Rename sets a conversation's title.
 func (s *Store) Rename(ctx context.Context, c access.Clearance, id, title string) error {
 	changed, err := s.db.Exec(ctx, `UPDATE conversations SET title = $2 WHERE id = $1 AND `+c.SQL("conversations"), id, title)
-	if err == nil && changed == 0 {
-		err = fault.NotFound("There is no such conversation.")
-	}
-	return err
-}
-
-// Delete removes a conversation with its consultations. A turn that is running loses its lease.
-func (s *Store) Delete(ctx context.Context, c access.Clearance, id string) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		found, err := s.Lock(ctx, tx, id)
-		switch {
-		case err != nil:
-			return err
-		case !c.Sees(found.Label):
-			return fault.NotFound("There is no such conversation.")
-		case found.PersonID != c.PersonID && c.Level < access.LevelLeadership:
-			return fault.Forbidden("Only leadership may delete a shared conversation.")
-		}
-		if _, err := tx.Exec(ctx, `DELETE FROM conversations WHERE id = $1 OR (parent_id = $1 AND parent_id <> '')`, id); err != nil {
-			return err
-		}
-		return s.sources.Delete(ctx, tx, Origin(id))
-	})
+	return db.IfUnchanged(changed, err, fault.NotFound("There is no such conversation."))
 }
 
 // Reset gives later turns an empty prompt. A conversation with an address is

@@ -62,10 +62,7 @@ type Standing struct{ StopRequested, ProposeOnly bool }
 func (s *Store) Check(ctx context.Context, q db.Querier, l Lease) (now Standing, err error) {
 	err = q.QueryRow(ctx, `SELECT stop_requested, propose_only FROM conversations JOIN turns ON turns.id = active_turn
 		WHERE conversations.id = $1 AND fence = $2 AND active_turn = $3`, l.ConversationID, l.Fence, l.TurnID).Scan(&now.StopRequested, &now.ProposeOnly)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = ErrFenced
-	}
-	return now, err
+	return now, db.IfNoRows(err, ErrFenced)
 }
 
 // Hold is Check for a transaction that is about to write: the lease cannot move until it ends.

@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
@@ -25,6 +26,7 @@ const (
 	ReplyEntry   EntryKind = "reply"   // a model's reply
 	ResultEntry  EntryKind = "result"  // one tool result
 	EndingEntry  EntryKind = "ending"  // a tool result that ends its turn
+	RepairEntry  EntryKind = "repair"  // tells the model what is wrong with its answer
 	NoteEntry    EntryKind = "note"    // tells the model that a turn was cut short
 	SummaryEntry EntryKind = "summary" // stands for the entries before the start
 )
@@ -36,34 +38,24 @@ type Entry struct {
 	Kind    EntryKind
 	Message llm.Message
 	Sources []int64
-	Level   access.Level
-	Tainted bool
+	// Label has the audience of its turn, and the marks of its own content.
+	Label access.Label
 }
 
 // Append adds an entry that holds the given recorded sources, and fills in its id.
 func (s *Store) Append(ctx context.Context, tx *db.Tx, conversationID string, e *Entry, sources []source.Source) error {
-	var origins []string
 	for _, src := range sources {
 		e.Sources = append(e.Sources, src.ID)
-		e.Tainted = e.Tainted || src.Tainted
-		if src.Origin == "" || slices.Contains(origins, src.Origin) {
-			continue
-		}
-		origins = append(origins, src.Origin)
-		_, err := tx.Exec(ctx, `INSERT INTO conversation_origins (origin, conversation_id, first_turn) VALUES ($1, $2, $3) ON CONFLICT DO NOTHING`,
-			src.Origin, conversationID, e.TurnID)
-		if err != nil {
-			return err
-		}
+		e.Label = e.Label.Join(src.Label.Marks())
 	}
 	return tx.QueryRow(ctx, `
-		INSERT INTO entries (conversation_id, turn_id, kind, message, sources, level, tainted) VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
-		conversationID, e.TurnID, e.Kind, db.JSON(e.Message), db.JSON(e.Sources), e.Level, e.Tainted).Scan(&e.ID)
+		INSERT INTO entries (conversation_id, turn_id, kind, message, sources, label) VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`,
+		conversationID, e.TurnID, e.Kind, db.JSON(e.Message), db.JSON(e.Sources), e.Label).Scan(&e.ID)
 }
 
 // Transcript returns what the conversation's next prompt holds: its summary, if it has one, and the entries from its start.
 func (s *Store) Transcript(ctx context.Context, q db.Querier, c Conversation) ([]Entry, error) {
-	const query = `SELECT id, turn_id, kind, message, sources, level, tainted FROM entries WHERE `
+	const query = `SELECT id, turn_id, kind, message, sources, label FROM entries WHERE `
 	entries, err := db.All(ctx, q, scanEntry, query+`conversation_id = $1 AND id >= $2 AND kind <> 'summary' ORDER BY id`, c.ID, c.StartID)
 	if err != nil || c.SummaryID == 0 {
 		return entries, err
@@ -74,7 +66,7 @@ func (s *Store) Transcript(ctx context.Context, q db.Querier, c Conversation) ([
 
 func scanEntry(row db.Row) (e Entry, err error) {
 	var message, sources []byte
-	if err := row.Scan(&e.ID, &e.TurnID, (*string)(&e.Kind), &message, &sources, &e.Level, &e.Tainted); err != nil {
+	if err := row.Scan(&e.ID, &e.TurnID, (*string)(&e.Kind), &message, &sources, &e.Label); err != nil {
 		return e, err
 	}
 	// The standard decoder would take a third of a long conversation's turn.
@@ -123,11 +115,11 @@ func (p Prefix) Digest() string {
 	return hex.EncodeToString(sum.Sum(nil)[:16])
 }
 
-// Begin ties a turn, whose first entry is firstEntry, to its prefix and level.
+// Begin ties a turn, whose first entry is firstEntry, to its prefix and label.
 // Thinking that was bound to another prefix is dropped for good.
 func (s *Store) Begin(ctx context.Context, tx *db.Tx, c *Conversation, t *Turn, p Prefix, firstEntry int64) error {
 	t.Prefix = p.Digest()
-	if _, err := tx.Exec(ctx, `UPDATE turns SET prefix = $2, level = $3 WHERE id = $1`, t.ID, t.Prefix, t.Level); err != nil || c.Prefix == t.Prefix {
+	if _, err := tx.Exec(ctx, `UPDATE turns SET prefix = $2, label = $3 WHERE id = $1`, t.ID, t.Prefix, t.Label); err != nil || c.Prefix == t.Prefix {
 		return err
 	}
 	c.Prefix, c.ThinkingFrom = t.Prefix, firstEntry
@@ -157,4 +149,16 @@ func (s *Store) Said(ctx context.Context, conversationID string, turnID int64) (
 		}
 		return words, err
 	}, `SELECT input, options FROM turns WHERE conversation_id = $1 AND id <= $2 ORDER BY id DESC LIMIT 200`, conversationID, turnID)
+}
+
+// Tail returns the turns at the end of a transcript, through which the lineage
+// graph reaches all that it holds: the last one that had a prompt, and any since.
+func Tail(entries []Entry) (turns []lineage.Ref) {
+	for _, e := range slices.Backward(entries) {
+		turns = append(turns, lineage.Answer.Ref(e.TurnID))
+		if e.Kind == InputEntry {
+			break
+		}
+	}
+	return slices.Compact(turns)
 }

@@ -3,12 +3,13 @@ package document
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 func parseVisibility(c access.Clearance, typed access.Visibility) (access.Visibility, error) {
@@ -47,166 +48,178 @@ func mayRelabel(c access.Clearance, d Document, to access.Visibility) error {
 	return mayManage(c, d)
 }
 
-// Update changes who may see a document, or its domain; an empty value stays as
-// it is. Restricting it restricts its earlier versions too. Sharing it shares only the current one.
-func (s *Store) Update(ctx context.Context, c access.Clearance, id int64, visibility access.Visibility, domain string) (d Document, err error) {
-	if visibility, err = parseVisibility(c, visibility); err != nil {
+// An Edit changes how a document is filed and shared. What it leaves empty stays as it is.
+type Edit struct {
+	Visibility  access.Visibility
+	Domain      string
+	LocalOnly   *bool
+	ShareHidden *bool // whether hidden sheets have the document's audience
+}
+
+// Update applies an edit. Restricting a document restricts its earlier versions too, and sharing
+// it again gives them back the audience that they had. Local only is for all versions.
+func (s *Store) Update(ctx context.Context, c access.Clearance, id int64, edit Edit) (d Document, err error) {
+	if edit.Visibility, err = parseVisibility(c, edit.Visibility); err != nil {
 		return d, err
 	}
-	if domain, err = parseDomain(domain); err != nil {
+	if edit.Domain, err = parseDomain(edit.Domain); err != nil {
 		return d, err
 	}
 	err = s.write(ctx, func(tx *db.Tx) error {
 		if d, err = byID(ctx, tx, c, id); err != nil {
 			return err
 		}
-		if err := cmp.Or(mayManage(c, d), mayRelabel(c, d, cmp.Or(visibility, d.Label.Visibility))); err != nil {
+		if err := cmp.Or(mayManage(c, d), mayRelabel(c, d, cmp.Or(edit.Visibility, d.Label.Visibility))); err != nil {
 			return err
 		}
-		d, err = s.refile(ctx, tx, d, visibility, domain, c.PersonID)
+		d, err = s.refile(ctx, tx, d, edit, c.PersonID)
 		return err
 	})
 	return d, err
 }
 
-func (s *Store) refile(ctx context.Context, tx *db.Tx, d Document, visibility access.Visibility, domain string, by int64) (Document, error) {
-	moved, relabelled := domain != "" && domain != d.Domain, visibility != "" && visibility != d.Label.Visibility
-	if !moved && !relabelled {
-		return d, nil
+func (s *Store) refile(ctx context.Context, tx *db.Tx, d Document, edit Edit, by int64) (Document, error) {
+	if err := findHidden(ctx, tx, &d); err != nil {
+		return d, err
 	}
-	if moved {
-		d.Domain = domain
-		if _, err := tx.Exec(ctx, `UPDATE documents SET domain = $2 WHERE id = $1`, d.ID, domain); err != nil {
-			return d, err
-		}
-		if err := s.index.SetDomain(ctx, tx, d.Origin(), domain); err != nil {
-			return d, err
-		}
-	}
-	if relabelled {
+	was := d
+	d.Domain = cmp.Or(edit.Domain, d.Domain)
+	if edit.Visibility != "" {
 		// Whoever restricts a document becomes its keeper, so that a team member who uploaded it loses it like the rest.
-		if secrecy(visibility) > secrecy(d.Label.Visibility) {
+		if secrecy(edit.Visibility) > secrecy(d.Label.Visibility) {
 			d.Label.OwnerID = by
 		}
-		d.Label.Visibility = visibility
-		if err := s.relabel(ctx, tx, d, d.Label); err != nil {
+		d.Label.Visibility, d.EarlierVisibility = edit.Visibility, ""
+		// A form sends the visibility with any edit, so the same one again is no choice.
+		d.audienceChosen = d.audienceChosen || edit.Visibility != was.Label.Visibility
+	}
+	if edit.LocalOnly != nil {
+		d.Label.LocalOnly = *edit.LocalOnly
+	}
+	if edit.ShareHidden != nil {
+		d.HiddenShared = *edit.ShareHidden
+	}
+	if d.Domain != was.Domain {
+		if err := s.setDomain(ctx, tx, d); err != nil {
 			return d, err
 		}
-		if err := s.restrictHistory(ctx, tx, d); err != nil {
+	}
+	if secrecy(d.Label.Visibility) < secrecy(was.Label.Visibility) {
+		if err := s.detach(ctx, tx, d); err != nil {
 			return d, err
 		}
-		if err := s.index.Relabel(ctx, tx, d.Origin(), d.Label); err != nil {
+		d.Attached = false
+	}
+	if d.HiddenLabel() == was.HiddenLabel() && d.Label == was.Label {
+		if err := saveVersion(ctx, tx, d); err != nil || d.Domain == was.Domain {
 			return d, err
 		}
+	} else if err := s.reshare(ctx, tx, was, &d); err != nil {
+		return d, err
 	}
 	return d, s.notify(ctx, tx, Change{Kind: Relabelled, Document: d})
 }
 
-func (s *Store) relabel(ctx context.Context, tx *db.Tx, version Document, label access.Label) error {
-	_, err := tx.Exec(ctx, `UPDATE document_versions SET visibility = $2, owner_id = $3 WHERE id = $1`, version.versionID, label.Visibility, label.OwnerID)
-	if err != nil {
+func (s *Store) setDomain(ctx context.Context, tx *db.Tx, d Document) error {
+	if _, err := tx.Exec(ctx, `UPDATE documents SET domain = $2 WHERE id = $1`, d.ID, d.Domain); err != nil {
 		return err
 	}
-	return s.sources.RelabelVersion(ctx, tx, version.Origin(), version.Version, label)
+	return s.index.SetDomain(ctx, tx, d.Origin(), d.Domain)
 }
 
-// restrictHistory leaves no earlier version more widely shared than the current one.
-func (s *Store) restrictHistory(ctx context.Context, tx *db.Tx, d Document) error {
+// reshare stores a change to who may have the current version, and carries it to the earlier ones.
+func (s *Store) reshare(ctx context.Context, tx *db.Tx, was Document, d *Document) error {
+	if err := s.saveSharing(ctx, tx, d); err != nil {
+		return err
+	}
+	if was.HiddenShared && !d.HiddenShared {
+		if err := s.takeBackHidden(ctx, tx, *d); err != nil {
+			return err
+		}
+	}
+	return s.relabelEarlier(ctx, tx, was.Label, *d)
+}
+
+// relabelEarlier carries a change of the document's label, which was as given, to its earlier versions.
+func (s *Store) relabelEarlier(ctx context.Context, tx *db.Tx, was access.Label, d Document) error {
 	earlier, err := db.All(ctx, tx, scan, selectVersions+`d.id = $1 AND v.version < $2`, d.ID, d.Version)
+	if err != nil {
+		return err
+	}
 	for _, version := range earlier {
-		if err == nil && secrecy(version.Label.Visibility) < secrecy(d.Label.Visibility) {
-			err = s.relabel(ctx, tx, version, d.Label)
+		before := version.Label
+		if d.Label.Visibility != was.Visibility {
+			version.limitTo(d.Label, secrecy(d.Label.Visibility) > secrecy(was.Visibility))
+		}
+		if d.Label.LocalOnly != was.LocalOnly {
+			version.Label.LocalOnly = d.Label.LocalOnly
+		}
+		if version.Label == before {
+			continue
+		}
+		if err := s.saveSharing(ctx, tx, &version); err != nil {
+			return err
 		}
 	}
+	return nil
+}
+
+// limitTo gives an earlier version its own audience, as far as the document's allows. One that no
+// restriction has narrowed is left alone when the document is shared more widely.
+func (d *Document) limitTo(limit access.Label, restricted bool) {
+	if !restricted && d.unrestricted.Visibility == "" {
+		return
+	}
+	audience := cmp.Or(d.unrestricted, d.Label.Audience())
+	d.unrestricted = access.Label{}
+	if secrecy(audience.Visibility) < secrecy(limit.Visibility) {
+		d.unrestricted, audience = audience, limit.Audience()
+	}
+	d.Label = audience.Join(d.Label.Marks())
+}
+
+// saveSharing stores who may have a version, and has all that was made from it follow.
+func (s *Store) saveSharing(ctx context.Context, tx *db.Tx, d *Document) (err error) {
+	if d.Label, err = s.graph.Relabel(ctx, tx, d.Ref(), d.Label); err != nil {
+		return err
+	}
+	return s.storeLabel(ctx, tx, *d)
+}
+
+func (s *Store) storeLabel(ctx context.Context, tx *db.Tx, d Document) error {
+	if err := saveVersion(ctx, tx, d); err != nil || !d.Current {
+		return err
+	}
+	if err := s.index.Relabel(ctx, tx, d.Origin(), d.Label); err != nil {
+		return err
+	}
+	for _, sheet := range d.HiddenSheets {
+		if err := s.index.RelabelAt(ctx, tx, d.Origin(), placePrefix(sheet), d.HiddenLabel()); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func saveVersion(ctx context.Context, tx *db.Tx, d Document) error {
+	_, err := tx.Exec(ctx, `
+		UPDATE document_versions SET label = $2, unrestricted = $3, audience_chosen = $4, earlier_visibility = $5,
+			hidden_sheets = $6, hidden_shared = $7 WHERE id = $1`,
+		d.VersionID, d.Label, d.unrestricted, d.audienceChosen, d.EarlierVisibility, db.JSON(d.HiddenSheets), d.HiddenShared)
 	return err
 }
 
-// Delete removes a document with all its versions, and blanks the copies that answers cite.
-func (s *Store) Delete(ctx context.Context, c access.Clearance, id int64) error {
-	return s.write(ctx, func(tx *db.Tx) error {
-		d, err := byID(ctx, tx, c, id)
-		if err != nil {
-			return err
-		}
-		if err := mayManage(c, d); err != nil {
-			return err
-		}
-		// Uploading a version of a shared file does not give the right to erase its past.
-		first, err := scan(tx.QueryRow(ctx, selectVersions+`d.id = $1 AND v.version = 1`, id))
-		if err != nil {
-			return err
-		}
-		if err := mayManage(c, first); err != nil {
-			return fault.Forbidden("Only leadership can delete %s, since someone else uploaded it first.", d.Name)
-		}
-		if err := s.sources.Delete(ctx, tx, d.Origin()); err != nil {
-			return err
-		}
-		return s.remove(ctx, tx, d)
-	})
-}
-
-func (s *Store) remove(ctx context.Context, tx *db.Tx, d Document) error {
-	if err := s.index.Remove(ctx, tx, d.Origin()); err != nil {
+// relabel is the graph's handler, for an attachment whose conversation was marked local only.
+func (s *Store) relabel(ctx context.Context, tx *db.Tx, ref lineage.Ref, label access.Label) error {
+	if err := tx.Lock(ctx, "documents"); err != nil {
 		return err
 	}
-	if err := s.notify(ctx, tx, Change{Kind: Deleted, Document: d}); err != nil {
+	d, err := scan(tx.QueryRow(ctx, selectVersions+`d.id = $1 AND v.version = $2`, ref.Number(), ref.Version))
+	if errors.Is(orMissing(err), fault.ErrNotFound) {
+		return nil
+	} else if err != nil {
 		return err
 	}
-	_, err := tx.Exec(ctx, `DELETE FROM documents WHERE id = $1`, d.ID)
-	return err
-}
-
-// Supersede takes up a Receipt's offer: the newer document becomes the next version of the older, under its own name.
-func (s *Store) Supersede(ctx context.Context, c access.Clearance, newerID, olderID int64) (d Document, err error) {
-	if newerID == olderID {
-		return d, fault.Invalid("A document cannot replace itself. Name the earlier one.")
-	}
-	read, err := s.ByID(ctx, c, newerID)
-	if err != nil {
-		return d, err
-	}
-	original, err := s.Original(ctx, c, read)
-	if err != nil {
-		return d, err
-	}
-	err = s.reader.Use(ctx, read.Name, original, func(content *extract.Document) (err error) {
-		content.Sheets = nil
-		d, err = s.supersede(ctx, c, read, olderID, content)
-		return err
-	})
-	return d, err
-}
-
-func (s *Store) supersede(ctx context.Context, c access.Clearance, read Document, olderID int64, content *extract.Document) (d Document, err error) {
-	newerID := read.ID
-	passages, _ := passagesOf(content, read.Passages) // the version has the notice already
-	err = s.write(ctx, func(tx *db.Tx) error {
-		older, err := byID(ctx, tx, c, olderID)
-		if err != nil {
-			return err
-		}
-		if d, err = byID(ctx, tx, c, newerID); err != nil {
-			return err
-		}
-		if d.versionID != read.versionID {
-			return fault.Conflict("%s has just changed. Try again.", d.Name)
-		}
-		if err := cmp.Or(mayManage(c, d), mayRelabel(c, older, d.Label.Visibility)); err != nil {
-			return err
-		}
-		_, err = tx.Exec(ctx, `UPDATE document_versions SET document_id = $2, version = version + $3 WHERE document_id = $1`, d.ID, older.ID, older.Version)
-		if err != nil {
-			return err
-		}
-		if err := s.sources.Move(ctx, tx, d.Origin(), older.Origin(), older.Version); err != nil {
-			return err
-		}
-		if err := s.remove(ctx, tx, d); err != nil {
-			return err
-		}
-		d.ID, d.Version = older.ID, d.Version+older.Version
-		return s.publish(ctx, tx, d, content, passages)
-	})
-	return d, err
+	d.Label = label
+	return s.storeLabel(ctx, tx, d)
 }

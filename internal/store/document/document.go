@@ -5,8 +5,6 @@ package document
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -17,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/search"
@@ -24,28 +23,44 @@ import (
 
 // A Document is one version of a file: the current one, unless it says otherwise.
 type Document struct {
-	ID       int64 // the same for every version
-	Version  int64 // from 1
-	Current  bool
-	Name     string
-	Domain   string
-	Format   string
-	Size     int64
-	Pages    int
-	Paged    bool // the pages are the file's own
-	Reviewed bool // it has tracked changes or comments
-	Passages int
-	Notices  []string
-	Tainted  bool // outside content
-	Label    access.Label
-	Date     time.Time // of the upload
+	ID        int64 // the same for every version
+	Version   int64 // from 1
+	VersionID int64 // stays the same when two documents are joined
+	Current   bool
+	Name      string
+	Domain    string
+	Format    string
+	Size      int64
+	Pages     int
+	Paged     bool // the pages are the file's own
+	Reviewed  bool // it has tracked changes or comments
+	HasTables bool // it is a spreadsheet, or has tables that can be queried like one
+	Passages  int
+	Notices   []string
+	Omissions []string // those of the notices that tell of something left out
+	Label     access.Label
+	Date      time.Time // of the upload
 
-	versionID int64
-	digest    string
+	// Attached says that it came with a message, and goes with its conversation.
+	Attached bool
+	// Gone says that its file is no longer in the source that it was synced from. It is kept, but not searched.
+	Gone bool
+	// HiddenSheets names a workbook's hidden sheets, and HiddenShared says that they have its audience; see HiddenLabel.
+	HiddenSheets []string
+	HiddenShared bool
+	// EarlierVisibility is that of the version before, if this one got a narrower one without anybody choosing it.
+	EarlierVisibility access.Visibility
+
+	audienceChosen bool
+	unrestricted   access.Label // an earlier version's audience before the document was restricted
+	digest         string
 }
 
 // Origin names the document in the index and in sources.
 func (d Document) Origin() string { return fmt.Sprint("document:", d.ID) }
+
+// Ref names this version in the lineage graph.
+func (d Document) Ref() lineage.Ref { return lineage.Document.Ref(d.ID).At(d.Version) }
 
 // A ChangeKind says what happened to a document.
 type ChangeKind int
@@ -53,15 +68,15 @@ type ChangeKind int
 // The kinds of change.
 const (
 	Stored     ChangeKind = iota // it is new, or has a new current version
-	Relabelled                   // its label or domain changed
-	Deleted
+	Relabelled                   // its label, domain or name changed, or its file has gone
+	Removed                      // it was deleted, or became a version of another
 )
 
 // A Change is what a Listener is told.
 type Change struct {
 	Kind     ChangeKind
 	Document Document
-	Content  *extract.Document // for Stored
+	Content  *extract.Document // for Stored: what all who see the document may read, and only its opening pages after Supersede
 }
 
 // A Listener learns of a change inside its transaction. An error undoes the change.
@@ -74,12 +89,17 @@ type Store struct {
 	reader    *extract.Reader
 	index     *search.Index
 	sources   *source.Store
+	graph     *lineage.Graph
 	listeners []Listener
 }
 
 // NewStore returns the store of documents.
-func NewStore(d *db.DB, clock clockwork.Clock, reader *extract.Reader, index *search.Index, sources *source.Store) *Store {
-	return &Store{db: d, clock: clock, reader: reader, index: index, sources: sources}
+func NewStore(
+	d *db.DB, clock clockwork.Clock, reader *extract.Reader, index *search.Index, sources *source.Store, graph *lineage.Graph,
+) *Store {
+	s := &Store{db: d, clock: clock, reader: reader, index: index, sources: sources, graph: graph}
+	graph.Handle(lineage.Document, lineage.Handler{Describe: s.describe, Relabel: s.relabel, Erase: s.erase})
+	return s
 }
 
 // OnChange adds a listener. Call it before the store is used.
@@ -97,14 +117,16 @@ func (s *Store) notify(ctx context.Context, tx *db.Tx, change Change) error {
 const (
 	selectVersions = `
 		SELECT d.id, v.version, v.version = d.version, v.name, d.domain, v.format, v.size, v.pages, v.paged, v.reviewed, v.passages,
-			v.notices, v.tainted, v.visibility, v.owner_id, v.dated_at, v.id, v.digest
+			v.has_tables, v.notices, v.omissions, v.label, v.dated_at, v.id, v.digest,
+			d.attached, d.gone, v.hidden_sheets, v.hidden_shared, v.earlier_visibility, v.audience_chosen, v.unrestricted
 		FROM documents d JOIN document_versions v ON v.document_id = d.id WHERE `
 	selectCurrent = selectVersions + `v.version = d.version AND `
 )
 
 func scan(row db.Row) (d Document, err error) {
 	err = row.Scan(&d.ID, &d.Version, &d.Current, &d.Name, &d.Domain, &d.Format, &d.Size, &d.Pages, &d.Paged, &d.Reviewed, &d.Passages,
-		db.JSON(&d.Notices), &d.Tainted, &d.Label.Visibility, &d.Label.OwnerID, db.Time(&d.Date), &d.versionID, &d.digest)
+		&d.HasTables, db.JSON(&d.Notices), db.JSON(&d.Omissions), &d.Label, db.Time(&d.Date), &d.VersionID, &d.digest,
+		&d.Attached, &d.Gone, db.JSON(&d.HiddenSheets), &d.HiddenShared, &d.EarlierVisibility, &d.audienceChosen, &d.unrestricted)
 	return d, err
 }
 
@@ -115,22 +137,41 @@ func (s *Store) List(ctx context.Context, c access.Clearance) ([]Document, error
 	return all, err
 }
 
-// PartlyRead returns the documents that the clearance may see and of which some pages were not read.
-func (s *Store) PartlyRead(ctx context.Context, c access.Clearance) ([]Document, error) {
-	return db.All(ctx, s.db, scan, selectCurrent+c.SQL("v")+` AND v.notices LIKE '%Not read%' ORDER BY v.id`)
+// OfFormat returns the documents of one format that the clearance may see, by name.
+func (s *Store) OfFormat(ctx context.Context, c access.Clearance, format string) ([]Document, error) {
+	return db.All(ctx, s.db, scan, selectCurrent+`v.format = $1 AND `+c.SQL("v")+` ORDER BY d.name_key, d.id`, format)
 }
 
-// Get returns the document of that name, in any letter case. Of several, it is the reader's own, or else the first stored.
+// PartlyRead returns the documents that the clearance may see and of which some pages were not read.
+func (s *Store) PartlyRead(ctx context.Context, c access.Clearance) ([]Document, error) {
+	return db.All(ctx, s.db, scan, selectCurrent+c.SQL("v")+` AND v.omissions <> 'null' ORDER BY v.id`)
+}
+
+// Get returns the document of that name, in any letter case: the first of Named.
 func (s *Store) Get(ctx context.Context, c access.Clearance, name string) (Document, error) {
 	return named(ctx, s.db, c, name)
 }
 
-func named(ctx context.Context, q db.Querier, c access.Clearance, name string) (Document, error) {
-	d, err := scan(q.QueryRow(ctx, selectCurrent+`d.name_key = $1 AND `+c.SQL("v")+` ORDER BY v.owner_id <> $2, d.id LIMIT 1`, keyOf(name), c.PersonID))
-	if errors.Is(err, sql.ErrNoRows) {
+// Named returns the documents of a name: the reader's own first, then in the order in which they were stored, and attachments last.
+func (s *Store) Named(ctx context.Context, c access.Clearance, name string) ([]Document, error) {
+	return allNamed(ctx, s.db, c, name)
+}
+
+func allNamed(ctx context.Context, q db.Querier, c access.Clearance, name string) ([]Document, error) {
+	all, err := db.All(ctx, q, scan, selectCurrent+`d.name_key = $1 AND `+c.SQL("v")+`
+		ORDER BY d.attached, `+access.OwnerSQL("v")+` <> $2, d.id`, keyOf(name), c.PersonID)
+	if err == nil && len(all) == 0 {
 		err = fault.NotFound("There is no document named %q, or it is not shared with you.", name)
 	}
-	return d, err
+	return all, err
+}
+
+func named(ctx context.Context, q db.Querier, c access.Clearance, name string) (Document, error) {
+	all, err := allNamed(ctx, q, c, name)
+	if err != nil {
+		return Document{}, err
+	}
+	return all[0], nil
 }
 
 // ByID returns the document with that id.
@@ -144,10 +185,7 @@ func byID(ctx context.Context, q db.Querier, c access.Clearance, id int64) (Docu
 }
 
 func orMissing(err error) error {
-	if errors.Is(err, sql.ErrNoRows) {
-		return fault.NotFound("There is no such document or version, or it is not shared with you.")
-	}
-	return err
+	return db.IfNoRows(err, fault.NotFound("There is no such document or version, or it is not shared with you."))
 }
 
 // Versions returns the versions of a document that the clearance may see, newest first.
@@ -161,23 +199,51 @@ func (s *Store) Version(ctx context.Context, c access.Clearance, id, version int
 	return d, orMissing(err)
 }
 
-// Original returns a version's file as it was uploaded.
-func (s *Store) Original(ctx context.Context, c access.Clearance, d Document) (content []byte, err error) {
+// ByVersionID returns the version with that VersionID.
+func (s *Store) ByVersionID(ctx context.Context, c access.Clearance, versionID int64) (Document, error) {
+	d, err := scan(s.db.QueryRow(ctx, selectVersions+`v.id = $1 AND `+c.SQL("v"), versionID))
+	return d, orMissing(err)
+}
+
+// VersionNamed returns a version by its name and number, also to a reader who may not see the current one.
+func (s *Store) VersionNamed(ctx context.Context, c access.Clearance, name string, version int64) (Document, error) {
+	d, err := scan(s.db.QueryRow(ctx, selectVersions+`v.name = $1 AND v.version = $2 AND `+c.SQL("v")+` ORDER BY d.id LIMIT 1`, name, version))
+	return d, orMissing(err)
+}
+
+// Original returns a version's file as it was uploaded, unless it has hidden sheets that the clearance may not see.
+func (s *Store) Original(ctx context.Context, c access.Clearance, d Document) ([]byte, error) {
+	if c.Sees(d.Label) && !c.Sees(d.HiddenLabel()) {
+		return nil, fault.Forbidden("The original of %s holds more than is shared with you. Ask whoever uploaded it.", d.Name)
+	}
+	return s.WithHidden(ctx, c, d)
+}
+
+// WithHidden is Original for a caller that itself keeps hidden sheets from those whom HiddenLabel does not allow.
+func (s *Store) WithHidden(ctx context.Context, c access.Clearance, d Document) (content []byte, err error) {
 	err = s.db.QueryRow(ctx, `
 		SELECT o.content FROM document_originals o JOIN document_versions v ON v.id = o.version_id
-		WHERE v.id = $1 AND `+c.SQL("v"), d.versionID).Scan(&content)
+		WHERE v.id = $1 AND `+c.SQL("v"), d.VersionID).Scan(&content)
 	return content, orMissing(err)
 }
 
 // Parts returns a version's text on the pages from first to last, or, with review, its tracked changes and comments.
 func (s *Store) Parts(ctx context.Context, c access.Clearance, d Document, review bool, first, last int) ([]extract.Part, error) {
-	pages, err := db.All(ctx, s.db, func(row db.Row) (parts []extract.Part, err error) {
-		err = row.Scan(db.JSON(&parts))
-		return parts, err
-	}, `
+	parts, err := partsOf(ctx, s.db, d, review, first, last, c.SQL("v"))
+	return d.partsFor(c, parts), err
+}
+
+// partsOf is Parts with hidden sheets, under a condition on the version v.
+func partsOf(ctx context.Context, q db.Querier, d Document, review bool, first, last int, condition string) ([]extract.Part, error) {
+	pages, err := db.All(ctx, q, scanParts, `
 		SELECT p.parts FROM document_pages p JOIN document_versions v ON v.id = p.version_id
-		WHERE v.id = $1 AND p.review = $2 AND p.page BETWEEN $3 AND $4 AND `+c.SQL("v")+` ORDER BY p.page`, d.versionID, review, first, last)
+		WHERE v.id = $1 AND p.review = $2 AND p.page BETWEEN $3 AND $4 AND `+condition+` ORDER BY p.page`, d.VersionID, review, first, last)
 	return slices.Concat(pages...), err
+}
+
+func scanParts(row db.Row) (parts []extract.Part, err error) {
+	err = row.Scan(db.JSON(&parts))
+	return parts, err
 }
 
 // Text returns a version's whole text.

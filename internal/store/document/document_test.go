@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"strings"
 	"testing"
 
@@ -14,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/extract"
@@ -40,8 +42,9 @@ type fixture struct {
 func each(t *testing.T, test func(t *testing.T, f fixture)) {
 	dbtest.Each(t, func(t *testing.T, d *db.DB) {
 		clock := clockwork.NewFakeClock()
-		f := fixture{t: t, ctx: t.Context(), db: d, index: search.New(d, clock), sources: source.NewStore(d)}
-		f.Store = document.NewStore(d, clock, extract.New(extract.Options{Clock: clock}), f.index, f.sources)
+		graph := lineage.New(d, slog.Default())
+		f := fixture{t: t, ctx: t.Context(), db: d, index: search.New(d, clock), sources: source.NewStore(d, graph)}
+		f.Store = document.NewStore(d, clock, extract.New(extract.Options{}), f.index, f.sources, graph)
 		test(t, f)
 	})
 }
@@ -163,13 +166,15 @@ func TestSharingKeepsHistoryBackAndRestrictingReachesIt(t *testing.T) {
 		d := f.put(owner, "plan.md", "runway 14", "")
 		current := f.cite(d.Document)
 		want(t, fmt.Sprint(f.opens(member, private), f.opens(member, shared), len(must(f.Versions(f.ctx, member, d.ID)))), "false true 2")
-		_, err := f.Update(f.ctx, member, d.ID, access.Leadership, "")
+		_, err := f.Update(f.ctx, member, d.ID, document.Edit{Visibility: access.Leadership})
 		wantFault(t, err, fault.ErrForbidden)
-		_, err = f.Update(f.ctx, leader, d.ID, access.Private, "")
+		_, err = f.Update(f.ctx, leader, d.ID, document.Edit{Visibility: access.Private})
 		wantFault(t, err, fault.ErrForbidden)
-		must(f.Update(f.ctx, leader, d.ID, access.Leadership, ""))
+		must(f.Update(f.ctx, leader, d.ID, document.Edit{Visibility: access.Leadership}))
 		want(t, f.found(member), "")
 		want(t, fmt.Sprint(f.opens(member, shared), f.opens(member, current), f.opens(leader, shared), f.opens(leader, private)), "false false true false")
+		must(f.Update(f.ctx, leader, d.ID, document.Edit{Visibility: access.Team}))
+		want(t, fmt.Sprint(f.opens(member, shared), f.opens(member, current), f.opens(member, private)), "true true false")
 	})
 }
 
@@ -204,7 +209,7 @@ func TestSimilarNameOffersAVersion(t *testing.T) {
 		v7 := f.put(owner, "Model v7.md", "runway 9", "")
 		v8 := f.put(owner, "Model v8.md", "runway 14", "")
 		old, recent := f.cite(v7.Document), f.cite(v8.Document)
-		merged := must(f.Supersede(f.ctx, owner, v8.ID, v8.Similar[0].ID))
+		merged := must(f.Supersede(f.ctx, owner, v8.ID, v8.Similar[0].ID, ""))
 		want(t, fmt.Sprint(merged.ID, merged.Version), fmt.Sprint(v7.ID, 2))
 		want(t, f.found(owner), "runway 14")
 		want(t, fmt.Sprint(must(f.sources.Get(f.ctx, owner, old)).Superseded, must(f.sources.Get(f.ctx, owner, recent)).Superseded), "true false")
@@ -229,8 +234,8 @@ func TestListenersShareTheTransaction(t *testing.T) {
 		_, err := f.Put(f.ctx, owner, document.Upload{Name: "costs.csv", Data: []byte("bad,runway")})
 		wantFault(t, err, refusal)
 		want(t, f.found(owner), "runway | 9")
-		must(f.Update(f.ctx, owner, d.ID, access.Team, ""))
+		must(f.Update(f.ctx, owner, d.ID, document.Edit{Visibility: access.Team}))
 		must(0, f.Delete(f.ctx, owner, d.ID))
-		want(t, fmt.Sprint(heard), fmt.Sprint([]document.ChangeKind{document.Stored, document.Relabelled, document.Deleted}))
+		want(t, fmt.Sprint(heard), fmt.Sprint([]document.ChangeKind{document.Stored, document.Relabelled, document.Removed}))
 	})
 }

@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -48,15 +47,13 @@ func keyOf(name string) string { return strings.ToLower(norm.NFC.String(strings.
 
 func stemOf(name string) string { return strings.TrimSuffix(name, path.Ext(name)) }
 
-var versionMarks = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\b(?:ver|version|rev|revision|draft|copy)|v)[ .-]?\d+(?:\.\d+)*[a-z]?\b|\(\d+\)|\b20\d\d[ .-]?\d\d[ .-]?\d\d\b|` +
-		`\b(?:copy of|copy|final|draft|new|old|latest|updated|revised|signed|clean|redline)\b| \d{1,2}$`)
-})
+var versionMarks = regexp.MustCompile(`(?:\b(?:ver|version|rev|revision|draft|copy)|v)[ .-]?\d+(?:\.\d+)*[a-z]?\b|\(\d+\)|\b20\d\d[ .-]?\d\d[ .-]?\d\d\b|` +
+	`\b(?:copy of|copy|final|draft|new|old|latest|updated|revised|signed|clean|redline)\b| \d{1,2}$`)
 
 // familyOf returns what is left of a name without the marks by which people tell versions apart.
 func familyOf(name string) string {
 	stem := strings.ReplaceAll(stemOf(keyOf(name)), "_", " ")
-	words := strings.FieldsFunc(versionMarks().ReplaceAllString(stem, " "), func(r rune) bool {
+	words := strings.FieldsFunc(versionMarks.ReplaceAllString(stem, " "), func(r rune) bool {
 		return !unicode.IsLetter(r) && !unicode.IsNumber(r)
 	})
 	if len(words) == 0 {

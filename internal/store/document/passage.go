@@ -22,13 +22,13 @@ const (
 
 // roomFor returns how many passages an upload may have.
 func (s *Store) roomFor(ctx context.Context, u Upload, content *extract.Document) (int, error) {
-	if content.Format != "csv" && content.Format != "xlsx" {
+	if !extract.IsSpreadsheet(content.Format) {
 		return math.MaxInt, nil
 	}
 	var used int
 	err := s.db.QueryRow(ctx, `
 		SELECT COALESCE(SUM(v.passages), 0) FROM documents d JOIN document_versions v ON v.document_id = d.id AND v.version = d.version
-		WHERE v.format IN ('csv', 'xlsx') AND v.passages > $1 AND d.name_key <> $2`, leastPassages, keyOf(cmp.Or(u.Replaces, u.Name))).Scan(&used)
+		WHERE v.format IN ('csv', 'xlsx', 'xls', 'xlsb', 'ods', 'ofx') AND v.passages > $1 AND d.name_key <> $2`, leastPassages, keyOf(cmp.Or(u.Replaces, u.Name))).Scan(&used)
 	if err != nil {
 		return 0, fmt.Errorf("count the spreadsheets' passages: %w", err)
 	}
@@ -43,7 +43,7 @@ func passagesOf(content *extract.Document, room int) (passages []search.Item, no
 		more := splitter.Split(search.Item{Kind: search.Documents, Location: part.Location, Text: part.Alone()})
 		if size > maxSearched || len(passages)+len(more) > room {
 			notices = []string{fmt.Sprintf("Search covers only what comes before %s (page %d): its limits are 96 MiB of passages for a file, and 80,000 passages for "+
-				"all large spreadsheets. query_table and read_document reach every row and page. To search the rest, upload it in files of under 1 MB.",
+				"all large spreadsheets. Queries and reading reach every row and page. To search the rest, upload it in files of under 1 MB.",
 				cmp.Or(part.Location, "its last part"), part.Page)}
 			break
 		}

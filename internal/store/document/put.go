@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/search"
 )
@@ -28,6 +29,9 @@ type Upload struct {
 	Replaces   string    // the name of a document, if it differs, of which this is the next version
 	Tainted    bool      // it came from outside the company
 	Date       time.Time // now, if zero
+	// LocalOnly and ShareHidden are as in Edit. Without them, a new version is like the one before.
+	LocalOnly   *bool
+	ShareHidden *bool
 }
 
 // A Receipt says what an upload did.
@@ -63,44 +67,80 @@ func (s *Store) Put(ctx context.Context, c access.Clearance, u Upload) (Receipt,
 }
 
 func (s *Store) put(ctx context.Context, c access.Clearance, u Upload, content *extract.Document) (r Receipt, err error) {
-	content.Sheets = nil // only the text is stored
-	room, err := s.roomFor(ctx, u, content)
+	label := access.Label{Visibility: cmp.Or(u.Visibility, access.Leadership), OwnerID: c.PersonID, Tainted: u.Tainted}
+	label.LocalOnly = u.LocalOnly != nil && *u.LocalOnly
+	prepared, passages, err := s.prepare(ctx, u, label, content)
 	if err != nil {
 		return r, err
 	}
-	passages, notices := passagesOf(content, room)
-	content.Notices = append(content.Notices, notices...)
-	next := Document{
-		Version: 1, Current: true, Name: u.Name, Format: content.Format, Size: int64(len(u.Data)), Pages: content.Pages, Paged: content.Paged,
-		Reviewed: len(content.Review) > 0, Passages: len(passages), Notices: content.Notices, Tainted: u.Tainted || content.Outside,
-		Date: cmp.Or(u.Date, s.clock.Now()).UTC().Truncate(time.Millisecond), digest: digestOf(u.Data, content),
-	}
 	err = s.write(ctx, func(tx *db.Tx) error {
-		earlier, label, err := place(ctx, tx, c, u)
+		earlier, next, err := place(ctx, tx, c, u, prepared)
 		if err != nil {
 			return err
 		}
-		next.Label, next.Domain = label, cmp.Or(u.Domain, earlier.Domain, search.General)
-		if earlier.digest == next.digest && earlier.Name == next.Name && earlier.Tainted == next.Tainted {
+		if !earlier.Gone && earlier.digest == next.digest && earlier.Name == next.Name && earlier.Label.Tainted == next.Label.Tainted {
+			edit := Edit{Visibility: u.Visibility, Domain: u.Domain, LocalOnly: &next.Label.LocalOnly}
+			if mayManage(c, earlier) == nil {
+				edit.ShareHidden = u.ShareHidden
+			}
 			r.Unchanged = true
-			r.Document, err = s.refile(ctx, tx, earlier, u.Visibility, next.Domain, c.PersonID)
+			r.Document, err = s.refile(ctx, tx, earlier, edit, c.PersonID)
 			return err
 		}
-		next.ID, next.Version = earlier.ID, earlier.Version+1
-		if err := insert(ctx, tx, &next, u.Data, content); err != nil {
-			return fmt.Errorf("store a document: %w", err)
+		if err := s.detach(ctx, tx, earlier); err != nil {
+			return err
+		}
+		if err := s.store(ctx, tx, &next, u.Data, content, passages); err != nil {
+			return err
 		}
 		r.Document = next
-		if next.Version == 1 {
-			r.Similar, err = db.All(ctx, tx, scan, selectCurrent+`d.family = $1 AND d.name_key <> $2 AND `+c.SQL("v")+`
-				ORDER BY v.id DESC LIMIT 5`, familyOf(next.Name), keyOf(next.Name))
-			if err != nil {
-				return err
-			}
+		if next.Version > 1 {
+			was := next.Label
+			was.LocalOnly = was.LocalOnly && earlier.Label.LocalOnly // a new mark reaches the earlier versions, and no more
+			return s.relabelEarlier(ctx, tx, was, next)
 		}
-		return s.publish(ctx, tx, next, content, passages)
+		r.Similar, err = db.All(ctx, tx, scan, selectCurrent+`d.family = $1 AND d.name_key <> $2 AND NOT d.attached AND `+c.SQL("v")+`
+			ORDER BY v.id DESC LIMIT 5`, familyOf(next.Name), keyOf(next.Name))
+		return err
 	})
 	return r, err
+}
+
+// prepare returns an upload as the first version of a document, with its passages.
+func (s *Store) prepare(ctx context.Context, u Upload, label access.Label, content *extract.Document) (Document, []search.Item, error) {
+	hidden, hasTables := hiddenSheetsOf(content.Sheets), len(content.Sheets) > 0
+	content.Notices = append(content.Notices, totalNotices(content.Sheets)...)
+	content.Sheets = nil // only the text is stored
+	room, err := s.roomFor(ctx, u, content)
+	if err != nil {
+		return Document{}, nil, err
+	}
+	passages, notices := passagesOf(content, room)
+	content.Notices = append(content.Notices, notices...)
+	label.Tainted = label.Tainted || content.Outside
+	return Document{
+		Version:   1,
+		Current:   true,
+		Name:      u.Name,
+		Domain:    cmp.Or(u.Domain, search.General),
+		Format:    content.Format,
+		Size:      int64(len(u.Data)),
+		Pages:     content.Pages,
+		Paged:     content.Paged,
+		Reviewed:  len(content.Review) > 0,
+		HasTables: hasTables,
+		Passages:  len(passages),
+		Notices:   content.Notices,
+		Omissions: content.Omissions,
+		Label:     label,
+		Date:      cmp.Or(u.Date, s.clock.Now()).UTC().Truncate(time.Millisecond),
+
+		HiddenSheets: hidden,
+		HiddenShared: u.ShareHidden != nil && *u.ShareHidden,
+
+		digest:         digestOf(u.Data, content),
+		audienceChosen: u.Visibility != "",
+	}, passages, nil
 }
 
 // digestOf covers the notices too, so that the same scan is stored again once OCR can read it.
@@ -113,62 +153,92 @@ func digestOf(data []byte, content *extract.Document) string {
 
 // write runs changes one at a time, so that two uploads of one name become two versions.
 func (s *Store) write(ctx context.Context, fn func(*db.Tx) error) error {
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, "documents"); err != nil {
-			return err
-		}
-		return fn(tx)
-	})
+	return s.db.WriteLocked(ctx, "documents", fn)
 }
 
-// place returns the document that an upload continues, or the zero Document, and the upload's label.
-func place(ctx context.Context, tx *db.Tx, c access.Clearance, u Upload) (Document, access.Label, error) {
-	label := access.Label{Visibility: cmp.Or(u.Visibility, access.Leadership), OwnerID: c.PersonID}
-	earlier, err := named(ctx, tx, c, cmp.Or(u.Replaces, u.Name))
-	if errors.Is(err, fault.ErrNotFound) && u.Replaces == "" {
-		return Document{}, label, nil
+// place returns the document that an upload continues, or the zero Document, and the upload as its next version.
+func place(ctx context.Context, tx *db.Tx, c access.Clearance, u Upload, alone Document) (earlier, next Document, err error) {
+	earlier, err = named(ctx, tx, c, cmp.Or(u.Replaces, u.Name))
+	if u.Replaces == "" && (errors.Is(err, fault.ErrNotFound) || earlier.Attached) {
+		return Document{}, alone, nil
 	} else if err != nil {
-		return Document{}, label, err
+		return Document{}, alone, err
 	}
-	// Someone else's choice to share their file does not share a leader's new one.
-	if u.Visibility == "" && (earlier.Label.OwnerID == c.PersonID || c.Level < access.LevelLeadership) {
-		label.Visibility = earlier.Label.Visibility
+	next = alone
+	next.ID, next.Version, next.Domain = earlier.ID, earlier.Version+1, cmp.Or(u.Domain, earlier.Domain)
+	err = follow(ctx, tx, c, &next, earlier, u.Visibility)
+	if errors.Is(err, fault.ErrForbidden) && u.Replaces == "" {
+		alone.Label.LocalOnly = next.Label.LocalOnly
+		return Document{}, alone, nil
+	} else if err != nil {
+		return Document{}, alone, err
 	}
-	if err := mayRelabel(c, earlier, label.Visibility); err != nil {
-		if u.Replaces == "" {
-			err = nil
-		}
-		return Document{}, label, err
+	if u.LocalOnly != nil && mayManage(c, earlier) == nil {
+		next.Label.LocalOnly = *u.LocalOnly
 	}
-	if u.Replaces != "" {
-		if other, err := named(ctx, tx, c, u.Name); err == nil && other.ID != earlier.ID {
-			return Document{}, label, fault.Conflict("%s is already a document of its own. Mark it as the newer version of %s, or delete it first.", other.Name, earlier.Name)
-		}
+	if u.ShareHidden != nil {
+		next.HiddenShared = *u.ShareHidden
 	}
-	return earlier, label, nil
+	if other, err := named(ctx, tx, c, u.Name); err == nil && other.ID != earlier.ID && !other.Attached {
+		const taken = "%s is already a document of its own. Mark it as the newer version of %s, or delete it first."
+		return Document{}, alone, fault.Conflict(taken, other.Name, earlier.Name)
+	}
+	return earlier, next, nil
+}
+
+// store writes a version, makes it the current one, and tells the listeners.
+func (s *Store) store(ctx context.Context, tx *db.Tx, d *Document, original []byte, content *extract.Document, passages []search.Item) error {
+	if err := insert(ctx, tx, d, original, content); err != nil {
+		return fmt.Errorf("store a document: %w", err)
+	}
+	if _, err := s.graph.Add(ctx, tx, lineage.Node{Ref: d.Ref(), Label: d.Label}); err != nil {
+		return err
+	}
+	if err := s.makeCurrent(ctx, tx, *d); err != nil {
+		return err
+	}
+	if err := s.addPassages(ctx, tx, *d, passages); err != nil {
+		return err
+	}
+	return s.announce(ctx, tx, *d, *content)
+}
+
+func (s *Store) addPassages(ctx context.Context, tx *db.Tx, d Document, passages []search.Item) error {
+	for i := range passages {
+		p := &passages[i]
+		p.Origin, p.Version, p.Title, p.Domain, p.Date = d.Origin(), d.Version, d.Name, d.Domain, d.Date
+		p.Label = d.LabelAt(p.Location)
+	}
+	return s.index.Add(ctx, tx, passages)
 }
 
 func insert(ctx context.Context, tx *db.Tx, d *Document, original []byte, content *extract.Document) error {
 	if d.ID == 0 {
-		if err := tx.QueryRow(ctx, `INSERT INTO documents (name_key, family, domain, version) VALUES ('', '', '', 0) RETURNING id`).Scan(&d.ID); err != nil {
+		if err := tx.QueryRow(ctx, `
+			INSERT INTO documents (name_key, family, domain, version, attached) VALUES ('', '', '', 0, $1) RETURNING id`,
+			d.Attached).Scan(&d.ID); err != nil {
 			return err
 		}
 	}
 	err := tx.QueryRow(ctx, `
-		INSERT INTO document_versions (document_id, version, name, format, size, digest, pages, paged, reviewed, passages, notices, tainted, visibility, owner_id, dated_at)
+		INSERT INTO document_versions (document_id, version, name, format, size, digest, pages, paged, reviewed, passages, notices, label, dated_at,
+			has_tables, omissions)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15) RETURNING id`,
-		d.ID, d.Version, d.Name, d.Format, d.Size, d.digest, d.Pages, d.Paged, d.Reviewed, d.Passages, db.JSON(d.Notices), d.Tainted,
-		d.Label.Visibility, d.Label.OwnerID, d.Date).Scan(&d.versionID)
+		d.ID, d.Version, d.Name, d.Format, d.Size, d.digest, d.Pages, d.Paged, d.Reviewed, d.Passages, db.JSON(d.Notices),
+		d.Label, d.Date, d.HasTables, db.JSON(d.Omissions)).Scan(&d.VersionID)
 	if err != nil {
 		return err
 	}
-	if _, err := tx.Exec(ctx, `INSERT INTO document_originals (version_id, content) VALUES ($1, $2)`, d.versionID, original); err != nil {
+	if err := saveVersion(ctx, tx, *d); err != nil {
+		return err
+	}
+	if _, err := tx.Exec(ctx, `INSERT INTO document_originals (version_id, content) VALUES ($1, $2)`, d.VersionID, original); err != nil {
 		return err
 	}
 	for review, parts := range map[bool][]extract.Part{false: content.Parts, true: content.Review} {
 		for _, page := range byPage(parts) {
 			_, err := tx.Exec(ctx, `INSERT INTO document_pages (version_id, review, page, parts) VALUES ($1, $2, $3, $4)`,
-				d.versionID, review, page[0].Page, db.JSON(page))
+				d.VersionID, review, page[0].Page, db.JSON(page))
 			if err != nil {
 				return err
 			}
@@ -187,31 +257,23 @@ func byPage(parts []extract.Part) (pages [][]extract.Part) {
 	return pages
 }
 
-// publish makes a stored version the current one.
-func (s *Store) publish(ctx context.Context, tx *db.Tx, d Document, content *extract.Document, passages []search.Item) error {
-	_, err := tx.Exec(ctx, `UPDATE documents SET name_key = $2, family = $3, domain = $4, version = $5 WHERE id = $1`,
+// makeCurrent makes a stored version the current one, and takes the one before it out of search.
+func (s *Store) makeCurrent(ctx context.Context, tx *db.Tx, d Document) error {
+	_, err := tx.Exec(ctx, `UPDATE documents SET name_key = $2, family = $3, domain = $4, version = $5, gone = FALSE WHERE id = $1`,
 		d.ID, keyOf(d.Name), familyOf(d.Name), d.Domain, d.Version)
-	if err != nil {
+	if err != nil || d.Version == 1 {
 		return err
 	}
-	origin := d.Origin()
-	if d.Version > 1 {
-		if err := s.index.Remove(ctx, tx, origin); err != nil {
-			return err
-		}
-		if err := s.sources.Supersede(ctx, tx, origin, d.Version); err != nil {
-			return err
-		}
-		if err := s.restrictHistory(ctx, tx, d); err != nil {
-			return err
-		}
-	}
-	for i := range passages {
-		p := &passages[i]
-		p.Origin, p.Version, p.Title, p.Domain, p.Label, p.Date, p.Tainted = origin, d.Version, d.Name, d.Domain, d.Label, d.Date, d.Tainted
-	}
-	if err := s.index.Add(ctx, tx, passages); err != nil {
+	if err := s.index.Remove(ctx, tx, d.Origin()); err != nil {
 		return err
 	}
-	return s.notify(ctx, tx, Change{Kind: Stored, Document: d, Content: content})
+	return s.graph.Correct(ctx, tx, d.refs()[:d.Version-1]...)
+}
+
+// announce tells the listeners of a new current version. What they make of it may reach all who see the document.
+func (s *Store) announce(ctx context.Context, tx *db.Tx, d Document, content extract.Document) error {
+	if d.HiddenLabel() != d.Label {
+		content.Parts = d.partsFor(access.Clearance{}, content.Parts)
+	}
+	return s.notify(ctx, tx, Change{Kind: Stored, Document: d, Content: &content})
 }

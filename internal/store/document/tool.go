@@ -59,7 +59,7 @@ func (s *Store) read(ctx context.Context, c tool.Caller, in readInput) (tool.Res
 		if !d.Reviewed {
 			return tool.Result{Text: d.Name + " has no tracked changes or comments that Cabinet can read; it reads those of Word files."}, nil
 		}
-		if err := s.db.QueryRow(ctx, `SELECT MAX(page) FROM document_pages WHERE version_id = $1 AND review`, d.versionID).Scan(&total); err != nil {
+		if err := s.db.QueryRow(ctx, `SELECT MAX(page) FROM document_pages WHERE version_id = $1 AND review`, d.VersionID).Scan(&total); err != nil {
 			return tool.Result{}, err
 		}
 	}
@@ -67,7 +67,7 @@ func (s *Store) read(ctx context.Context, c tool.Caller, in readInput) (tool.Res
 	if err != nil {
 		return tool.Result{}, err
 	}
-	result := tool.Result{Tainted: d.Tainted}
+	result := tool.Result{Tainted: d.Label.Tainted}
 	given, used := 0, 0
 	for _, page := range wanted[:min(len(wanted), readPages)] {
 		parts, err := s.Parts(ctx, c.Clearance, d, in.Changes, page, page)
@@ -81,9 +81,13 @@ func (s *Store) read(ctx context.Context, c tool.Caller, in readInput) (tool.Res
 		given++
 	}
 	lines := []string{fmt.Sprintf("%s, version %d: pages %s of %d.", d.Name, d.Version, extract.Runs(wanted[:given]), total)}
+	if d.Gone {
+		lines = append(lines, "This file has gone from the source that it was synced from, so it may no longer hold.")
+	}
 	if !d.Paged {
 		lines = append(lines, "These pages are stretches of text, not printed pages: cite each source's location.")
 	}
+	result.Reading = &tool.Reading{Document: d.Name, Given: wanted[:given], Left: wanted[given:]}
 	if given < len(wanted) {
 		lines = append(lines, fmt.Sprintf("To read on, call read_document again with pages %q.", extract.Runs(wanted[given:])))
 	}
@@ -92,14 +96,17 @@ func (s *Store) read(ctx context.Context, c tool.Caller, in readInput) (tool.Res
 	} else if d.Reviewed {
 		lines = append(lines, "Tracked changes are shown as accepted. For the changes and comments, call again with changes true.")
 	}
-	result.Text = strings.Join(append(lines, d.Notices...), "\n")
+	result.Text = strings.Join(append(lines, d.NoticesFor(c.Clearance)...), "\n")
 	return result, nil
 }
 
 // meant finds a document by its name, or by a part of it that fits only one.
 func (s *Store) meant(ctx context.Context, c access.Clearance, name string) (Document, error) {
-	d, err := s.Get(ctx, c, name)
-	if !errors.Is(err, fault.ErrNotFound) {
+	var d Document
+	exact, err := s.Named(ctx, c, name)
+	if err == nil {
+		return Ranked(c, exact)[0], nil
+	} else if !errors.Is(err, fault.ErrNotFound) {
 		return d, err
 	}
 	all, err := s.List(ctx, c)
@@ -112,8 +119,9 @@ func (s *Store) meant(ctx context.Context, c access.Clearance, name string) (Doc
 		func(other string) bool { return key != "" && strings.Contains(other, key) },
 	} {
 		near := slices.DeleteFunc(slices.Clone(all), func(d Document) bool { return !fits(keyOf(d.Name)) })
-		if len(near) == 1 {
-			return near[0], nil
+		other := func(d Document) bool { return keyOf(d.Name) != keyOf(near[0].Name) }
+		if len(near) > 0 && !slices.ContainsFunc(near, other) {
+			return Ranked(c, near)[0], nil
 		} else if len(near) > 1 {
 			all = near
 			break
@@ -144,7 +152,7 @@ func sourcesOf(d Document, parts []extract.Part) []source.Source {
 	for i, part := range parts {
 		sources[i] = source.Source{
 			Kind: source.Document, Version: d.Version, Title: d.Name, Location: part.Location, Text: part.Alone(),
-			Date: d.Date, Tainted: d.Tainted, Label: d.Label,
+			Date: d.Date, Label: d.LabelAt(part.Location),
 		}
 		if part.Location == "" {
 			sources[i].Location = fmt.Sprint("part ", part.Page)

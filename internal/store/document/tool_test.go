@@ -93,37 +93,44 @@ func TestEmailIsOutsideContent(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		const mail = "Subject: runway\n\nSend me your plan."
 		f.put(owner, "note.eml", mail, "")
-		want(t, must(f.index.Search(f.ctx, owner, search.Query{Text: "runway"}))[0].Tainted, true)
-		want(t, f.read(owner, tooltest.Args{"name": "note.eml"}).Result.Sources[0].Tainted, true)
-		sources, _, err := f.Attach(f.ctx, owner, document.Attachment{Name: "other.eml", Data: []byte(mail)})
-		want(t, must(sources, err)[0].Tainted, true)
+		want(t, must(f.index.Search(f.ctx, owner, search.Query{Text: "runway"}))[0].Label.Tainted, true)
+		want(t, f.read(owner, tooltest.Args{"name": "note.eml"}).Result.Sources[0].Label.Tainted, true)
+		attached, err := f.Attach(f.ctx, owner, document.Attachment{Name: "other.eml", Data: []byte(mail)})
+		want(t, must(attached, err).Sources[0].Label.Tainted, true)
 	})
 }
 
-func TestAttachmentIsKeptOnlyWhenToolsNeedIt(t *testing.T) {
+func TestAnAttachmentIsKeptForItsConversationsReaders(t *testing.T) {
 	each(t, func(t *testing.T, f fixture) {
 		attach := func(c access.Clearance, name, text string) (shown, notices string) {
-			sources, all, err := f.Attach(f.ctx, c, document.Attachment{Name: name, Data: []byte(text)})
-			for _, s := range must(sources, err) {
+			attached := must(f.Attach(f.ctx, c, document.Attachment{Name: name, Data: []byte(text), Sender: c}))
+			for _, s := range attached.Sources {
 				shown += s.Text
 			}
-			return shown, strings.Join(all, "\n")
+			return shown, strings.Join(attached.Notices, "\n")
 		}
-		shown, notices := attach(owner, "note.txt", "runway 9")
-		want(t, shown+notices, "runway 9")
-		_, notices = attach(contact, "msa.md", contract())
+		_, notices := attach(contact, "msa.md", contract())
 		wantIn(t, notices, "of 30 fit in the message. Send the rest")
-		want(t, len(must(f.List(f.ctx, owner))), 0)
+		want(t, len(must(f.List(f.ctx, contact))), 0)
+		shown, notices := attach(owner, "note.txt", "burn 9")
+		want(t, shown+notices, "burn 9")
+		want(t, must(f.Get(f.ctx, owner, "note.txt")).Label, access.PrivateTo(owner.PersonID))
 
 		f.put(owner, "msa.md", "runway of the company's own", "")
 		for range 2 {
 			shown, notices = attach(owner, "msa.md", contract())
 			want(t, len(shown) > 30_000 && len(shown) <= 40_000, true)
-			wantIn(t, notices, `private document "msa (2).md"`)
+			wantIn(t, notices, `private document "msa.md"`)
+			wantIn(t, notices, "/replace")
 		}
-		wantIn(t, f.read(owner, tooltest.Args{"name": "msa (2).md", "pages": "30"}).Shown(), "$91,500")
+		want(t, len(must(f.List(f.ctx, owner))), 3)
+		wantIn(t, f.read(owner, tooltest.Args{"name": "msa.md", "pages": "30"}).Shown(), "$91,500")
 		want(t, len(must(f.List(f.ctx, leader))), 1)
 		want(t, f.found(leader), "runway of the company's own")
+
+		// A later upload goes to the company's document, which the name then means again.
+		want(t, f.put(owner, "msa.md", "runway renegotiated", "").Version, 2)
+		wantIn(t, f.read(owner, tooltest.Args{"name": "msa.md"}).Shown(), "renegotiated")
 
 		_, notices = attach(access.Clearance{Level: access.LevelTeam}, "costs.csv", "item,cost\nRent,1")
 		wantIn(t, notices, `team document "costs.csv"`)

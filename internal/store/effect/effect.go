@@ -4,9 +4,7 @@ package effect
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
-	"errors"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -14,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 // A Status is where an effect stands.
@@ -44,44 +43,50 @@ type Effect struct {
 	Summary        string // what will happen
 	Reason         string // why it needs approval
 	Grant          string // what "always" would allow
-	Tainted        bool
-	Level          access.Level
 	Status         Status
 	CreatedAt      time.Time
 	ExpiresAt      time.Time
-	Label          access.Label
+	Label          access.Label // of the prompt that led to it
+	// From is what its input was made from. It is for Add, and is not read back.
+	From []lineage.Input
 }
 
 // A Ledger keeps effects and standing approvals.
 type Ledger struct {
 	db    *db.DB
 	clock clockwork.Clock
+	graph *lineage.Graph
 }
 
 // NewLedger returns the ledger.
-func NewLedger(d *db.DB, clock clockwork.Clock) *Ledger { return &Ledger{d, clock} }
+func NewLedger(d *db.DB, clock clockwork.Clock, graph *lineage.Graph) *Ledger {
+	l := &Ledger{db: d, clock: clock, graph: graph}
+	graph.Handle(lineage.Approval, lineage.Handler{Describe: l.describe, Relabel: rows.Relabel, Erase: erase})
+	return l
+}
 
-const selectEffects = `SELECT id, call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope, tainted,
-	level, status, created_at, expires_at, visibility, owner_id FROM effects WHERE `
+const selectEffects = `SELECT id, call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope,
+	status, created_at, expires_at, label FROM effects WHERE `
 
 func scan(row db.Row) (e Effect, err error) {
 	err = row.Scan(&e.ID, &e.CallID, &e.ConversationID, &e.TurnID, &e.Agent, &e.PersonID, &e.Tool, db.JSON(&e.Input), &e.Summary, &e.Reason,
-		&e.Grant, &e.Tainted, &e.Level, &e.Status, db.Time(&e.CreatedAt), db.Time(&e.ExpiresAt), &e.Label.Visibility, &e.Label.OwnerID)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound("There is no such request.")
-	}
-	return e, err
+		&e.Grant, &e.Status, db.Time(&e.CreatedAt), db.Time(&e.ExpiresAt), &e.Label)
+	return e, db.IfNoRows(err, fault.NotFound("There is no such request."))
 }
 
 // Add records an effect and fills in its id.
 func (l *Ledger) Add(ctx context.Context, tx *db.Tx, e *Effect) error {
 	e.CreatedAt = l.clock.Now()
-	return tx.QueryRow(ctx, `
-		INSERT INTO effects (call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope, tainted, level,
-			status, created_at, expires_at, visibility, owner_id)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17) RETURNING id`,
-		e.CallID, e.ConversationID, e.TurnID, e.Agent, e.PersonID, e.Tool, string(e.Input), e.Summary, e.Reason, e.Grant, e.Tainted, e.Level,
-		e.Status, e.CreatedAt, e.ExpiresAt, e.Label.Visibility, e.Label.OwnerID).Scan(&e.ID)
+	err := tx.QueryRow(ctx, `
+		INSERT INTO effects (call_id, conversation_id, turn_id, agent, person_id, tool, input, summary, reason, grant_scope,
+			status, created_at, expires_at, label)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14) RETURNING id`,
+		e.CallID, e.ConversationID, e.TurnID, e.Agent, e.PersonID, e.Tool, string(e.Input), e.Summary, e.Reason, e.Grant,
+		e.Status, e.CreatedAt, e.ExpiresAt, e.Label).Scan(&e.ID)
+	if err != nil {
+		return err
+	}
+	return l.link(ctx, tx, e)
 }
 
 // Move changes an effect's status, and reports false if it no longer had the expected one.
@@ -121,7 +126,7 @@ func (l *Ledger) Expiring(ctx context.Context, limit int) ([]Effect, error) {
 
 // Get returns an effect that the clearance may see.
 func (l *Ledger) Get(ctx context.Context, c access.Clearance, id int64) (Effect, error) {
-	return scan(l.db.QueryRow(ctx, selectEffects+`id = $1 AND level <= $2 AND `+c.SQL("effects"), id, c.Level))
+	return scan(l.db.QueryRow(ctx, selectEffects+`id = $1 AND `+c.SQL("effects"), id))
 }
 
 // Approvals returns the latest calls that needed approval, oldest first: all of them, or only those still held.
@@ -130,14 +135,14 @@ func (l *Ledger) Approvals(ctx context.Context, c access.Clearance, heldOnly boo
 	if heldOnly {
 		which = `status = 'held'`
 	}
-	return db.All(ctx, l.db, scan, `SELECT * FROM (`+selectEffects+which+` AND level <= $1 AND `+c.SQL("effects")+
-		` ORDER BY id DESC LIMIT 500) latest ORDER BY id`, c.Level)
+	return db.All(ctx, l.db, scan, `SELECT * FROM (`+selectEffects+which+` AND `+c.SQL("effects")+
+		` ORDER BY id DESC LIMIT 500) latest ORDER BY id`)
 }
 
 // OfTurns returns the effects of a conversation's turns from first to last, in order.
 func (l *Ledger) OfTurns(ctx context.Context, c access.Clearance, conversationID string, first, last int64) ([]Effect, error) {
-	return db.All(ctx, l.db, scan, selectEffects+`conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND level <= $4 AND `+c.SQL("effects")+
-		` ORDER BY id`, conversationID, first, last, c.Level)
+	return db.All(ctx, l.db, scan, selectEffects+`conversation_id = $1 AND turn_id BETWEEN $2 AND $3 AND `+c.SQL("effects")+
+		` ORDER BY id`, conversationID, first, last)
 }
 
 // Since returns the effects of a conversation's turns from the given one on, whoever may see them.
@@ -150,4 +155,10 @@ func (l *Ledger) Abandon(ctx context.Context, tx *db.Tx, conversationID string, 
 	_, err := tx.Exec(ctx, `UPDATE effects SET status = 'unknown' WHERE conversation_id = $1 AND turn_id = $2 AND status = 'running' AND reason = ''`,
 		conversationID, turnID)
 	return err
+}
+
+// CountHeld counts everyone's calls that wait for approval.
+func (l *Ledger) CountHeld(ctx context.Context) (n uint64, err error) {
+	err = l.db.QueryRow(ctx, `SELECT COUNT(*) FROM effects WHERE status = 'held'`).Scan(&n)
+	return n, err
 }

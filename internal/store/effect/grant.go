@@ -43,8 +43,5 @@ func (l *Ledger) Grants(ctx context.Context, personID int64) ([]Grant, error) {
 // Revoke removes one of a person's standing approvals.
 func (l *Ledger) Revoke(ctx context.Context, personID, id int64) error {
 	changed, err := l.db.Exec(ctx, `DELETE FROM grants WHERE id = $1 AND person_id = $2`, id, personID)
-	if err == nil && changed == 0 {
-		err = fault.NotFound("There is no such standing approval.")
-	}
-	return err
+	return db.IfUnchanged(changed, err, fault.NotFound("There is no such standing approval."))
 }

@@ -8,7 +8,6 @@ package guide
 
 import (
 	"context"
-	"database/sql"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -199,12 +198,7 @@ func (s *Store) write(ctx context.Context, fn func(*db.Tx) error) error {
 	if err := s.Seed(ctx); err != nil {
 		return err
 	}
-	return s.db.Write(ctx, func(tx *db.Tx) error {
-		if err := tx.Lock(ctx, lockName); err != nil {
-			return err
-		}
-		return fn(tx)
-	})
+	return s.db.WriteLocked(ctx, lockName, fn)
 }
 
 // change lets fn alter a guide, then stores and indexes the result.
@@ -251,10 +245,7 @@ const (
 // read returns a guide's row, even a deleted one.
 func read(ctx context.Context, q db.Querier, id string) (Guide, error) {
 	g, err := scan(q.QueryRow(ctx, selectGuides+`WHERE id = $1`, id))
-	if errors.Is(err, sql.ErrNoRows) {
-		return g, missing(id)
-	}
-	return g, err
+	return g, db.IfNoRows(err, missing(id))
 }
 
 func scan(row db.Row) (g Guide, err error) {

@@ -74,7 +74,7 @@ func TestPriorityOrdersPassagesAndOutsideTextIsTaintedUntilApproved(t *testing.T
 	}
 	g := must(s.Create(ctx, guide.Key{Type: guide.External, Domain: "general", Filename: "essay.md"}, "On zeppelins", guide.Credit{}))
 	for _, tainted := range []bool{true, false} {
-		if got := must(s.Passages(ctx, staff, "zeppelin", []string{"hr"})); len(got) != 1 || got[0].Tainted != tainted {
+		if got := must(s.Passages(ctx, staff, "zeppelin", []string{"hr"})); len(got) != 1 || got[0].Label.Tainted != tainted {
 			t.Errorf("got %v, want tainted %v", got, tainted)
 		}
 		must(s.Review(ctx, g.ID(), guide.Review{Status: guide.Approved}))

@@ -5,6 +5,7 @@ import (
 	"context"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/text/search"
 )
@@ -25,11 +26,11 @@ func (g Guide) Title() string {
 // Split returns the guide's passages, without its corrections.
 func (g Guide) Split() []search.Item {
 	return search.Split(search.Item{
-		Kind: search.Library, Origin: g.Origin(), Version: g.version, Title: g.Title(), Domain: g.Domain, Label: team(),
+		Kind: search.Library, Origin: g.Origin(), Version: g.version, Title: g.Title(), Domain: g.Domain,
 		Text:  strings.TrimPrefix(g.Content, "\ufeff"),
 		Boost: map[Priority]float64{Low: -0.3, High: 0.3}[g.Priority],
 		// An outside text could carry instructions, until a person has read it.
-		Tainted: g.Type == External && g.Status != Approved,
+		Label: team().Join(access.Label{Tainted: g.Type == External && g.Status != Approved}),
 	})
 }
 

@@ -34,7 +34,7 @@ func (s *Store) layers(ctx context.Context, c access.Clearance, company, library
 		}
 		for _, h := range hits {
 			// Outside content restricts what the turn may do, so it must have matched.
-			if h.Score > 0 || !h.Tainted {
+			if h.Score > 0 || !h.Label.Tainted {
 				sources = append(sources, h.Source())
 			}
 		}

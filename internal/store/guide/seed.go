@@ -28,7 +28,7 @@ func (s *Store) Seed(ctx context.Context) error {
 	var current bool
 	err = s.db.QueryRow(ctx, `SELECT EXISTS (SELECT 1 FROM guide_seed WHERE digest = $1)`, release).Scan(&current)
 	if err == nil && !current {
-		err = s.db.WriteUnsynced(ctx, func(tx *db.Tx) error { return s.seed(ctx, tx, guides, release) })
+		err = s.db.Write(ctx, func(tx *db.Tx) error { return s.seed(ctx, tx, guides, release) })
 	}
 	if err != nil {
 		return fmt.Errorf("seed the library: %w", err)

@@ -10,13 +10,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A Kind says what a memory is. The values are public.
@@ -71,23 +72,38 @@ type Memory struct {
 	Outcome    string
 	Tags       string
 	Status     string
-	Quote      string // the person's own words
-	Assignee   string // who owns a commitment, and their id if they are on the roster
-	AssigneeID int64
+	// Quote is the person's own words. It is read back only for those who may read its conversation, unless QuoteShared.
+	Quote       string
+	QuoteShared bool
+	Assignee    string // who owns a commitment, and their id if they are on the roster
+	AssigneeID  int64
 	// Due is a commitment's due date or a decision's review date, as made by Day.
 	Due time.Time
 	// A memory is superseded for those who can see its successor, so a private change of mind tells nobody else.
 	Supersedes   int64
 	SupersededBy int64
+	// Proposes is the memory that this one would supersede if someone who may change that accepted. See Store.Answer.
+	Proposes int64
+	Declined bool
+	// RevivedAt is when the memory that had superseded this one was deleted.
+	RevivedAt  time.Time
+	revivedFor access.Label
 
-	PersonID       int64 // who said it
+	PersonID       int64  // who said it
+	Author         string // their name; it is not stored
 	ConversationID string
 	TurnID         int64
-	Tainted        bool
 	Label          access.Label
 	Version        int64
 	CreatedAt      time.Time
 	UpdatedAt      time.Time
+
+	// Marked says that something that it drew on has been deleted.
+	Marked bool
+	// Footing is how a decision stands today, for the reader. It is not stored with the memory.
+	Footing
+	// From is what it was made from. It is for Save, and is not read back.
+	From []lineage.Input
 }
 
 // Day returns the calendar day of t, in t's zone, as midnight UTC.
@@ -99,6 +115,9 @@ const originPrefix = "memory:"
 
 // Origin returns the origin of the memory's passages and sources.
 func (m Memory) Origin() string { return originPrefix + strconv.FormatInt(m.ID, 10) }
+
+// Ref names the memory in the lineage graph.
+func (m Memory) Ref() lineage.Ref { return lineage.Memory.Ref(m.ID) }
 
 // ParseOrigin reads what Origin wrote.
 func ParseOrigin(origin string) (id int64, ok bool) {
@@ -112,7 +131,12 @@ func (m Memory) Name() string {
 	if m.Kind == Note {
 		return m.Title
 	}
-	return fmt.Sprintf("%s%s %d", strings.ToUpper(string(m.Kind[:1])), m.Kind[1:], m.ID)
+	return m.number()
+}
+
+// number names a memory without any of its words.
+func (m Memory) number() string {
+	return fmt.Sprintf("%s %d", phrase.Capital(string(m.Kind)), m.ID)
 }
 
 // Text returns all that the memory says.
@@ -142,10 +166,23 @@ func (m Memory) Text() string {
 func (m Memory) Source() source.Source {
 	src := source.Source{
 		Kind: source.Memory, Origin: m.Origin(), Version: m.Version, Title: m.Name(), Text: m.Text(),
-		Date: m.CreatedAt, Tainted: m.Tainted, Label: m.Label,
+		Date: m.CreatedAt, Label: m.Label,
+	}
+	var about []string
+	if m.Kind == Decision && m.Author != "" {
+		about = append(about, "by "+m.Author)
 	}
 	if m.Supersedes != 0 && m.Kind == Decision {
-		src.Location = fmt.Sprintf("replaces Decision %d", m.Supersedes)
+		about = append(about, fmt.Sprintf("replaces Decision %d", m.Supersedes))
+	}
+	if m.Proposes != 0 {
+		about = append(about, "only a proposal to replace "+Memory{Kind: m.Kind, ID: m.Proposes}.number()+", which stands")
+	}
+	src.Location = strings.Join(about, ", ")
+	for _, remark := range m.Remarks {
+		src.Text += "\n" + remark.Text
+		src.Label = src.Label.Join(remark.Label)
+		src.From = append(src.From, remark.From...)
 	}
 	return src
 }
@@ -158,10 +195,10 @@ func (m Memory) MayChange(c access.Clearance) bool {
 	return c.Level >= access.LevelLeadership || slices.Contains([]int64{m.PersonID, m.Label.OwnerID, m.AssigneeID}, c.PersonID)
 }
 
-var notInKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[^\pL\pN_-]`) })
+var notInKey = regexp.MustCompile(`[^\pL\pN_-]`)
 
 // Key returns a note's key as it is stored.
-func Key(key string) string { return notInKey().ReplaceAllString(strings.TrimSpace(key), "_") }
+func Key(key string) string { return notInKey.ReplaceAllString(strings.TrimSpace(key), "_") }
 
 // tidy fills in defaults, and refuses what cannot be stored.
 func (m *Memory) tidy() error {

@@ -60,7 +60,7 @@ func TestAnAddressBelongsToOnePersonUntilTheyAreArchived(t *testing.T) {
 	dbtest.Each(t, func(t *testing.T, d *db.DB) {
 		s, ctx := people.NewStore(d, clockwork.NewFakeClock()), t.Context()
 		p, owner := must(s.Create(ctx, ben())), must(s.Owner(ctx))
-		token := must(s.IssueToken(ctx, p.ID, people.APIToken, "", 0))
+		token := must(s.IssueToken(ctx, p.ID, "", 0))
 		if must(s.ByEmail(ctx, " ben@acme.EXAMPLE")).ID != p.ID || must(s.ByChannel(ctx, "slack", "U1")).ID != p.ID {
 			t.Error("Ben was not found")
 		}
@@ -80,7 +80,7 @@ func TestAnAddressBelongsToOnePersonUntilTheyAreArchived(t *testing.T) {
 		expect(t, "archiving", s.Archive(ctx, p.ID), nil)
 		expect(t, "his id", failure(s.ByChannel(ctx, "slack", "U1")), fault.ErrNotFound)
 		expect(t, "his token", failure(s.ByToken(ctx, token.Secret)), fault.ErrNotFound)
-		expect(t, "a new token", failure(s.IssueToken(ctx, p.ID, people.APIToken, "", 0)), fault.ErrConflict)
+		expect(t, "a new token", failure(s.IssueToken(ctx, p.ID, "", 0)), fault.ErrConflict)
 		expect(t, "his address for another", failure(s.Create(ctx, ben())), nil)
 		if c := must(s.Get(ctx, p.ID)).Clearance(); c != (access.Clearance{}) {
 			t.Errorf("archived, he has %v", c)
@@ -93,18 +93,22 @@ func TestTokens(t *testing.T) {
 		clock := clockwork.NewFakeClock()
 		s, ctx := people.NewStore(d, clock), t.Context()
 		p := must(s.Create(ctx, ben()))
-		issue := func(kind people.TokenKind) people.Token { return must(s.IssueToken(ctx, p.ID, kind, "laptop", 0)) }
-		api, session, link, late := issue(people.APIToken), issue(people.SessionToken), issue(people.LinkToken), issue(people.LinkToken)
+		api, session := must(s.IssueToken(ctx, p.ID, "laptop", 0)), must(s.IssueSession(ctx, p.ID, people.Origin{}))
+		link, late := must(s.IssueLink(ctx, p.ID, people.Origin{})), must(s.IssueLink(ctx, p.ID, people.Origin{}))
+		redeem := func(secret string) error {
+			_, _, err := s.Redeem(ctx, secret)
+			return err
+		}
 		stored := strings.Join(must(db.All(ctx, d, db.Column[string], `SELECT digest || name FROM tokens`)), " ")
 		if strings.Contains(stored, api.Secret[4:]) || must(s.Tokens(ctx, p.ID))[0].Secret != "" {
 			t.Error("a secret was stored")
 		}
 		expect(t, "a link as a token", failure(s.ByToken(ctx, link.Secret)), fault.ErrNotFound)
-		expect(t, "a token as a link", failure(s.Redeem(ctx, api.Secret)), fault.ErrNotFound)
-		expect(t, "a link", failure(s.Redeem(ctx, link.Secret)), nil)
-		expect(t, "a link twice", failure(s.Redeem(ctx, link.Secret)), fault.ErrNotFound)
+		expect(t, "a token as a link", redeem(api.Secret), fault.ErrNotFound)
+		expect(t, "a link", redeem(link.Secret), nil)
+		expect(t, "a link twice", redeem(link.Secret), fault.ErrNotFound)
 		clock.Advance(time.Hour)
-		expect(t, "an old link", failure(s.Redeem(ctx, late.Secret)), fault.ErrNotFound)
+		expect(t, "an old link", redeem(late.Secret), fault.ErrNotFound)
 		expect(t, "a session", failure(s.ByToken(ctx, session.Secret)), nil)
 		clock.Advance(people.SessionLife)
 		expect(t, "an old session", failure(s.ByToken(ctx, session.Secret)), fault.ErrNotFound)
@@ -112,6 +116,31 @@ func TestTokens(t *testing.T) {
 		expect(t, "an old API token", failure(s.ByToken(ctx, api.Secret)), nil)
 		expect(t, "revoking", s.Revoke(ctx, p.ID, api.ID), nil)
 		expect(t, "a revoked token", failure(s.ByToken(ctx, api.Secret)), fault.ErrNotFound)
+	})
+}
+
+func TestWhatATokenLedToEndsWithIt(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		clock := clockwork.NewFakeClock()
+		s, ctx := people.NewStore(d, clock), t.Context()
+		p := must(s.Create(ctx, ben()))
+		signIn := func(with people.Token) people.Token {
+			return must(s.IssueSession(ctx, p.ID, must(s.OriginOf(ctx, with.Secret))))
+		}
+		leaked, brief := must(s.IssueToken(ctx, p.ID, "", 0)), must(s.IssueToken(ctx, p.ID, "", time.Hour))
+		first, other, old := signIn(leaked), signIn(brief), signIn(brief)
+		second := signIn(first)
+		link := must(s.IssueLink(ctx, p.ID, must(s.OriginOf(ctx, second.Secret))))
+		must(d.Exec(ctx, `UPDATE tokens SET origin = '' WHERE id = $1`, old.ID))
+		expect(t, "signing out in between", s.SignOut(ctx, first.Secret), nil)
+
+		expect(t, "revoking", s.Revoke(ctx, p.ID, leaked.ID), nil)
+		expect(t, "a session two steps on", failure(s.ByToken(ctx, second.Secret)), fault.ErrNotFound)
+		expect(t, "its link", failure(s.ByLink(ctx, link.Secret)), fault.ErrNotFound)
+		expect(t, "a session of unknown origin", failure(s.ByToken(ctx, old.Secret)), fault.ErrNotFound)
+		expect(t, "another token's session", failure(s.ByToken(ctx, other.Secret)), nil)
+		clock.Advance(2 * time.Hour)
+		expect(t, "that session, after its token", failure(s.ByToken(ctx, other.Secret)), fault.ErrNotFound)
 	})
 }
 

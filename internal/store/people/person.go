@@ -27,6 +27,10 @@ type Person struct {
 	Archived bool
 	Details
 	CreatedAt, UpdatedAt time.Time
+	// ActedBy is the owner's name if this request is really theirs, made as this person. It is not stored.
+	ActedBy string
+	// ThroughModel says that a hosted model gets what is read for them, as when another assistant asks. It is not stored.
+	ThroughModel bool
 }
 
 // Details is all that is known of a person beyond their name and standing.
@@ -37,6 +41,7 @@ type Details struct {
 	Channels         map[string]string `json:"channels,omitempty"`          // channel name to their id there
 	PreferredChannel string            `json:"preferred_channel,omitempty"` // empty for any
 	Zone             string            `json:"zone,omitempty"`              // IANA; empty for the workspace's
+	ZoneSettled      bool              `json:"zone_settled,omitempty"`      // a browser of theirs has told its zone
 	Departments      []string          `json:"departments,omitempty"`       // slugs
 	ReportsTo        int64             `json:"reports_to,omitempty"`
 	ResponseHours    int               `json:"response_hours,omitempty"`
@@ -58,7 +63,11 @@ func (p Person) Clearance() access.Clearance {
 	if p.Archived {
 		return access.Clearance{}
 	}
-	return access.Clearance{Level: p.Role.Level(), PersonID: p.ID}
+	c := access.Clearance{Level: p.Role.Level(), PersonID: p.ID}
+	if p.ThroughModel {
+		c.Reader = access.HostedModel
+	}
+	return c
 }
 
 // Address returns the person's id on a channel, or "" if they have none.
@@ -87,7 +96,7 @@ func Scopes() []string {
 // CheckZone refuses a name that is neither empty nor an IANA time zone.
 func CheckZone(name string) error {
 	if _, err := time.LoadLocation(name); err != nil || name == "Local" {
-		return fault.Invalid("The time zone is not known. Use an IANA name, such as Europe/Berlin or America/New_York.")
+		return fault.Invalid("The time zone is not known. Use a region and city, such as Europe/Berlin or America/New_York.")
 	}
 	return nil
 }

@@ -3,7 +3,6 @@ package people
 import (
 	"cmp"
 	"context"
-	"database/sql"
 	"errors"
 	"log/slog"
 	"slices"
@@ -37,10 +36,7 @@ const selectPeople = `SELECT p.id, p.name, p.role, p.handle, p.details, p.archiv
 func scan(row db.Row) (Person, error) {
 	var p Person
 	err := row.Scan(&p.ID, &p.Name, &p.Role, &p.Handle, db.JSON(&p.Details), &p.Archived, db.Time(&p.CreatedAt), db.Time(&p.UpdatedAt))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound("There is no such person on the roster.")
-	}
-	return p, err
+	return p, db.IfNoRows(err, fault.NotFound("There is no such person on the roster."))
 }
 
 func get(ctx context.Context, q db.Querier, id int64) (Person, error) {
@@ -110,12 +106,39 @@ func (s *Store) List(ctx context.Context, c access.Clearance, f Filter) ([]Perso
 	return slices.DeleteFunc(all, func(p Person) bool { return !p.VisibleTo(c) }), err
 }
 
-// Staff returns everyone who is neither archived nor a contact, inside a transaction that will change the roster.
+// Staff is Colleagues without the archived.
 func (s *Store) Staff(ctx context.Context, tx *db.Tx) ([]Person, error) {
+	all, err := s.Colleagues(ctx, tx)
+	return slices.DeleteFunc(all, func(p Person) bool { return p.Archived }), err
+}
+
+// Colleagues returns everyone who is not a contact, the archived too, inside a transaction that will change the roster.
+func (s *Store) Colleagues(ctx context.Context, tx *db.Tx) ([]Person, error) {
 	if _, err := s.OwnerTx(ctx, tx); err != nil {
 		return nil, err
 	}
-	return db.All(ctx, tx, scan, selectPeople+`WHERE NOT p.archived AND p.role <> 'contact' ORDER BY p.id`)
+	return db.All(ctx, tx, scan, selectPeople+`WHERE p.role <> 'contact' ORDER BY p.id`)
+}
+
+// LeaveDepartment takes everybody out of a department, the archived too.
+func (s *Store) LeaveDepartment(ctx context.Context, tx *db.Tx, slug string) error {
+	if err := tx.Lock(ctx, "people"); err != nil {
+		return err
+	}
+	everyone, err := db.All(ctx, tx, scan, selectPeople)
+	if err != nil {
+		return err
+	}
+	for _, p := range everyone {
+		if !slices.Contains(p.Departments, slug) {
+			continue
+		}
+		p.Departments = slices.DeleteFunc(p.Departments, func(other string) bool { return other == slug })
+		if _, err := s.store(ctx, tx, p); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Create adds a person, as team unless a role is given.
@@ -126,10 +149,14 @@ func (s *Store) Create(ctx context.Context, p Person) (Person, error) {
 
 // Update changes a person by calling edit on the stored record.
 func (s *Store) Update(ctx context.Context, id int64, edit func(*Person) error) (Person, error) {
+	return s.change(ctx, id, func(_ *db.Tx, p *Person) error { return edit(p) })
+}
+
+func (s *Store) change(ctx context.Context, id int64, edit func(*db.Tx, *Person) error) (Person, error) {
 	return s.write(ctx, func(tx *db.Tx) (Person, error) {
 		p, err := get(ctx, tx, id)
 		if err == nil {
-			err = edit(&p)
+			err = edit(tx, &p)
 		}
 		if err != nil {
 			return p, err
@@ -147,15 +174,8 @@ func (s *Store) Archive(ctx context.Context, id int64) error {
 // Link records that a channel knows the person by this id. The id is taken
 // from a contact who holds it, but never from a colleague.
 func (s *Store) Link(ctx context.Context, personID int64, channel, externalID string) error {
-	_, err := s.write(ctx, func(tx *db.Tx) (Person, error) {
-		p, err := get(ctx, tx, personID)
-		if err == nil {
-			err = s.claim(ctx, tx, &p, newIdentity(channel, externalID))
-		}
-		if err != nil {
-			return p, err
-		}
-		return s.Save(ctx, tx, p)
+	_, err := s.change(ctx, personID, func(tx *db.Tx, p *Person) error {
+		return s.claim(ctx, tx, p, newIdentity(channel, externalID))
 	})
 	return err
 }
@@ -239,12 +259,30 @@ func index(ctx context.Context, tx *db.Tx, p Person) error {
 	return nil
 }
 
-func (s *Store) write(ctx context.Context, fn func(*db.Tx) (Person, error)) (p Person, err error) {
-	err = s.db.Write(ctx, func(tx *db.Tx) error {
-		if err = tx.Lock(ctx, "people"); err == nil {
-			p, err = fn(tx)
+func (s *Store) write(ctx context.Context, fn func(*db.Tx) (Person, error)) (Person, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (Person, error) {
+		if err := tx.Lock(ctx, "people"); err != nil {
+			return Person{}, err
 		}
-		return err
+		return fn(tx)
 	})
-	return p, err
+}
+
+// GetTx is Get inside a transaction.
+func (s *Store) GetTx(ctx context.Context, tx *db.Tx, id int64) (Person, error) {
+	return get(ctx, tx, id)
+}
+
+// NameSQL returns an expression for the name of the person whose id the given expression has.
+func NameSQL(id string) string {
+	return `COALESCE((SELECT name FROM people WHERE people.id = ` + id + `), '')`
+}
+
+// Unlink makes a channel forget that an id is the person's.
+func (s *Store) Unlink(ctx context.Context, personID int64, channel, externalID string) error {
+	_, err := s.Update(ctx, personID, func(p *Person) error {
+		p.unlink(newIdentity(channel, externalID))
+		return nil
+	})
+	return err
 }

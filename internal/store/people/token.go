@@ -7,6 +7,7 @@ import (
 	"database/sql"
 	"encoding/hex"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -24,7 +25,7 @@ const (
 	LinkToken    TokenKind = "link"    // in a sign-in link: opens nothing itself, and is redeemed once
 )
 
-// How long a session and a sign-in link last unless their issuer says otherwise.
+// How long a session and a sign-in link last, at most.
 const (
 	SessionLife = 30 * 24 * time.Hour
 	LinkLife    = 15 * time.Minute
@@ -38,6 +39,8 @@ type Token struct {
 	Name      string    `json:"name"`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
+
+	origin Origin
 }
 
 func digest(secret string) string {
@@ -45,20 +48,32 @@ func digest(secret string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-// IssueToken makes a token for a person. With a ttl of 0 an API token lasts
-// until it is revoked, and the other kinds get their usual life.
-func (s *Store) IssueToken(ctx context.Context, personID int64, kind TokenKind, name string, ttl time.Duration) (Token, error) {
+// IssueToken makes an API token for a person. With a life of 0 it lasts until it is revoked.
+func (s *Store) IssueToken(ctx context.Context, personID int64, name string, life time.Duration) (Token, error) {
 	if len(name) > 200 {
 		return Token{}, fault.Invalid("A token's name may have at most 200 characters.")
 	}
-	t := Token{Secret: "cab_" + strings.ToLower(rand.Text()), Kind: kind, Name: name, CreatedAt: s.clock.Now().UTC()}
-	switch {
-	case ttl != 0:
-		t.ExpiresAt = t.CreatedAt.Add(ttl)
-	case kind == SessionToken:
-		t.ExpiresAt = t.CreatedAt.Add(SessionLife)
-	case kind == LinkToken:
-		t.ExpiresAt = t.CreatedAt.Add(LinkLife)
+	return s.issue(ctx, personID, Token{Kind: APIToken, Name: name}, life)
+}
+
+// IssueSession makes the token that a browser keeps in its cookie.
+func (s *Store) IssueSession(ctx context.Context, personID int64, origin Origin) (Token, error) {
+	return s.issue(ctx, personID, Token{Kind: SessionToken, Name: "browser", origin: origin}, SessionLife)
+}
+
+// IssueLink makes the code of a sign-in link.
+func (s *Store) IssueLink(ctx context.Context, personID int64, origin Origin) (Token, error) {
+	return s.issue(ctx, personID, Token{Kind: LinkToken, Name: "sign-in link", origin: origin}, LinkLife)
+}
+
+func (s *Store) issue(ctx context.Context, personID int64, t Token, life time.Duration) (Token, error) {
+	t.Secret = "cab_" + strings.ToLower(rand.Text())
+	t.CreatedAt = s.clock.Now().UTC()
+	if life != 0 {
+		t.ExpiresAt = t.CreatedAt.Add(life)
+	}
+	if until := t.origin.Until; !until.IsZero() && until.Before(t.ExpiresAt) {
+		t.ExpiresAt = until
 	}
 	_, err := s.write(ctx, func(tx *db.Tx) (Person, error) {
 		p, err := get(ctx, tx, personID)
@@ -71,8 +86,10 @@ func (s *Store) IssueToken(ctx context.Context, personID int64, kind TokenKind, 
 		if _, err := tx.Exec(ctx, `DELETE FROM tokens WHERE expires_at BETWEEN 1 AND $1`, t.CreatedAt); err != nil {
 			return p, err
 		}
-		return p, tx.QueryRow(ctx, `INSERT INTO tokens (person_id, kind, name, digest, created_at, expires_at)
-			VALUES ($1, $2, $3, $4, $5, $6) RETURNING id`, personID, string(kind), name, digest(t.Secret), t.CreatedAt, t.ExpiresAt).Scan(&t.ID)
+		return p, tx.QueryRow(ctx, `
+			INSERT INTO tokens (person_id, kind, name, digest, created_at, expires_at, origin)
+			VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
+			personID, string(t.Kind), t.Name, digest(t.Secret), t.CreatedAt, t.ExpiresAt, db.JSON(t.origin)).Scan(&t.ID)
 	})
 	if err != nil {
 		return Token{}, err
@@ -85,42 +102,77 @@ func (s *Store) ByToken(ctx context.Context, secret string) (Person, error) {
 	if err := s.Sync(ctx); err != nil {
 		return Person{}, err
 	}
-	return scan(s.db.QueryRow(ctx, selectPeople+`JOIN tokens t ON t.person_id = p.id
-		WHERE t.digest = $1 AND t.kind <> 'link' AND (t.expires_at = 0 OR t.expires_at > $2)`, digest(secret), s.clock.Now()))
+	p, _, err := s.tokenHolder(ctx, s.db, secret, false)
+	return p, err
 }
 
-// Redeem uses up a sign-in link and returns whose it was.
-func (s *Store) Redeem(ctx context.Context, secret string) (Person, error) {
-	return s.write(ctx, func(tx *db.Tx) (Person, error) {
-		var id int64
-		err := tx.QueryRow(ctx, `DELETE FROM tokens WHERE digest = $1 AND kind = 'link' AND expires_at > $2 RETURNING person_id`,
-			digest(secret), s.clock.Now()).Scan(&id)
-		if errors.Is(err, sql.ErrNoRows) {
-			err = fault.NotFound("This sign-in link has been used or has expired. Ask for a new one.")
-		}
+// ByLink returns whom a sign-in link is for, and leaves it unused.
+func (s *Store) ByLink(ctx context.Context, secret string) (Person, error) {
+	p, _, err := s.tokenHolder(ctx, s.db, secret, true)
+	return p, err
+}
+
+// Redeem uses up a sign-in link, and returns whose it was and how it was obtained.
+func (s *Store) Redeem(ctx context.Context, secret string) (Person, Origin, error) {
+	var origin Origin
+	p, err := s.write(ctx, func(tx *db.Tx) (p Person, err error) {
+		p, origin, err = s.tokenHolder(ctx, tx, secret, true)
 		if err != nil {
-			return Person{}, err
+			return p, err
 		}
-		return get(ctx, tx, id)
+		_, err = tx.Exec(ctx, `DELETE FROM tokens WHERE digest = $1`, digest(secret))
+		return p, err
 	})
+	return p, origin, err
+}
+
+// tokenHolder finds a live sign-in link, or else a live token of the other kinds.
+func (s *Store) tokenHolder(ctx context.Context, q db.Querier, secret string, link bool) (Person, Origin, error) {
+	var personID int64
+	var origin Origin
+	err := q.QueryRow(ctx, `SELECT person_id, origin FROM tokens
+		WHERE digest = $1 AND (kind = 'link') = $2 AND (expires_at = 0 OR expires_at > $3)`,
+		digest(secret), link, s.clock.Now()).Scan(&personID, db.JSON(&origin))
+	if errors.Is(err, sql.ErrNoRows) || s.lapsed(origin) {
+		err = fault.NotFound("This token or link has been used, revoked or has expired. Ask for a new one.")
+	}
+	if err != nil {
+		return Person{}, origin, err
+	}
+	p, err := get(ctx, q, personID)
+	return p, origin, err
 }
 
 // Tokens lists a person's live tokens, without their secrets.
 func (s *Store) Tokens(ctx context.Context, personID int64) ([]Token, error) {
-	return db.All(ctx, s.db, func(row db.Row) (Token, error) {
+	tokens, err := db.All(ctx, s.db, func(row db.Row) (Token, error) {
 		var t Token
-		err := row.Scan(&t.ID, &t.Kind, &t.Name, db.Time(&t.CreatedAt), db.Time(&t.ExpiresAt))
+		err := row.Scan(&t.ID, &t.Kind, &t.Name, db.Time(&t.CreatedAt), db.Time(&t.ExpiresAt), db.JSON(&t.origin))
 		return t, err
-	}, `SELECT id, kind, name, created_at, expires_at FROM tokens
+	}, `SELECT id, kind, name, created_at, expires_at, origin FROM tokens
 		WHERE person_id = $1 AND (expires_at = 0 OR expires_at > $2) ORDER BY id`, personID, s.clock.Now())
+	return slices.DeleteFunc(tokens, func(t Token) bool { return s.lapsed(t.origin) }), err
 }
 
-// Revoke ends one of a person's tokens.
+// Revoke ends one of a person's tokens, and the sessions and sign-in links that were obtained with it.
 func (s *Store) Revoke(ctx context.Context, personID, tokenID int64) error {
-	removed, err := s.db.Exec(ctx, `DELETE FROM tokens WHERE id = $1 AND person_id = $2`, tokenID, personID)
-	if err == nil && removed == 0 {
-		err = fault.NotFound("This person has no such token.")
-	}
+	_, err := s.write(ctx, func(tx *db.Tx) (nobody Person, err error) {
+		var revoked string
+		var kind TokenKind
+		err = tx.QueryRow(ctx, `DELETE FROM tokens WHERE id = $1 AND person_id = $2 RETURNING digest, kind`,
+			tokenID, personID).Scan(&revoked, &kind)
+		if errors.Is(err, sql.ErrNoRows) {
+			err = fault.NotFound("This person has no such token.")
+		}
+		if err != nil {
+			return nobody, err
+		}
+		// A session whose origin was never recorded may have come from any of the person's API tokens.
+		_, err = tx.Exec(ctx, `DELETE FROM tokens
+			WHERE origin LIKE $1 OR ($2 AND origin = '' AND kind <> 'api' AND person_id = $3)`,
+			"%"+revoked+"%", kind == APIToken, personID)
+		return nobody, err
+	})
 	return err
 }
 

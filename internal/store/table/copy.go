@@ -43,6 +43,14 @@ type sheet struct {
 	tables []stored
 }
 
+// size counts the cells of the sheet's main table, unless the sheet is hidden.
+func (s sheet) size() int {
+	if s.hidden {
+		return -1
+	}
+	return s.tables[0].Len * len(s.tables[0].Columns)
+}
+
 // A copier writes one file's tables to disk.
 type copier struct {
 	conn *sql.Conn
@@ -109,7 +117,11 @@ func (c *copier) write(ctx context.Context, t grid.Table) (stored, error) {
 	}
 	c.tables++
 	out := stored{Table: t, number: c.tables}
-	out.Rows = nil // which would keep the sheet
+	out.Rows, out.Facts, out.Caption = nil, nil, grid.Caption{} // which would keep the sheet
+	out.Titles = strings.Clone(t.Titles)
+	for i := range out.Columns {
+		out.Columns[i].Heading = strings.Clone(out.Columns[i].Heading)
+	}
 	labels := make([]labels, len(t.Columns))
 	if err := c.insert(ctx, out, t, labels); err != nil {
 		return out, err

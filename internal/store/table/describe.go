@@ -3,7 +3,6 @@ package table
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -18,64 +18,93 @@ import (
 // How much one listing reads and says. Files beyond that are only named.
 const (
 	listBytes = 8 << 20
-	listText  = 20_000
+	listText  = 8000
 	maxLabels = 40
 )
 
 const (
 	noFiles = "There are no spreadsheets that this conversation may see. Ask for a CSV or XLSX file to be uploaded."
-	usage   = "This is SQLite. Dates are YYYY-MM-DD text, rowid is the sheet's row, and constants divide as integers unless one has a point. " +
-		"For a running balance use sum(x) OVER (ORDER BY n)."
+	usage   = "This is SQLite. Dates are YYYY-MM-DD text, rowid is the sheet's row, and constants divide as integers " +
+		"unless one has a point. Lines such as Total Income and Net Income are only in NAME_totals. NAME_long has a row " +
+		"for each line and period, with a total's amount in total and any other in value, so no sum counts twice. " +
+		"Prefer it: it keeps its columns from month to month. For a running balance use sum(x) OVER (ORDER BY n). " +
+		"Send DESCRIBE and a name for more about a table or a file."
 )
 
-// describe lists the tables of the files that a statement names, or else of all.
+// describe says all about the tables that a statement names. Otherwise it lists briefly
+// those of the files that it names, or else of all.
 func (s *Store) describe(ctx context.Context, c access.Clearance, all []file, st statement) (tool.Result, error) {
 	if len(all) == 0 {
 		return tool.Result{Text: noFiles}, nil
 	}
-	names := st.names()
-	wanted := named(all, names)
+	wanted := named(all, st.names())
 	if len(wanted) == 0 {
-		wanted = all
+		wanted = slices.DeleteFunc(slices.Clone(all), func(f file) bool { return f.former })
 	}
 	out := tool.Result{Text: usage}
-	var unread []string
+	list := listing{names: st.names()}
 	var read int64
-	written := 0
 	for _, f := range wanted {
-		if read += f.Size; len(wanted) > 1 && (read > listBytes || written > listText) {
-			unread, read = append(unread, f.stem), read-f.Size
+		// A report may have dozens of tables, and most questions need none of them.
+		if len(wanted) > 1 && (read+f.Size > listBytes || list.written > listText || !extract.IsSpreadsheet(f.Format)) {
+			list.left = append(list.left, f.stem)
 			continue
 		}
-		var tables []table
-		err := s.withTables(ctx, c, f, stems(all), func(found []table) error {
-			tables = found
+		read += f.Size
+		text := ""
+		err := s.withTables(ctx, c, f, stems(all), func(tables []table) error {
+			text = list.add(&f, tables)
 			return nil
 		})
 		if refusal, meant := fault.Message(err); meant && len(wanted) > 1 { // the other files can still be listed
-			out.Sources = append(out.Sources, f.source("tables", refusal))
-			continue
+			text = refusal
 		} else if err != nil {
 			return tool.Result{}, err
 		}
-		if asked := mentioned(tables, names); len(asked) > 0 && !slices.Contains(names, f.stem) {
-			tables = asked
-		}
-		var b strings.Builder
-		for _, t := range tables {
-			if written+b.Len() > listText {
-				unread = append(unread, t.name)
-			} else {
-				b.WriteString(t.describe() + "\n")
-			}
-		}
-		written += b.Len()
-		out.Sources = append(out.Sources, f.source("tables", cmp.Or(strings.TrimSpace(b.String()), "It has no tables.")))
+		out.Sources = append(out.Sources, f.source("tables", text))
 	}
-	if len(unread) > 0 {
-		out.Text += "\nFor these, send DESCRIBE and the name: " + shorten(strings.Join(unread, ", "), listText/4)
+	if len(list.left) > 0 {
+		out.Text += "\nNot listed: " + shorten(strings.Join(list.left, ", "), listText/4)
 	}
 	return out, nil
+}
+
+// A listing is what one request for the schema has been told so far.
+type listing struct {
+	names   []string // in the request
+	written int
+	left    []string // the files that there was no room for
+}
+
+// add describes a file's tables, and narrows the file's label to theirs, since a hidden sheet may have its own.
+func (l *listing) add(f *file, tables []table) string {
+	// A file's name asks for all its sheets, though it also stands for one of them.
+	asked := mentioned(tables, slices.DeleteFunc(slices.Clone(l.names), func(name string) bool { return name == f.stem }))
+	own := slices.DeleteFunc(slices.Clone(tables), table.isView)
+	shown, detailed := own, false
+	if len(asked) > 0 {
+		shown, detailed = asked, true
+	} else if len(own) == 1 && slices.Contains(l.names, f.stem) {
+		shown, detailed = tables, true
+	}
+	var texts, left []string
+	for _, t := range shown {
+		f.Label = f.Label.Join(t.file.Label)
+		if l.written > listText {
+			left = append(left, t.name)
+			continue
+		}
+		text := t.brief(tables)
+		if detailed {
+			text = t.detail()
+		}
+		texts = append(texts, text)
+		l.written += len(text)
+	}
+	if len(left) > 0 {
+		texts = append(texts, "More tables: "+shorten(strings.Join(left, ", "), listText/4))
+	}
+	return cmp.Or(strings.TrimSpace(strings.Join(texts, "\n")), "It has no tables.")
 }
 
 // named returns the files that may hold a table with one of the names.
@@ -102,42 +131,19 @@ func mentioned(tables []table, names []string) []table {
 func (f file) source(location, text string) source.Source {
 	return source.Source{
 		Kind: source.Document, Origin: f.Origin(), Version: f.Version, Title: f.Name, Location: location,
-		Text: text, Date: f.Date, Tainted: f.Tainted, Label: f.Label,
+		Text: text, Date: f.Date, Label: f.Label,
 	}
-}
-
-func (t table) describe() string {
-	var b strings.Builder
-	fmt.Fprintf(&b, "Table %s: %d rows from %s. %s\n", spell(t.name), t.Len, t.Place, strings.TrimSpace(t.About))
-	if t.hidden {
-		b.WriteString("The sheet is hidden.\n")
-	}
-	if t.Titles != "" && !t.long() && !strings.HasSuffix(t.Suffix, "_totals") {
-		b.WriteString("Titles and notes: " + t.Titles + "\n")
-	}
-	var numbers []string
-	for i, c := range t.Columns {
-		if c.Type != grid.Number {
-			fmt.Fprintf(&b, "- %s %s: %s\n", spell(c.Name), c.Type, t.samples[i])
-		} else if c.Unit != "" {
-			numbers = append(numbers, spell(c.Name)+" ("+c.Unit+")")
-		} else {
-			numbers = append(numbers, spell(c.Name))
-		}
-	}
-	if len(numbers) > 0 {
-		b.WriteString("- numbers: " + strings.Join(numbers, ", ") + "\n")
-	}
-	return b.String() + strings.Join(t.warnings(nil), "\n")
 }
 
 // labels gathers a column's first few texts, and the range of its dates.
 type labels struct {
 	first           []string
 	least, greatest string
+	last            string
 }
 
 func (l *labels) add(text string) {
+	l.last = text
 	if len(text) >= len(time.DateOnly) && text[4] == '-' && text[0] <= '9' {
 		l.least, l.greatest = min(cmp.Or(l.least, text), text), max(l.greatest, text)
 	}
@@ -156,24 +162,12 @@ func (l *labels) sample(c grid.Column) string {
 		return "empty"
 	case c.Type == grid.Date && l.least != "":
 		return l.least + " to " + l.greatest
+	case len(l.first) > maxLabels && c.Index < 0 && c.Name == "period":
+		return l.first[0] + "; " + l.first[1] + "; and on to " + l.last
 	case len(l.first) > maxLabels || (c.Index < 0 && c.Name == "cell"):
 		return strings.Join(l.first[:min(3, len(l.first))], "; ") + "; and others"
 	}
 	return strings.Join(l.first, "; ")
-}
-
-// warnings returns what is in doubt about the table and about the columns read, or all of them for nil.
-func (t table) warnings(read []string) []string {
-	var lines []string
-	if t.Warning != "" {
-		lines = append(lines, fmt.Sprintf("Warning on %s: %s", t.name, t.Warning))
-	}
-	for _, c := range t.Columns {
-		if c.Warning != "" && (read == nil || slices.Contains(read, c.Name)) && len(lines) < 12 {
-			lines = append(lines, fmt.Sprintf("Warning on %s.%s: %s", t.name, c.Name, c.Warning))
-		}
-	}
-	return lines
 }
 
 // spell quotes a name that SQL would not take bare.

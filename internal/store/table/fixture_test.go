@@ -1,6 +1,7 @@
 package table_test
 
 import (
+	"log/slog"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/table"
@@ -40,10 +42,10 @@ func TestMain(m *testing.M) {
 }
 
 func setUp(t testing.TB, d *db.DB) fixture {
-	f := fixture{t: t, clock: clockwork.NewFakeClock(), sources: source.NewStore(d), folder: filepath.Join(t.TempDir(), "50% of #tables")}
+	graph := lineage.New(d, slog.Default())
+	f := fixture{t: t, clock: clockwork.NewFakeClock(), sources: source.NewStore(d, graph), folder: filepath.Join(t.TempDir(), "50% of #tables")}
 	reader := extract.New(extract.Options{})
-	f.documents = document.NewStore(d, f.clock, reader, search.New(d, clockwork.NewFakeClock()), f.sources)
-	f.documents.OnChange(table.Follow(f.sources))
+	f.documents = document.NewStore(d, f.clock, reader, search.New(d, clockwork.NewFakeClock()), f.sources, graph)
 	f.Store = table.NewStore(f.documents, reader, f.clock, f.folder)
 	f.documents.OnChange(f.Forget)
 	return f

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
-	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -22,6 +21,14 @@ import (
 // the others say which cells of each file it read. A request for the schema gives
 // only sources of kind Document.
 func (s *Store) Query(ctx context.Context, c access.Clearance, sql string) (tool.Result, error) {
+	return s.QueryOn(ctx, c, sql, nil)
+}
+
+// QueryOn is Query with other files under the names of some documents, which are given by their ids.
+// It asks an old question of the file that has since replaced the one that was read.
+func (s *Store) QueryOn(
+	ctx context.Context, c access.Clearance, sql string, instead map[int64]document.Document,
+) (tool.Result, error) {
 	if len(sql) > maxSQL {
 		return tool.Result{}, fault.TooLarge("The query is longer than %d characters. Split it.", maxSQL)
 	}
@@ -34,6 +41,11 @@ func (s *Store) Query(ctx context.Context, c access.Clearance, sql string) (tool
 	all, err := s.files(ctx, c)
 	if err != nil {
 		return tool.Result{}, err
+	}
+	for i, f := range all {
+		if other, replaced := instead[f.ID]; replaced {
+			all[i].Document = other
+		}
 	}
 	st := parse(sql)
 	if st.asksForSchema() {
@@ -70,7 +82,7 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 	list, tainted := "", false
 	for _, f := range nearby {
 		err := s.withTables(ctx, c, f, taken, func(found []table) error {
-			list, tainted = appendOutline(list, found), tainted || f.Tainted
+			list, tainted = appendOutline(list, found), tainted || f.Label.Tainted
 			found = slices.DeleteFunc(mentioned(found, names), func(t table) bool {
 				return slices.ContainsFunc(tables, func(other table) bool { return other.name == t.name })
 			})
@@ -81,7 +93,11 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 			return tool.Result{}, err
 		}
 	}
-	got, err := s.execute(ctx, request{path, st.rewrite(tables)})
+	sql := st.rewrite(tables)
+	if err := parse(sql).refuseTextSums(tables); err != nil {
+		return tool.Result{Tainted: tainted}, err
+	}
+	got, err := s.execute(ctx, request{path, sql})
 	if errors.Is(err, fault.ErrInvalid) && strings.Contains(err.Error(), "no such ") {
 		return tool.Result{Tainted: tainted}, fault.Invalid("%v %s", err, outline(all, list))
 	}
@@ -96,13 +112,13 @@ func (r result) sources(st statement, tables []table) []source.Source {
 	out := []source.Source{{Kind: source.Query, Title: "Query"}}
 	work := source.Working{SQL: strings.TrimSpace(st.text), Columns: r.Columns, Rows: r.Rows, Inputs: st.constants()}
 	var files, places, notes []string
-	origin := ""
 	for _, t := range tables {
 		read := r.Read[t.name]
 		cells := t.cells(read)
 		about := fmt.Sprintf("The table %s is %s. %s", t.name, t.Place, t.Titles)
 		out = append(out, t.file.source(cells, strings.TrimSpace(about)))
 		places, notes = append(places, cells), append(notes, t.warnings(read)...)
+		notes = append(notes, t.scales(read)...)
 		work.Units += " " + t.Titles
 		for _, c := range t.Columns {
 			if slices.Contains(read, c.Name) {
@@ -113,19 +129,21 @@ func (r result) sources(st statement, tables []table) []source.Source {
 			notes = append(notes, t.name+": "+about)
 		}
 		if !slices.Contains(files, t.file.Name) {
-			files, origin = append(files, t.file.Name), origin+originPart(t.file.Document)
+			files = append(files, t.file.Name)
 		}
-		if out[0].Tainted = out[0].Tainted || t.file.Tainted; t.file.Date.After(out[0].Date) {
+		out[0].From = append(out[0].From, t.file.Ref())
+		out[0].Label = out[0].Label.Join(t.file.Label.Marks())
+		if t.file.Date.After(out[0].Date) {
 			out[0].Date = t.file.Date
 		}
 	}
 	if len(tables) > 0 {
-		out[0].Title, out[0].Location, out[0].Origin = "Query of "+strings.Join(files, ", "), strings.Join(places, ", "), originPrefix+origin
+		out[0].Title, out[0].Location = "Query of "+strings.Join(files, ", "), strings.Join(places, ", ")
 	}
 	if r.Cut {
 		notes = append(notes, fmt.Sprintf("Only the first %d rows are shown. Filter or aggregate to see the rest.", len(r.Rows)))
 	} else if len(r.Rows) == 0 {
-		notes = append(notes, "No row matches. Send SHOW TABLES to see how labels are spelt.")
+		notes = append(notes, "No row matches. DESCRIBE and the table's name shows how its labels are spelt.")
 	}
 	lines := []string{strings.Join(r.Columns, " | ")}
 	for _, row := range r.Rows {
@@ -155,43 +173,4 @@ func (t table) cells(read []string) string {
 	}
 	sheetName := t.Place[:strings.LastIndex(t.Place, "!")+1]
 	return sheetName + extract.Sheet{}.Place(extract.Range{Top: t.Top, Bottom: t.Bottom, Left: left, Right: right})
-}
-
-// A result has its conversation's label, since its SQL came from there, and may
-// derive from several files. So its origin lists them: "query:12=team;15=private;".
-const originPrefix = "query:"
-
-func originPart(d document.Document) string { return fmt.Sprintf("%d=%s;", d.ID, d.Label.Visibility) }
-
-// Follow returns the listener through which a file's fate reaches the results and
-// charts made from it: a new version supersedes them, and they are blanked when
-// it is deleted or restricted.
-func Follow(sources *source.Store) document.Listener {
-	return func(ctx context.Context, tx *db.Tx, change document.Change) error {
-		d := change.Document
-		if change.Kind == document.Stored && d.Version == 1 {
-			return nil
-		}
-		origins, err := db.All(ctx, tx, db.Column[string], `SELECT DISTINCT origin FROM sources WHERE (origin LIKE $1 OR origin LIKE $2) AND NOT deleted`,
-			fmt.Sprintf("%s%d=%%", originPrefix, d.ID), fmt.Sprintf("%s%%;%d=%%", originPrefix, d.ID))
-		if err != nil {
-			return fmt.Errorf("find a document's queries: %w", err)
-		}
-		for _, origin := range origins {
-			was := func(v access.Visibility) bool {
-				return strings.Contains(";"+strings.TrimPrefix(origin, originPrefix), fmt.Sprintf(";%d=%s;", d.ID, v))
-			}
-			restricted := d.Label.Visibility != access.Team && !was(d.Label.Visibility) && !was(access.Private)
-			switch {
-			case change.Kind == document.Deleted, change.Kind == document.Relabelled && restricted:
-				err = sources.Delete(ctx, tx, origin)
-			case change.Kind == document.Stored:
-				err = sources.Supersede(ctx, tx, origin, d.Version)
-			}
-			if err != nil {
-				return fmt.Errorf("update a document's queries: %w", err)
-			}
-		}
-		return nil
-	}
 }

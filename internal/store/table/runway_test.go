@@ -51,7 +51,7 @@ func plan(t *testing.T) string {
 func TestRunwayIfWeHireTwoEngineersInMarch(t *testing.T) {
 	f := setUp(t, dbtest.SQLite(t))
 	f.upload("Plan.xlsx", plan(t), "")
-	if got := f.told(owner, "SHOW TABLES"); !strings.Contains(got, "dec_2026_actual, jan_2027_forecast") || !strings.Contains(got, "Table plan_cash_long") {
+	if got := f.told(owner, "SHOW TABLES"); !strings.Contains(got, "dec_2026_actual, jan_2027_forecast") || !strings.Contains(got, "Table plan_cash_long has") {
 		t.Errorf("the schema:\n%s", got)
 	}
 	if got := f.rows(`SELECT section, sum(value) FROM plan_cash_long WHERE scenario = 'actual' AND section NOT NULL GROUP BY 1`); got != "Costs,360000 / Revenue,150000" {
@@ -73,10 +73,12 @@ func TestRunwayIfWeHireTwoEngineersInMarch(t *testing.T) {
 		t.Fatal(err)
 	}
 	months.ID, sum.Sources[0].ID = 1, 2
-	answer := "Cash ends in September 2027, when the baseline has $210k [S1]. With $25,000 of fees the runway is 8.75 months [S2], not 11.5."
-	got := figure.Mark(answer, figure.Check(answer, []source.Source{months, sum.Sources[0]}, nil))
-	want := "Cash ends in September 2027, when the baseline has $210k [S1]. With $25,000 (assumed) of fees the runway is 8.75 months [S2], not 11.5 (untraced)." +
-		"\n\nAssumed in calculations, and found in no source: recruiting = 25000."
+	answer := "Cash runs out in October 2027, when the baseline has $140k [S1]. With $25,000 of fees the runway is 8.75 months [S2], not 11.5."
+	got := figure.MarkFigures(answer, figure.Check(figure.Input{
+		Text: answer, Sources: []source.Source{months, sum.Sources[0]}, Said: []string{"What if we hire two engineers in March?"},
+	}).Figures)
+	want := "Cash runs out in October 2027, when the baseline has $140k [S1]. " +
+		"With $25,000 (assumed) of fees the runway is 8.75 (assumed) months [S2], not 11.5 (untraced)."
 	if got != want {
 		t.Errorf("marked answer:\n%s", got)
 	}

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
 )
 
@@ -121,6 +122,7 @@ func (s statement) rewrite(tables []table) string {
 		known[t.name], known[t.alias] = t.name, t.alias
 	}
 	delete(known, "")
+	lettered := byLetter(tables)
 	var b strings.Builder
 	done := 0
 	for i, t := range s.tokens {
@@ -130,12 +132,33 @@ func (s statement) rewrite(tables []table) string {
 		switch quoted := len(t) > 1 && strings.ContainsAny(t[:1], "\"`["); {
 		case ok && (quoted || (t[0] >= '0' && t[0] <= '9' && (!isConstant(t) || s.word(i-1) == "from"))):
 			t = quote(name)
+		case !ok && lettered[nameOf(t)] != "" && t[0] != '\'':
+			t = quote(lettered[nameOf(t)])
 		case quoted:
 			t = quote(t[1 : len(t)-1])
 		}
 		b.WriteString(t)
 	}
 	return b.String()
+}
+
+// byLetter returns the columns' names by their letters in the sheet, as in column_b,
+// which stay the same when a heading changes with the month. A letter that two tables use differently has none.
+func byLetter(tables []table) map[string]string {
+	names := map[string]string{}
+	for _, t := range tables {
+		for _, c := range t.Columns {
+			if c.Index < 0 || c.Heading == "" {
+				continue
+			}
+			letter := "column_" + strings.ToLower(extract.ColumnName(c.Index))
+			if earlier, seen := names[letter]; seen && earlier != c.Name {
+				c.Name = ""
+			}
+			names[letter] = c.Name
+		}
+	}
+	return names
 }
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }

@@ -25,7 +25,8 @@ import (
 // Documents is where spreadsheets are kept.
 type Documents interface {
 	List(ctx context.Context, c access.Clearance) ([]document.Document, error)
-	Original(ctx context.Context, c access.Clearance, d document.Document) ([]byte, error)
+	FormerNames(ctx context.Context, c access.Clearance) ([]document.FormerName, error)
+	WithHidden(ctx context.Context, c access.Clearance, d document.Document) ([]byte, error)
 }
 
 // A Store runs queries.
@@ -35,7 +36,7 @@ type Store struct {
 	clock     clockwork.Clock
 	slots     chan struct{} // bounds the queries, and so the memory, at any moment
 	cache     cache
-	helper    string // a program that calls RunHelper, if this one is not Cabinet
+	facts     factCache
 }
 
 // NewStore returns the store of tables, which keeps its copies in a folder of its own.
@@ -46,6 +47,7 @@ func NewStore(documents Documents, reader *extract.Reader, clock clockwork.Clock
 // Clear removes every copy, and those that a process which was killed left behind.
 func (s *Store) Clear() error {
 	s.cache.drop(func(*fileCopy) bool { return true })
+	s.facts.drop(func(*keptFacts) bool { return true })
 	return os.RemoveAll(s.cache.folder)
 }
 
@@ -53,6 +55,7 @@ func (s *Store) Clear() error {
 func (s *Store) Forget(_ context.Context, tx *db.Tx, change document.Change) error {
 	tx.AfterCommit(func() {
 		s.cache.drop(func(f *fileCopy) bool { return f.document == change.Document.ID })
+		s.facts.drop(func(k *keptFacts) bool { return k.document == change.Document.ID })
 	})
 	return nil
 }
@@ -61,6 +64,8 @@ func (s *Store) Forget(_ context.Context, tx *db.Tx, change document.Change) err
 type file struct {
 	document.Document
 	stem string
+	// former marks a name from an earlier version, which is not listed but still works.
+	former bool
 }
 
 // A table is a grid's table under its name in SQL.
@@ -68,33 +73,46 @@ type table struct {
 	stored
 	path   string // of its file's copy
 	name   string
-	alias  string // its name with the sheet's, when the file has only one
+	alias  string // the name that it would have if the file gained a sheet, or lost its others
 	hidden bool
 	file   file
 }
 
-// files names the spreadsheets. Of two with the same name, the reader's own or else the older keeps it.
+// files names the documents that have tables. Of two with the same name,
+// a spreadsheet keeps it, then the one that ranks first.
 func (s *Store) files(ctx context.Context, c access.Clearance) ([]file, error) {
 	documents, err := s.documents.List(ctx, c)
 	if err != nil {
 		return nil, fmt.Errorf("list spreadsheets: %w", err)
 	}
-	rank := func(d document.Document) int64 {
-		if d.Label.OwnerID == c.PersonID {
-			return d.ID - 1<<62
-		}
-		return d.ID
-	}
-	slices.SortFunc(documents, func(a, b document.Document) int { return cmp.Compare(rank(a), rank(b)) })
+	documents = document.Ranked(c, documents)
+	isSpreadsheet := func(d document.Document) bool { return extract.IsSpreadsheet(d.Format) }
+	others := slices.DeleteFunc(slices.Clone(documents), isSpreadsheet)
+	documents = slices.DeleteFunc(documents, func(d document.Document) bool { return !isSpreadsheet(d) })
 	var files []file
 	taken := map[string]bool{}
-	for _, d := range documents {
-		if d.Format == "csv" || d.Format == "tsv" || d.Format == "xlsx" {
-			name := path.Base(d.Name)
-			files = append(files, file{d, claim(taken, cmp.Or(grid.Name(strings.TrimSuffix(name, path.Ext(name))), "sheet"), d.Format)})
+	for _, d := range append(documents, others...) {
+		if d.HasTables && !d.Gone {
+			files = append(files, file{Document: d, stem: claim(taken, stemOf(d.Name), d.Format)})
+		}
+	}
+	former, err := s.documents.FormerNames(ctx, c)
+	if err != nil {
+		return nil, fmt.Errorf("list spreadsheets' former names: %w", err)
+	}
+	for _, was := range former {
+		i := slices.IndexFunc(files, func(f file) bool { return f.ID == was.ID })
+		if stem := stemOf(was.Name); i >= 0 && !taken[stem] {
+			taken[stem] = true
+			files = append(files, file{Document: files[i].Document, stem: stem, former: true})
 		}
 	}
 	return files, nil
+}
+
+func stemOf(name string) string {
+	name = path.Base(name)
+	return cmp.Or(grid.Name(strings.TrimSuffix(name, path.Ext(name))), "sheet")
 }
 
 // claim takes a name or, if that is taken, the name with an ending.
@@ -122,7 +140,7 @@ func stems(all []file) map[string]bool {
 // withTables calls use with a file's tables, under names that were not taken. Their rows can be copied until it returns.
 func (s *Store) withTables(ctx context.Context, c access.Clearance, f file, taken map[string]bool, use func([]table) error) error {
 	path, sheets, release, err := s.cache.open(ctx, version{f.ID, f.Version}, func(path string) (sheets []sheet, outline int, err error) {
-		data, err := s.documents.Original(ctx, c, f.Document)
+		data, err := s.documents.WithHidden(ctx, c, f.Document)
 		if err != nil {
 			return nil, 0, fmt.Errorf("load a spreadsheet: %w", err)
 		}
@@ -136,21 +154,47 @@ func (s *Store) withTables(ctx context.Context, c access.Clearance, f file, take
 	if err != nil {
 		return err
 	}
+	return use(f.nameTables(c, sheets, path, taken))
+}
+
+// nameTables names the tables that a clearance may see. Those of a file's only sheet go by the file's name, and
+// others by the sheet's too. Either form works for the largest sheet, so adding or dropping a sheet breaks no query.
+func (f file) nameTables(c access.Clearance, sheets []sheet, path string, taken map[string]bool) []table {
+	largest := ""
+	if len(sheets) > 0 && extract.IsSpreadsheet(f.Format) {
+		largest = slices.MaxFunc(sheets, func(a, b sheet) int { return a.size() - b.size() }).name
+	}
 	var tables []table
 	for _, sh := range sheets {
-		full := f.stem + "_" + cmp.Or(grid.Name(sh.name), "sheet")
+		f := f
+		if sh.hidden {
+			f.Label = f.HiddenLabel()
+		}
+		if !c.Sees(f.Label) {
+			continue
+		}
 		for _, t := range sh.tables {
-			named := table{stored: t, path: path, name: f.stem, alias: full + t.Suffix, hidden: sh.hidden, file: f}
-			if len(sheets) > 1 {
-				named.name = claim(taken, full+t.Suffix, f.Format)
-			} else if t.Suffix != "" {
-				named.name = claim(taken, f.stem+t.Suffix, f.Format)
-			}
-			if len(sheets) > 1 || taken[named.alias] {
-				named.alias = ""
+			short := f.stem + t.Suffix
+			full := f.stem + "_" + cmp.Or(grid.Name(sh.name), "sheet") + t.Suffix
+			named := table{stored: t, path: path, hidden: sh.hidden, file: f}
+			switch {
+			case len(sheets) > 1:
+				named.name = claim(taken, full, f.Format)
+				if sh.name == largest {
+					named.alias = short
+				}
+			case t.Suffix == "":
+				named.name, named.alias = short, full
+			default:
+				named.name, named.alias = claim(taken, short, f.Format), full
 			}
 			tables = append(tables, named)
 		}
 	}
-	return use(tables)
+	for i, t := range tables {
+		if taken[t.alias] && t.alias != f.stem {
+			tables[i].alias = ""
+		}
+	}
+	return tables
 }

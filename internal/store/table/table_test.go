@@ -3,7 +3,6 @@ package table_test
 import (
 	"encoding/json"
 	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/chart"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -48,11 +48,10 @@ func TestTheModelLearnsTheSchemaAndWhatWentWrong(t *testing.T) {
 	f := setUp(t, dbtest.SQLite(t))
 	f.upload("costs.csv", costs, "")
 	f.upload("eu.csv", "item;amount\nRent;1.200\n", "")
-	f.UseHelper(os.Args[0])
 	const many = `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) `
 	for sql, want := range map[string]string{
 		`SHOW TABLES`:                         "vendor text: AWS; Figma",
-		`PRAGMA table_info(costs)`:            "numbers: amount_usd, seats",
+		`PRAGMA table_info(costs)`:            "numbers (USD): amount_usd",
 		`SELECT name FROM sqlite_master`:      "Table eu",
 		`SELECT sum("amount") FROM costs`:     "costs(vendor, amount_usd, seats)",
 		`SELECT * FROM spend`:                 "costs; eu",
@@ -92,7 +91,6 @@ func TestAQueryThatTakesAllMemoryEndsOnlyItsHelper(t *testing.T) {
 	}
 	f := setUp(t, dbtest.SQLite(t))
 	f.upload("costs.csv", costs, "")
-	f.UseHelper(os.Args[0])
 	sql := "SELECT seats AS x FROM costs"
 	for range 12 {
 		sql = "SELECT x+x+x+x+x+x+x+x AS x FROM (" + sql + ")"
@@ -143,17 +141,17 @@ func TestOnlyCurrentVersionsThatTheClearanceSees(t *testing.T) {
 			t.Errorf("after a new version: %s", got)
 		}
 		expect("true/false true/false false/false ")
-		if _, err := f.documents.Update(t.Context(), owner, id, access.Leadership, ""); err != nil {
+		if _, err := f.documents.Update(t.Context(), owner, id, document.Edit{Visibility: access.Leadership}); err != nil {
 			t.Fatal(err)
 		}
 		if got := f.told(member, `SELECT * FROM costs`); !strings.Contains(got, "no such table") {
 			t.Errorf("after restricting, a member was told %q", got)
 		}
-		expect("true/true true/true false/false ")
+		expect("true/false true/false false/false ") // a restriction destroys nothing
 		if err := f.documents.Delete(t.Context(), owner, id-1); err != nil {
 			t.Fatal(err)
 		}
-		expect("true/true true/true false/true ")
+		expect("true/true true/false false/true ")
 	})
 }
 
@@ -166,7 +164,7 @@ func TestChartDrawsAQueryAndCitesIt(t *testing.T) {
 	}
 	drawn := result.Sources[len(result.Sources)-1]
 	c, err := chart.Decode(drawn.Data)
-	if err != nil || drawn.Kind != source.Chart || result.Sources[0].Kind != source.Query || !strings.Contains(c.SVG(), "Figma, seats: 2") {
+	if err != nil || drawn.Kind != source.Chart || result.Sources[0].Kind != source.Query || !strings.Contains(c.SVG(), "Figma, Seats: 2") {
 		t.Errorf("sources = %+v, %v", result.Sources, err)
 	}
 }

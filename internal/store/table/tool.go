@@ -2,6 +2,8 @@ package table
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -15,7 +17,7 @@ type queryArgs struct {
 
 // QueryTool returns query_table.
 func (s *Store) QueryTool() tool.Tool {
-	const about = "Run one SQLite SELECT over the uploaded spreadsheets; cite the result. Send SHOW TABLES first for columns and labels. " +
+	const about = "Run one SQLite SELECT over the uploaded spreadsheets and documents' tables; cite the result. Send SHOW TABLES first for columns and labels. " +
 		"A table is named after its file, and its sheet if there are several: costs, plan_hiring. Total rows are in NAME_totals. " +
 		"Periods across the columns become rows in NAME_long. Pass on any warning."
 	return tool.New("query_table", about, tool.Read, func(ctx context.Context, c tool.Caller, a queryArgs) (tool.Result, error) {
@@ -24,14 +26,18 @@ func (s *Store) QueryTool() tool.Tool {
 }
 
 type chartArgs struct {
-	SQL   string `json:"sql"`
-	Title string `json:"title"`
-	Kind  string `json:"kind,omitempty" enum:"line,bar"`
+	SQL          string `json:"sql"`
+	Title        string `json:"title"`
+	Kind         string `json:"kind,omitempty" enum:"line,bar,stacked,waterfall,cohort"`
+	Unit         string `json:"unit,omitempty" doc:"USD, months, or % (select 85, not 0.85)."`
+	ForecastFrom string `json:"forecast_from,omitempty" doc:"The first label that is not actual."`
 }
 
 // ChartTool returns chart.
 func (s *Store) ChartTool() tool.Tool {
-	const about = "Draw a query_table SELECT: the first column gives the labels, each other a series. Show it in the answer as ![title](chart:S12), with the chart's id."
+	const about = "Draw a query_table SELECT: the first column gives the labels, each other a series. " +
+		"waterfall: rows of opening balance, signed changes, closing balance. cohort: columns of cohort, period, value. " +
+		"Show it in the answer as ![title](chart:S12), with the chart's id."
 	return tool.New("chart", about, tool.Read, func(ctx context.Context, c tool.Caller, a chartArgs) (tool.Result, error) {
 		out, err := s.Query(ctx, c.Clearance, a.SQL)
 		if err != nil || len(out.Sources) == 0 || out.Sources[0].Kind != source.Query {
@@ -45,12 +51,16 @@ func (s *Store) ChartTool() tool.Tool {
 		if err != nil {
 			return tool.Result{}, err
 		}
-		picture.Note = "Source: " + drawn.Title + ", " + drawn.Location
-		if drawn.Origin == "" {
+		if a.ForecastFrom != "" && !slices.Contains(picture.Labels, a.ForecastFrom) {
+			return tool.Result{}, fault.Invalid("forecast_from must be one of the labels, such as %q.", picture.Labels[0])
+		}
+		picture.Unit, picture.ForecastFrom = a.Unit, a.ForecastFrom
+		picture.Note = "Source: " + strings.TrimPrefix(drawn.Title, "Query of ")
+		if len(drawn.From) == 0 {
 			picture.Note = "Drawn from typed figures, not from a spreadsheet"
 		}
 		drawn.Kind, drawn.Title, drawn.Text, drawn.Data = source.Chart, picture.Title, picture.Summary(), picture.Encode()
-		out.Sources = append(out.Sources, drawn)
+		out.Sources = append(out.Sources, drawn.WithWorking(work))
 		return out, nil
 	})
 }

@@ -1,17 +1,15 @@
-// Package chart draws line and bar charts from one layout: as SVG that is safe to
-// put inside a page, and as PNG for documents.
+// Package chart lays out line, bar, stacked, waterfall and cohort charts. One layout, a Drawing,
+// serves the page as SVG, mail and Word as PNG, and the PDF as vectors, so they look alike.
 package chart
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
-	"strconv"
+	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A Kind is a way of drawing.
@@ -19,51 +17,44 @@ type Kind string
 
 // The kinds of chart.
 const (
-	Line Kind = "line"
-	Bar  Kind = "bar"
+	Line      Kind = "line"
+	Bar       Kind = "bar"       // the series side by side
+	Stacked   Kind = "stacked"   // the series on top of each other
+	Waterfall Kind = "waterfall" // one series: a balance, the changes to it, and the balance that they lead to
+	Cohort    Kind = "cohort"    // a shaded grid, with a row for each series and a column for each label
 )
 
 const (
-	maxSeries = 6
-	maxPoints = 200
+	maxSeries  = 6
+	maxPoints  = 200
+	maxCohorts = 60 // rows, and also columns
 )
 
 // A Chart is the Data of a source of kind Chart.
 type Chart struct {
-	Kind   Kind     `json:"kind"`
-	Title  string   `json:"title"`
-	Note   string   `json:"note,omitempty"` // where the figures are from
+	Kind  Kind   `json:"kind"`
+	Title string `json:"title"`
+	Note  string `json:"note,omitempty"` // where the figures are from
+	// Unit is a currency's code or sign, "%", or a word such as "months". With "%", 12.5 is 12.5%.
+	Unit   string   `json:"unit,omitempty"`
 	Labels []string `json:"labels"`
 	Series []Series `json:"series"`
+	// ForecastFrom is the first label whose values are forecast.
+	ForecastFrom string `json:"forecast_from,omitempty"`
+	// Totals are the positions of a waterfall's balances. By default they are the first and the last.
+	Totals []int `json:"totals,omitempty"`
+	// Lead is the colour of the first series, such as a company's own. Zero gives the usual blue.
+	Lead Colour `json:"-"`
 }
 
 // A Series has a value, or nil, for each label.
 type Series struct {
 	Name   string     `json:"name"`
 	Values []*float64 `json:"values"`
-}
-
-// New makes a chart of a query's result, whose first column is the labels. Its errors are faults.
-func New(kind Kind, title string, columns []string, rows [][]string) (Chart, error) {
-	c := Chart{Kind: cmp.Or(kind, Line), Title: cmp.Or(untrusted.Line(title, 120), "Chart")}
-	for _, row := range rows {
-		c.Labels = append(c.Labels, row[0])
-	}
-	for i := 1; i < len(columns); i++ {
-		s := Series{Name: columns[i], Values: make([]*float64, len(rows))}
-		for r, row := range rows {
-			if row[i] == "" {
-				continue
-			}
-			v, err := strconv.ParseFloat(row[i], 64)
-			if err != nil {
-				return Chart{}, fault.Invalid("The column %q is not numbers. Select the labels first, and after them only numbers.", s.Name)
-			}
-			s.Values[r] = &v
-		}
-		c.Series = append(c.Series, s)
-	}
-	return c, c.check()
+	// Forecast marks a whole series as a budget, a plan or a forecast.
+	Forecast bool `json:"forecast,omitempty"`
+	// Links has the path within the app that each value opens in the SVG, if any. It is never stored.
+	Links []string `json:"-"`
 }
 
 // Decode reads what Encode wrote.
@@ -72,15 +63,29 @@ func Decode(data []byte) (Chart, error) {
 	if err := json.Unmarshal(data, &c); err != nil {
 		return Chart{}, fmt.Errorf("read a chart: %w", err)
 	}
-	return c, c.check()
+	return c, c.Check()
 }
 
-func (c Chart) check() error {
-	if c.Kind != Line && c.Kind != Bar {
-		return fault.Invalid("The kind of chart must be line or bar.")
-	}
-	if len(c.Series) == 0 || len(c.Series) > maxSeries || len(c.Labels) == 0 || len(c.Labels) > maxPoints {
-		return fault.Invalid("A chart needs 1 to %d rows, with a column of labels and 1 to %d columns of numbers.", maxPoints, maxSeries)
+// Encode returns the chart as a source's Data.
+func (c Chart) Encode() json.RawMessage {
+	data, _ := json.Marshal(c) // Check has ruled out numbers that do not encode
+	return data
+}
+
+// Check returns a fault if the chart cannot be drawn. Such a chart is drawn as its title alone.
+func (c Chart) Check() error {
+	switch {
+	case !slices.Contains([]Kind{Line, Bar, Stacked, Waterfall, Cohort}, c.Kind):
+		return fault.Invalid("The kind of chart must be line, bar, stacked, waterfall or cohort.")
+	case c.Kind == Cohort && (len(c.Series) > maxCohorts || len(c.Labels) > maxCohorts):
+		return fault.Invalid("A cohort grid holds at most %d cohorts and as many periods. Group by quarter.",
+			maxCohorts)
+	case c.Kind == Waterfall && len(c.Series) != 1:
+		return fault.Invalid("A waterfall needs a column of labels and one column of numbers.")
+	case len(c.Series) == 0, len(c.Labels) == 0, len(c.Labels) > maxPoints,
+		c.Kind != Cohort && len(c.Series) > maxSeries:
+		return fault.Invalid("A chart needs 1 to %d rows, with a column of labels and 1 to %d columns of numbers.",
+			maxPoints, maxSeries)
 	}
 	for _, s := range c.Series {
 		drawable := len(s.Values) == len(c.Labels)
@@ -94,17 +99,44 @@ func (c Chart) check() error {
 	return nil
 }
 
-// Encode returns the chart as a source's Data.
-func (c Chart) Encode() json.RawMessage {
-	data, _ := json.Marshal(c) // check has ruled out numbers that do not encode
-	return data
-}
-
 // Summary says in words what the chart shows, for those who cannot see it.
 func (c Chart) Summary() string {
+	if len(c.Labels) == 0 || len(c.Series) == 0 {
+		return "An empty chart."
+	}
 	names := make([]string, len(c.Series))
 	for i, s := range c.Series {
-		names[i] = s.Name
+		names[i] = Readable(s.Name)
 	}
-	return fmt.Sprintf("A %s chart of %s, from %s to %s.", c.Kind, strings.Join(names, " and "), c.Labels[0], c.Labels[len(c.Labels)-1])
+	if c.Kind == Cohort {
+		return fmt.Sprintf("A grid of cohorts, from %s to %s.", names[0], names[len(names)-1])
+	}
+	first, last := c.Labels[0], c.Labels[len(c.Labels)-1]
+	summary := fmt.Sprintf("A %s chart of %s, from %s to %s.", c.Kind, strings.Join(names, " and "), first, last)
+	if c.FirstForecast() < len(c.Labels) {
+		summary += " It is a forecast from " + c.ForecastFrom + " on."
+	}
+	return summary
+}
+
+// FirstForecast returns the position of ForecastFrom, or the number of labels if there is none.
+func (c Chart) FirstForecast() int {
+	at := slices.Index(c.Labels, c.ForecastFrom)
+	if at < 0 || c.ForecastFrom == "" {
+		return len(c.Labels)
+	}
+	return at
+}
+
+// IsForecast reports whether a series' value at a position is other than actual.
+func (c Chart) IsForecast(series, position int) bool {
+	return c.Series[series].Forecast || position >= c.FirstForecast()
+}
+
+// IsTotal reports whether a waterfall's value is a balance, and not a change.
+func (c Chart) IsTotal(position int) bool {
+	if c.Totals == nil {
+		return position == 0 || position == len(c.Labels)-1
+	}
+	return slices.Contains(c.Totals, position)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/jonboulle/clockwork"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/embed/bert"
 )
@@ -51,6 +52,9 @@ func (l *local) dir() string {
 
 // Model implements search.Embedder.
 func (l *local) Model() string { return "builtin/" + filepath.Base(l.dir()) }
+
+// Allows implements search.Embedder. Nothing leaves this process.
+func (l *local) Allows(context.Context, access.Label) (bool, error) { return true, nil }
 
 // Prepare implements search.Embedder. It fetches whichever files are absent or damaged.
 func (l *local) Prepare(ctx context.Context) error {

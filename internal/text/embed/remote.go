@@ -10,7 +10,9 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/llm/ollama"
 	"github.com/cabinet/cabinet/internal/llm/wire"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -46,7 +48,7 @@ func remoteOf(s *config.Settings) remoteKey {
 	if stated := s.Models[name].InputUSD; stated != nil {
 		k.price.Input = *stated
 	} else if k.key != "" {
-		k.price = llm.Price{Input: guessedPrice, Guessed: true}
+		k.price = llm.Price{Rates: llm.Rates{Input: guessedPrice}, Guessed: true}
 	}
 	return k
 }
@@ -61,6 +63,18 @@ type remote struct {
 
 // Model implements search.Embedder.
 func (r *remote) Model() string { return r.name }
+
+// Allows implements search.Embedder.
+func (r *remote) Allows(ctx context.Context, label access.Label) (bool, error) {
+	if !label.LocalOnly {
+		return true, nil
+	}
+	provider, model, _ := strings.Cut(r.name, "/")
+	if local := r.service.Settings().IsLocal(provider); !local || !r.ollama {
+		return local, nil
+	}
+	return ollama.RunsItself(ctx, wire.Endpoint{URL: r.url, Key: r.key, HTTP: r.service.http}, model)
+}
 
 // Prepare implements search.Embedder.
 func (r *remote) Prepare(context.Context) error {

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"encoding/binary"
+	"slices"
 	"strings"
 )
 
@@ -12,6 +13,9 @@ type Sheet struct {
 	Hidden    bool
 	Merges    []Range // the value is in the first cell of each
 	Separator rune    // of a CSV or TSV file
+	// HiddenRows and HiddenColumns are those that a spreadsheet program would not show, in order.
+	HiddenRows, HiddenColumns []int
+	Origin                    *Origin // of a PDF's table
 
 	rows   []address // 0 for an empty one
 	packed *pack
@@ -30,7 +34,30 @@ type Cell struct {
 	Value string
 	// Formula has no "=". It is sure to be kept only for the first formula of a row.
 	Formula string
+	// Indent is how far a label is set in. Only the order of the numbers matters.
+	Indent uint8
+	// Scale is the power of ten by which the number format divides Value to show it: 3 for thousands.
+	Scale uint8
 }
+
+// indentOf measures the spaces before a label. One alone is more often a slip than an indent.
+func indentOf(text string) uint8 {
+	count := 0
+	for _, r := range text {
+		if r == '\t' {
+			count += 3
+		} else if r != ' ' && r != '\u00a0' {
+			break
+		}
+		count++
+	}
+	if count < 2 {
+		return 0
+	}
+	return uint8(min(count, maxIndent))
+}
+
+const maxIndent = 100
 
 // A Kind is the type of a cell's value.
 type Kind uint8
@@ -49,6 +76,18 @@ const (
 
 // Len counts the rows down to the last that is set, empty ones too.
 func (s Sheet) Len() int { return len(s.rows) }
+
+// WithoutRows returns an empty sheet with the same name, merges and hidden parts, for a share of this one's cells.
+func (s Sheet) WithoutRows() Sheet {
+	s.rows, s.packed = nil, nil
+	return s
+}
+
+// RowHidden reports whether a spreadsheet program would leave out the row with an index.
+func (s Sheet) RowHidden(index int) bool {
+	_, hidden := slices.BinarySearch(s.HiddenRows, index)
+	return hidden
+}
 
 // SetRow stores the row with an index. The cells are copied.
 func (s *Sheet) SetRow(index int, cells []Cell) {
@@ -70,7 +109,7 @@ func (s *Sheet) SetRow(index int, cells []Cell) {
 			if same {
 				c.Value = ""
 			}
-			data = append(appendText(data, c.Text, true), byte(c.Kind))
+			data = append(appendText(data, c.Text, true), byte(c.Kind), c.Indent, c.Scale)
 			data = appendText(appendText(data, c.Value, same), c.Formula, false)
 		}
 		return data
@@ -88,8 +127,8 @@ func (s Sheet) Row(index int, reuse []Cell) []Cell {
 		var c Cell
 		var typed, same bool
 		if c.Text, typed, data = cutText(data); typed {
-			c.Kind = Kind(data[0])
-			if c.Value, same, data = cutText(data[1:]); same {
+			c.Kind, c.Indent, c.Scale = Kind(data[0]), data[1], data[2]
+			if c.Value, same, data = cutText(data[3:]); same {
 				c.Value = c.Text
 			}
 			c.Formula, _, data = cutText(data)

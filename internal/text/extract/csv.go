@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -114,6 +115,12 @@ func (s *Sheet) readRecords(f file, text string) error {
 		for _, field := range fields {
 			row = append(row, Cell{Text: strings.TrimSpace(field)})
 		}
+		if first := slices.IndexFunc(row, func(c Cell) bool { return c.Text != "" }); first >= 0 {
+			row[first].Indent = indentOf(fields[first])
+			if first == 0 && line[0] == ' ' {
+				row[0].Indent = indentOf(line) // the parser drops spaces that are not in quotes
+			}
+		}
 		s.SetRow(index, row)
 	}
 }
@@ -138,24 +145,42 @@ func separatorOf(text string) rune {
 	}
 	best, bestRows := ',', 0
 	for _, separator := range "\t;|," {
-		r := csvReader(strings.NewReader(sample), separator)
-		widths, rows := map[int]int{}, 0
-		for range 200 {
-			fields, err := r.Read()
-			if err != nil {
-				break
-			}
-			if n := len(fields); n > 1 {
-				widths[n]++
-				rows = max(rows, widths[n])
-			}
-		}
+		rows, hasHeader := rowsAlike(sample, separator)
 		// One line in a long list of names may hold a semicolon or a bar.
-		if rows > bestRows && (separator == ',' || rows > 1 || strings.Count(sample, "\n") < 2) {
-			best, bestRows = separator, rows
+		if rows <= bestRows || separator != ',' && rows == 1 && strings.Count(sample, "\n") >= 2 {
+			continue
+		}
+		best, bestRows = separator, rows
+		if hasHeader && separator == ';' {
+			bestRows *= 2 // decimal commas are also in the balances above and below a bank's rows
 		}
 	}
 	return best
+}
+
+// rowsAlike counts the rows that have the most usual number of fields.
+// hasHeader says that the first of them has no comma.
+func rowsAlike(sample string, separator rune) (rows int, hasHeader bool) {
+	r := csvReader(strings.NewReader(sample), separator)
+	widths, headed := map[int]int{}, map[int]bool{}
+	for range 200 {
+		fields, err := r.Read()
+		if err != nil {
+			break
+		}
+		n := len(fields)
+		if n < 2 {
+			continue
+		}
+		if widths[n] == 0 {
+			headed[n] = !slices.ContainsFunc(fields, func(field string) bool { return strings.Contains(field, ",") })
+		}
+		widths[n]++
+		if widths[n] > rows {
+			rows, hasHeader = widths[n], headed[n]
+		}
+	}
+	return rows, hasHeader
 }
 
 var commaAmount = sync.OnceValue(func() *regexp.Regexp {

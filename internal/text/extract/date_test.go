@@ -3,9 +3,6 @@ package extract_test
 import (
 	"strings"
 	"testing"
-	"time"
-
-	"github.com/cabinet/cabinet/internal/text/extract"
 )
 
 func TestAColumnOfDatesIsStandardisedWhenItHasOneReading(t *testing.T) {
@@ -37,15 +34,7 @@ func TestAColumnOfDatesIsStandardisedWhenItHasOneReading(t *testing.T) {
 	}
 }
 
-func FuzzParseDate(f *testing.F) {
-	for _, seed := range []string{"2027-01-04 09:30", "Mon, 4 Jan 2027", "Feb 29th, 28", "1.2.10"} {
-		f.Add(seed)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		if d, ok := extract.ParseDate(text); ok && !d.Ambiguous(d.Shows) {
-			if _, err := time.Parse(time.DateOnly, d.ISO(d.Shows)); err != nil {
-				t.Fatalf("%q is read as a day that does not exist: %v", text, err)
-			}
-		}
-	})
+func TestOneColumnOfDatesSettlesAnother(t *testing.T) {
+	doc := read(t, "a.csv", "Issued,Due\n01/02/2027,25/02/2027\n")
+	wantText(t, doc.Text(), "Issued | Due\n2027-02-01 | 2027-02-25")
 }

@@ -1,6 +1,11 @@
 package extract
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
 
 // A Document is a file's content.
 type Document struct {
@@ -10,8 +15,10 @@ type Document struct {
 	Review []Part
 	// Notices say what was not read, or may have been misread, and what to do about it.
 	Notices []string
-	Unread  []int   // the pages of a PDF that the notices name as not read
-	Sheets  []Sheet // of a workbook, or the one grid of a CSV or TSV file
+	// Omissions are those of the notices that tell of something left out.
+	Omissions []string
+	Unread    []int   // the pages of a PDF that the notices name as not read
+	Sheets    []Sheet // of a workbook, the one grid of a CSV file, or the tables in any other file
 	// Pages is the highest Part.Page. Paged says whether they are the file's own
 	// pages or slides, and not stretches of about a page's length.
 	Pages   int
@@ -56,4 +63,26 @@ func Join(parts []Part) string {
 		b.WriteString(part.Text)
 	}
 	return b.String()
+}
+
+// findTables makes sheets of the tables in the text.
+func (d *Document) findTables() {
+	sheets, notices := sheetsIn(d.Parts)
+	d.Sheets, d.Notices = sheets, append(d.Notices, notices...)
+}
+
+// unreadCode is that of a notice which tells of something that was left out.
+const unreadCode = "unread"
+
+func notRead(format string, args ...any) fault.Notice {
+	return fault.Notice{Code: unreadCode, Cause: "Not read: " + fmt.Sprintf(format, args...)}
+}
+
+func (d *Document) tell(notices ...fault.Notice) {
+	for _, notice := range notices {
+		d.Notices = append(d.Notices, notice.Cause)
+		if notice.Code == unreadCode {
+			d.Omissions = append(d.Omissions, notice.Cause)
+		}
+	}
 }

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 // A wordFile writes Word's XML as text, with tracked changes accepted.
@@ -27,6 +29,7 @@ type wordFile struct {
 type wordLine struct {
 	accepted, marked strings.Builder
 	changed          bool
+	inMark           bool // the last text was superscript
 	boxes            []string
 }
 
@@ -41,10 +44,12 @@ func readWord(o *office, main string, ocr ocr) Document {
 	w.lists = newNumbering(o.tree(w.links.first("numbering")))
 	doc := Document{Format: "docx"}
 	if body := w.body(main); len(body.blocks) == 0 {
-		doc.Parts, doc.Notices = w.scans(body.pictures, ocr)
+		parts, notices := w.scans(body.pictures, ocr)
+		doc.Parts = parts
+		doc.tell(notices...)
 	} else {
-		doc.Notices = w.addFigures(body, ocr)
-		doc.Parts = byHeading(strings.Join(body.blocks, "\n\n"))
+		doc.tell(w.addFigures(body, ocr)...)
+		doc.Parts = byHeading(Tabulate(strings.Join(body.blocks, "\n\n")))
 	}
 	clear(w.anchored)
 	for _, kind := range []string{"footnote", "endnote"} {
@@ -57,7 +62,7 @@ func readWord(o *office, main string, ocr ocr) Document {
 }
 
 // scans reads a file that is nothing but pictures of pages.
-func (w *wordFile) scans(pictures []string, ocr ocr) ([]Part, []string) {
+func (w *wordFile) scans(pictures []string, ocr ocr) ([]Part, []fault.Notice) {
 	parts := make([]Part, len(pictures))
 	batch := ocr.batch(w.ctx)
 	for i := range parts {
@@ -68,7 +73,7 @@ func (w *wordFile) scans(pictures []string, ocr ocr) ([]Part, []string) {
 }
 
 // addFigures puts what the large pictures say before the blocks that follow them.
-func (w *wordFile) addFigures(body *wordBody, ocr ocr) (notices []string) {
+func (w *wordFile) addFigures(body *wordBody, ocr ocr) (notices []fault.Notice) {
 	batch := ocr.batch(w.ctx).figures()
 	found := make([]*figure, len(body.large))
 	for i, picture := range body.large {
@@ -150,8 +155,15 @@ func byWhom(n *node) (text string) {
 
 func (w *wordFile) paragraph(p *node, line *wordLine) string {
 	text, label := strings.TrimSpace(line.accepted.String()), ""
-	if text != "" || !line.changed {
-		label = w.lists.next(w.property(p, "numPr", "numId").attr("val"), w.property(p, "numPr", "ilvl").number("val"))
+	// Word shows no number, and counts none, for an empty paragraph that only ends a section or is hidden.
+	unseen := line.changed || p.at("pPr", "sectPr") != nil || isOn(p.at("pPr", "rPr", "vanish"))
+	if text != "" || !unseen {
+		list, depth := w.property(p, "numPr", "numId").attr("val"), w.property(p, "numPr", "ilvl")
+		if depth == nil {
+			label = w.lists.next(list, w.lists.depthOf(list, p.at("pPr", "pStyle").attr("val")))
+		} else {
+			label = w.lists.next(list, depth.number("val"))
+		}
 	}
 	if level := w.headingLevel(p); text != "" && level > 0 && len(text) < 150 {
 		w.heading = oneLine(label + text)
@@ -196,7 +208,12 @@ func (w *wordFile) inline(parent *node, line *wordLine, deleted bool) {
 	for _, n := range parent.shown() {
 		switch n.name {
 		case "t", "delText":
-			w.write(line, n.text, deleted)
+			text, superscript := n.text, w.isSuperscript(parent)
+			if superscript && !line.inMark {
+				text = raised(line.accepted.String(), text)
+			}
+			line.inMark = superscript && strings.TrimSpace(text) != ""
+			w.write(line, text, deleted)
 		case "tab", "ptab":
 			w.write(line, " ", deleted)
 		case "br", "cr":
@@ -232,11 +249,18 @@ func (w *wordFile) inline(parent *node, line *wordLine, deleted bool) {
 			}
 		case "pPr", "rPr", "sdtPr", "rt":
 		default:
-			if hidden := n.at("rPr", "vanish"); hidden == nil || !isTrue(cmp.Or(hidden.attr("val"), "1")) {
+			if !isOn(n.at("rPr", "vanish")) {
 				w.inline(n, line, deleted)
 			}
 		}
 	}
+}
+
+func isOn(setting *node) bool { return setting != nil && isTrue(cmp.Or(setting.attr("val"), "1")) }
+
+func (w *wordFile) isSuperscript(run *node) bool {
+	style := w.styles[run.at("rPr", "rStyle").attr("val")]
+	return cmp.Or(run.at("rPr", "vertAlign"), style.at("rPr", "vertAlign")).attr("val") == "superscript"
 }
 
 func (w *wordFile) write(line *wordLine, text string, deleted bool) {
@@ -258,33 +282,19 @@ func (w *wordFile) rows(table *node) (rows [][]string) {
 	for row := range table.find("tr") {
 		cells := blanks(row.at("trPr", "gridBefore").number("val"))
 		for cell := range row.find("tc") {
-			cells = append(cells, strings.Join(w.blocks(cell), " "))
-			cells = append(cells, blanks(cell.at("tcPr", "gridSpan").number("val")-1)...)
+			text := strings.Join(w.blocks(cell), " ")
+			if merge := cell.at("tcPr", "vMerge"); merge != nil && merge.attr("val") != "restart" && text == "" {
+				text = coveredFromAbove
+			}
+			cells = append(cells, spanning(text, cell.at("tcPr", "gridSpan").number("val"))...)
 		}
 		if row.at("trPr", "del") == nil {
 			rows = append(rows, cells)
 		} else {
-			w.note("[table row deleted" + byWhom(row.at("trPr", "del")) + ": " + tableText([][]string{cells}) + "]")
+			w.note("[table row deleted" + byWhom(row.at("trPr", "del")) + ": " + laidOutText([][]string{cells}) + "]")
 		}
 	}
 	return rows
 }
 
 func blanks(n int) []string { return make([]string, min(max(n, 0), 64)) }
-
-// tableText writes the rows that hold anything.
-func tableText(rows [][]string) string {
-	var lines []string
-	for _, cells := range rows {
-		for i, cell := range cells {
-			cells[i] = oneLine(cell)
-		}
-		if line := strings.TrimRight(strings.Join(cells, " | "), " |"); line != "" {
-			if len(cells) > 1 && !strings.Contains(line, " |") {
-				line += " |"
-			}
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines, "\n")
-}

@@ -27,7 +27,7 @@ func (f *flow) add(n *node) {
 			f.end()
 		}
 	case "tbl":
-		f.keep(tableText(append(f.grid, f.rows(n)...)))
+		f.keep(laidOutText(append(f.grid, f.rows(n)...)))
 		f.grid = nil
 	case "del", "moveFrom":
 	default:

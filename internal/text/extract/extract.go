@@ -11,54 +11,34 @@ import (
 	"net/http"
 	"path"
 	"path/filepath"
-	"runtime/debug"
 	"slices"
 	"strings"
-	"sync"
-	"time"
-
-	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-// idleAfter is how long the PDF engine and the memory of a read are kept for the next.
-const idleAfter = 10 * time.Second
-
 // Options set up a Reader. The zero value works.
 type Options struct {
-	// CacheDir keeps the compiled PDF engine, which otherwise takes seconds to load each time.
+	// CacheDir keeps the compiled PDF and spreadsheet engines, which otherwise take seconds to load each time.
 	CacheDir string
 	// Tesseract is the program that reads scans; "tesseract" on the PATH if empty.
 	Tesseract string
-	// Helper is a program that calls RunHelper, in which PDFs are then read and formulas worked out.
-	// Cabinet's own binary is its own helper. Without one that is done in this process.
-	Helper string
-	Clock  clockwork.Clock
 }
 
 // A Reader reads files. It is safe for concurrent use, and holds nothing while idle.
 type Reader struct {
-	pdf    pdfEngine
-	ocr    ocr
-	helper string
-	clock  clockwork.Clock
-
+	options      Options
+	ocr          ocr
 	small, large chan struct{} // the places for reads; see load
-
-	mu     sync.Mutex
-	active int
-	idle   clockwork.Timer
 }
 
 // New returns a reader. It loads nothing until a file needs it.
 func New(o Options) *Reader {
-	if o.Clock == nil {
-		o.Clock = clockwork.NewRealClock()
-	}
 	return &Reader{
-		pdf: pdfEngine{cacheDir: o.CacheDir}, ocr: ocr{program: o.Tesseract}, helper: o.Helper,
-		clock: o.Clock, small: make(chan struct{}, smallReads), large: make(chan struct{}, 1),
+		options: o,
+		ocr:     ocr{program: o.Tesseract},
+		small:   make(chan struct{}, smallReads),
+		large:   make(chan struct{}, 1),
 	}
 }
 
@@ -90,7 +70,6 @@ func (r *Reader) use(ctx context.Context, f file, use func(*Document) error) (er
 		return err
 	}
 	defer f.load.leave()
-	defer r.hold()()
 	doc, err := r.read(ctx, f)
 	if err != nil {
 		return err
@@ -104,36 +83,6 @@ func CheckSize(name string, size int64) error {
 		return fault.TooLarge("%s is larger than the limit of 50 MiB for a file. Split it, or save it without its pictures.", name)
 	}
 	return nil
-}
-
-// Close releases the PDF engine, unless a read is using it.
-func (r *Reader) Close() error {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.active == 0 {
-		r.pdf.close()
-	}
-	return nil
-}
-
-// hold keeps the engine loaded until the returned function is called, and a little longer.
-func (r *Reader) hold() (release func()) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.active++
-	if r.idle != nil {
-		r.idle.Stop()
-	}
-	return func() {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.active--; r.active == 0 {
-			r.idle = r.clock.AfterFunc(idleAfter, func() {
-				_ = r.Close()
-				debug.FreeOSMemory()
-			})
-		}
-	}
 }
 
 // A file is an upload, or an attachment inside one.
@@ -177,7 +126,7 @@ func (r *Reader) read(ctx context.Context, f file) (doc Document, err error) {
 }
 
 func (r *Reader) content(ctx context.Context, f file) (doc Document, err error) {
-	if len(f.data) == 0 {
+	if len(bytes.TrimPrefix(f.data, []byte("\uFEFF"))) == 0 {
 		return doc, fault.Invalid("%s is empty. Check that it was saved or downloaded in full.", f.name)
 	}
 	doc, err = r.parse(ctx, f)
@@ -189,6 +138,9 @@ func (r *Reader) content(ctx context.Context, f file) (doc Document, err error) 
 			err = f.damaged()
 		}
 		return Document{}, err
+	}
+	if doc.Sheets == nil && slices.Contains([]string{"docx", "pptx", "html", "md", "txt"}, doc.Format) {
+		doc.findTables()
 	}
 	if f.gridsOnly {
 		return doc, nil
@@ -213,28 +165,39 @@ func (r *Reader) parse(ctx context.Context, f file) (Document, error) {
 	ext := f.extension()
 	switch kind := http.DetectContentType(f.data); {
 	case kind == "application/pdf":
-		return r.readPDFApart(ctx, f)
+		return r.readPDF(ctx, f)
 	case kind == "application/zip":
 		return r.readOffice(ctx, f)
+	case bytes.HasPrefix(f.data, []byte("\xD0\xCF\x11\xE0")) && isOutlookMessage(f):
+		return r.readOutlook(ctx, f)
+	case bytes.HasPrefix(f.data, []byte("\xD0\xCF\x11\xE0")) && isOldWorkbook(f):
+		return r.readOtherSheets(ctx, f, "xls", func(sheets []Sheet) error { return f.styleOldSheets(ctx, sheets) })
 	case bytes.HasPrefix(f.data, []byte("\xD0\xCF\x11\xE0")):
 		return Document{}, refuseCompound(f)
 	case isPicture(f.data):
 		return r.readPicture(ctx, f), nil
-	case strings.HasPrefix(kind, "text/html") && (ext == "xls" || ext == "doc" || ext == ""):
+	case isOFX(f.data):
+		ext = "ofx"
+	case strings.HasPrefix(kind, "text/html") && (ext == "doc" || ext == ""):
 		ext = "html"
 	}
 	if err := f.load.weigh(int64(len(f.data))); err != nil {
 		return Document{}, err
 	}
+	if ext == "xls" {
+		return r.readNamedXLS(ctx, f)
+	}
 	switch formatOf(ext) {
 	case "pdf":
-		return r.readPDFApart(ctx, f)
+		return r.readPDF(ctx, f)
 	case "old":
 		return Document{}, refuseCompound(f)
 	case "binary":
 		return Document{}, f.damaged()
 	case "html":
-		return readHTML(f)
+		return readHTML(ctx, f)
+	case "ofx":
+		return readOFX(f)
 	case "eml":
 		return r.readEmail(ctx, f)
 	case "csv":
@@ -249,9 +212,14 @@ func formatOf(extension string) string {
 	switch extension {
 	case "pdf", "eml":
 		return extension
-	case "doc", "xls", "ppt", "msg":
+	case "msg": // unless it is Outlook's, which its content shows
+		return "eml"
+	case "ofx", "qfx", "qbo":
+		return "ofx"
+	case "doc", "xls", "ppt":
 		return "old"
-	case "docx", "docm", "dotx", "xlsx", "xlsm", "xltx", "pptx", "pptm", "ppsx", "png", "jpg", "jpeg", "tif", "tiff", "gif", "webp", "bmp":
+	case "docx", "docm", "dotx", "xlsx", "xlsm", "xltx", "xlsb", "ods",
+		"pptx", "pptm", "ppsx", "png", "jpg", "jpeg", "tif", "tiff", "gif", "webp", "bmp":
 		return "binary"
 	case "html", "htm", "xhtml":
 		return "html"
@@ -271,7 +239,7 @@ func Reads(name string) bool {
 	return ext != "" && formatOf(ext) != "" && !strings.HasPrefix(base, ".") && !strings.HasPrefix(base, "~$")
 }
 
-const formats = "PDF, DOCX, XLSX, PPTX, CSV, TSV, HTML, EML, Markdown, text, PNG or JPEG"
+const formats = "PDF, DOCX, XLSX, XLS, ODS, PPTX, CSV, TSV, OFX, HTML, EML, MSG, Markdown, text, PNG or JPEG"
 
 func pageList(pages []int) string { return numbered("page", pages) }
 

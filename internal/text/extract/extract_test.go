@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -16,6 +15,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/workbook/workbooktest"
 )
 
 func TestMain(m *testing.M) {
@@ -23,13 +23,9 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// options keep the compiled PDF engine between runs, and leave OCR out.
+// options keep the compiled engines between runs, and leave OCR out.
 func options() extract.Options {
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		cache = os.TempDir()
-	}
-	return extract.Options{CacheDir: filepath.Join(cache, "cabinet-tests", "pdf"), Tesseract: "absent", Helper: os.Args[0]}
+	return extract.Options{CacheDir: workbooktest.CacheDir(), Tesseract: "absent"}
 }
 
 func read[T string | []byte](t *testing.T, name string, data T) extract.Document {

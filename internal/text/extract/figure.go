@@ -1,11 +1,12 @@
 package extract
 
 import (
-	"fmt"
 	"image"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 const (
@@ -37,9 +38,8 @@ const (
 // figures reads the figures of one file, beside its scans. A picture that comes again, such as a letterhead, is read once.
 type figures struct {
 	*scanBatch
-	all     []*figure
-	seen    map[string]bool
-	handles int // of a PDF, the objects that were looked at
+	all  []*figure
+	seen map[string]bool
 }
 
 func (b *scanBatch) figures() *figures { return &figures{scanBatch: b, seen: map[string]bool{}} }
@@ -94,13 +94,13 @@ func (f *figure) String() string {
 }
 
 // notices names the figures' places with where, as in "on pages 2-3".
-func (f *figures) notices(where func(places []int) string) (notices []string) {
+func (f *figures) notices(where func(places []int) string) (notices []fault.Notice) {
 	for kind, wording := range []string{
 		recognised:  "Read by OCR: pictures %s. Check important figures against the original.",
-		noTesseract: "Not read: pictures %s that may hold text. " + installOCR,
-		illegible:   "Not read: pictures %s, in which OCR found no clear text. If there is text, use a sharper picture or paste it as text.",
-		unopened:    "Not read: pictures %s, which are drawings (EMF, WMF, SVG), damaged or over 25 megapixels. If they hold text, save the file as PDF and upload that.",
-		tooMany:     "Not read: pictures %s, which are past the limit of 100 in a file. Split the file.",
+		noTesseract: "pictures %s that may hold text. " + installOCR,
+		illegible:   "pictures %s, in which OCR found no clear text. If there is text, use a sharper picture or paste it as text.",
+		unopened:    "pictures %s, which are drawings (EMF, WMF, SVG), damaged or over 25 megapixels. If they hold text, save the file as PDF and upload that.",
+		tooMany:     "pictures %s, which are past the limit of 100 in a file. Split the file.",
 	} {
 		var places []int
 		for _, one := range f.all {
@@ -108,8 +108,12 @@ func (f *figures) notices(where func(places []int) string) (notices []string) {
 				places = append(places, one.place)
 			}
 		}
+		say := notRead
+		if outcome(kind) == recognised {
+			say = fault.Say
+		}
 		if len(places) > 0 {
-			notices = append(notices, fmt.Sprintf(wording, where(slices.Compact(places))))
+			notices = append(notices, say(wording, where(slices.Compact(places))))
 		}
 	}
 	return notices
@@ -160,4 +164,9 @@ func linesOf(tsv string) string {
 		return ""
 	}
 	return strings.TrimSpace(text.String())
+}
+
+func wholeOrZero(text string) int {
+	n, _ := strconv.Atoi(text) // a word counts as zero
+	return n
 }

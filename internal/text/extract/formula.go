@@ -2,36 +2,26 @@ package extract
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strconv"
 	"strings"
-	"sync"
+	"time"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	spreadsheet "github.com/cabinet/cabinet/internal/text/workbook"
 )
 
-const (
-	// maxPending is more formulas than can be worked out in calculateTime.
-	maxPending = 500_000
-	// maxFormula is four bytes for each character that Excel allows.
-	maxFormula = 32 << 10
-)
+// maxFormula is four bytes for each character that Excel allows.
+const maxFormula = 32 << 10
 
 // formulas is what a workbook has shown of its formulas so far.
 type formulas struct {
 	shared     map[string]sharedFormula // of the sheet being read
-	pending    []pendingFormula
-	unsaved    bool // some formula has no result
-	calculated bool // some formula has a result other than 0
+	unsaved    bool                     // some formula has no result
+	zeros      bool                     // some formula has a result that may only stand in for one
+	calculated bool                     // some formula has any other result
 }
 
 type formulaPlace struct{ sheet, row, column int }
-
-// A pendingFormula has no result, or a 0 that may only stand in for one.
-type pendingFormula struct {
-	formulaPlace
-	style int
-	zero  bool
-}
 
 // A sharedFormula is stored once for the cells that it was filled into.
 type sharedFormula struct {
@@ -55,108 +45,116 @@ func (w *workbook) formulaCell(n *node, cell Cell, at formulaPlace, firstInRow b
 		cell.Kind, cell.Value = String, cell.Text
 	}
 	saved := stored != "" || cell.Text != "" || n.attr("t") == "str" && n.at("v") != nil
-	if saved && stored != "0" && !w.calculated {
-		w.calculated, w.pending = true, slices.DeleteFunc(w.pending, func(p pendingFormula) bool { return p.zero })
+	number, numeric := parseNumber(stored)
+	switch {
+	case !saved:
+		cell.Kind = unsaved
+		w.unsaved = true
+	case numeric && number == 0 || stored == "" && cell.Text == "":
+		w.zeros = true
+	default:
+		w.calculated = true
 	}
-	pending := !saved || !w.calculated
-	if !saved {
-		cell.Kind, w.unsaved = unsaved, true
-	}
-	if pending && len(w.pending) < maxPending {
-		w.pending = append(w.pending, pendingFormula{at, n.number("s"), saved})
-	}
-	if pending || firstInRow {
+	if !saved || !w.calculated || firstInRow {
 		cell.Formula = w.formula(f, at)
 		w.fail(w.fill(0, len(cell.Formula)))
 	}
 	return cell
 }
 
-// cellReferences matches quoted text and function names too, so that they can be left alone.
-var cellReferences = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"[^"]*"|'[^']*'|[\pL\d_.]+[(!\[]|(\$?)\b([A-Z]{1,3})(\$?)(\d+)\b`)
-})
-
 func (w *workbook) formula(f *node, at formulaPlace) string {
 	if f.attr("t") != "shared" || f.text != "" || w.err != nil {
 		return strings.TrimPrefix(f.text, "=")
 	}
 	first := w.shared[f.attr("si")]
-	return cellReferences().ReplaceAllStringFunc(first.text, func(ref string) string {
-		parts := cellReferences().FindStringSubmatch(ref)
-		if parts == nil || parts[2] == "" {
-			return ref
-		}
-		c, r := position(parts[2] + parts[4])
-		if parts[1] == "" {
-			c += at.column - first.column
-		}
-		if parts[3] == "" {
-			r += at.row - first.row
-		}
-		if c < 0 || r < 0 {
-			return ref
-		}
-		return parts[1] + ColumnName(c) + parts[3] + strconv.Itoa(r+1)
-	})
+	return spreadsheet.CopyFormula(first.text, at.row-first.row, at.column-first.column)
 }
 
 // calculate puts in the results of the formulas that have none, and names those that it cannot.
-func (w *workbook) calculate(sheets []Sheet, helper string) (notices []string) {
-	if len(w.pending) == 0 && !w.unsaved {
+// stale is set if the file asks to be recalculated, so that its zeros are in doubt even beside other results.
+func (w *workbook) calculate(sheets []Sheet, stale bool, cacheDir string) (notices []string) {
+	if !w.unsaved && (!w.zeros || w.calculated && !stale) {
 		return nil
 	}
-	asked := make([]question, len(w.pending))
-	for i, f := range w.pending {
-		asked[i] = question{sheets[f.sheet].Name, ColumnName(f.column) + strconv.Itoa(f.row+1)}
+	filled, err := spreadsheet.Fill(w.ctx, cacheDir, w.data, time.Now())
+	results := map[string]map[int][]spreadsheet.Filled{} // by sheet and row
+	cause := ""
+	if message, meant := fault.Message(err); meant {
+		cause = message
 	}
-	results := map[formulaPlace]Cell{}
-	next := 0
-	calculateApart(w.ctx, helper, w.data, asked, func(a answer) bool {
-		if cell, done := w.result(a, w.pending[next].style); done {
-			results[w.pending[next].formulaPlace] = cell
-			w.fail(w.fill(0, cell.size()))
+	for _, f := range filled {
+		if results[f.Sheet] == nil {
+			results[f.Sheet] = map[int][]spreadsheet.Filled{}
 		}
-		next++
-		return next < len(asked) && w.err == nil
-	})
+		results[f.Sheet][f.At.Row-1] = append(results[f.Sheet][f.At.Row-1], f)
+		if cause == "" {
+			cause = f.Cause
+		}
+	}
 	var failed []string
-	failures := 0
 	for s := range sheets {
-		sheets[s].rewrite(func(r int, row []Cell) {
-			for c, old := range row {
-				if old.Kind != unsaved && (w.calculated || old.Formula == "") {
-					continue
-				}
-				cell, done := results[formulaPlace{s, r, c}]
-				if !done {
-					cell = Cell{Text: "=" + old.Formula, Kind: Error, Value: "#N/A"}
-					if failures++; failures <= 5 {
-						failed = append(failed, sheets[s].Place(Range{r, c, r, c}))
-					}
-				}
-				row[c], row[c].Formula = cell, old.Formula
-			}
-		})
+		for _, place := range w.putResults(&sheets[s], results[sheets[s].Name], err != nil && !w.calculated) {
+			failed = append(failed, sheets[s].Place(place))
+		}
 	}
-	if failures > len(failed) {
-		failed = append(failed, fmt.Sprint("and ", failures-len(failed), " more"))
+	if len(failed) == 0 {
+		return nil
 	}
-	if failures > 0 {
-		notices = []string{"Some formulas were saved without results and could not be worked out: " + strings.Join(failed, ", ") +
-			". Open the workbook in a spreadsheet program, save it and upload it again."}
+	const named = 5
+	if len(failed) > named {
+		failed = append(failed[:named], fmt.Sprint("and ", len(failed)-named, " more"))
 	}
-	return notices
+	return []string{oneLine(fmt.Sprintf("Some formulas were saved without results and could not be worked out: %s. %s "+
+		"Open the workbook in a spreadsheet program, save it and upload it again.", strings.Join(failed, ", "), cause))}
 }
 
-func (w *workbook) result(a answer, style int) (cell Cell, done bool) {
-	switch _, numeric := parseNumber(a.Value); {
-	case a.Error != "":
-		return exactly(Error, "#DIV/0!"), a.Error == "#DIV/0!"
-	case numeric:
-		return w.formats.cell(a.Value, style), true
-	case a.Value == "TRUE" || a.Value == "FALSE":
-		return exactly(Bool, a.Value), true
+// putResults returns the cells that stay unknown. With allUnknown, those are all that have a formula.
+func (w *workbook) putResults(sheet *Sheet, results map[int][]spreadsheet.Filled, allUnknown bool) (failed []Range) {
+	for r, inRow := range results {
+		// An array formula may fill cells that the file does not list.
+		row, width := sheet.Row(r, nil), inRow[len(inRow)-1].At.Column
+		if len(row) < width {
+			w.fail(w.fill(width-len(row), 0))
+			sheet.SetRow(r, append(row, make([]Cell, width-len(row))...))
+		}
 	}
-	return exactly(String, a.Value), true
+	sheet.rewrite(func(r int, row []Cell) {
+		for _, f := range results[r] {
+			cell := &row[f.At.Column-1]
+			if f.Cause != "" {
+				cell.Kind, cell.Formula = unsaved, f.Formula
+				continue
+			}
+			cell.setResult(w.formats.valueCell(f.Value, f.Style))
+			w.fail(w.fill(0, cell.size()))
+		}
+		for c, cell := range row {
+			if cell.Kind == unsaved || allUnknown && cell.Formula != "" {
+				row[c].setResult(Cell{Text: "=" + cell.Formula, Kind: Error, Value: "#N/A"})
+				failed = append(failed, Range{r, c, r, c})
+			}
+		}
+	})
+	return failed
+}
+
+func (c *Cell) setResult(result Cell) {
+	result.Formula, result.Indent = c.Formula, c.Indent
+	*c = result
+}
+
+// valueCell shows a value in the number format of a style.
+func (f *numberFormats) valueCell(v spreadsheet.Value, style int) Cell {
+	switch v.Kind {
+	case spreadsheet.Number:
+		return f.cell(strconv.FormatFloat(v.Number, 'g', -1, 64), style)
+	case spreadsheet.Bool:
+		return exactly(Bool, v.String())
+	case spreadsheet.Error:
+		return exactly(Error, v.Text)
+	case spreadsheet.Date:
+		date, _, _ := strings.Cut(strings.Replace(v.Text, "T", " ", 1), ".")
+		return exactly(Date, strings.TrimSuffix(date, " 00:00:00"))
+	}
+	return exactly(String, strings.TrimSpace(v.Text))
 }

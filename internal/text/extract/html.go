@@ -1,34 +1,52 @@
 package extract
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
+	"github.com/cabinet/cabinet/internal/platform/apart"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-func readHTML(f file) (Document, error) {
-	var page io.Reader = bytes.NewReader(bytes.TrimPrefix(f.data, []byte("\uFEFF")))
-	var err error
-	if !utf8.Valid(f.data) {
-		if page, err = charset.NewReader(bytes.NewReader(f.data), ""); err != nil {
-			return Document{}, err
-		}
+// htmlTime ends the parsing of a page that takes for ever without taking much memory.
+const htmlTime = time.Minute
+
+// htmlJob gives the text of a page in UTF-8. The standard's repair of bad markup can
+// turn a small page into a vast tree: it copies each unclosed <b> into every later paragraph.
+var htmlJob = &apart.Job[string, string]{Name: "html", Memory: 384 << 20, AtOnce: 2, Work: parseHTML}
+
+func readHTML(ctx context.Context, f file) (Document, error) {
+	page := f.data
+	if !utf8.Valid(page) {
+		encoding, _, _ := charset.DetermineEncoding(page, "")
+		page, _ = encoding.NewDecoder().Bytes(page) // bad bytes are replaced, not refused
 	}
-	text, err := htmlText(page)
-	if errors.Is(err, errTooMuchMarkup) {
-		return Document{}, fault.TooLarge("%s has more than the limit of about a million HTML elements. Split it, or save its tables as CSV.", f.name)
+	text, err := htmlText(ctx, f.name, page)
+	return Document{Format: "html", Parts: byHeading(Tabulate(text))}, err
+}
+
+// htmlText returns the words that a browser would show, with Markdown's headings
+// and none of its other marks, which would stand between words and inside figures.
+func htmlText(ctx context.Context, name string, page []byte) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, htmlTime)
+	defer cancel()
+	text, err := htmlJob.Run(ctx, strings.TrimPrefix(string(page), "\uFEFF"))
+	if errors.Is(err, apart.ErrDied) || errors.Is(err, fault.ErrTooLarge) || errors.Is(err, context.DeadlineExceeded) {
+		return "", fault.TooLarge("%s makes more than the limit of about a million HTML elements. "+
+			"Split it, print it to PDF, or save its tables as CSV.", name)
 	}
-	return Document{Format: "html", Parts: byHeading(text)}, err
+	return text, err
 }
 
 // A markupGuard ends a page whose tree would not fit in memory. A quarter of an element is counted for each attribute, or what may be one.
@@ -41,7 +59,7 @@ type markupGuard struct {
 
 const maxElements = 1_000_000
 
-var errTooMuchMarkup = errors.New("too many elements")
+var errTooMuchMarkup = fault.TooLarge("The page has too many elements.")
 
 func (g *markupGuard) Read(p []byte) (int, error) {
 	n, err := g.Reader.Read(p)
@@ -62,16 +80,15 @@ func (g *markupGuard) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// htmlText returns the words that a browser would show, with Markdown's headings
-// and none of its other marks, which would stand between words and inside figures.
-func htmlText(page io.Reader) (string, error) {
-	root, err := html.Parse(&markupGuard{Reader: page})
+func parseHTML(_ context.Context, page string, send func(string)) error {
+	root, err := html.Parse(&markupGuard{Reader: strings.NewReader(page)})
 	if err != nil {
-		return "", err
+		return err
 	}
 	var w htmlWriter
 	w.children(root)
-	return strings.ToValidUTF8(w.String(), "\uFFFD"), nil
+	send(strings.ToValidUTF8(w.String(), "\uFFFD"))
+	return nil
 }
 
 type htmlWriter struct {
@@ -129,6 +146,10 @@ func (w *htmlWriter) children(parent *html.Node) {
 }
 
 func (w *htmlWriter) element(n *html.Node) {
+	if isSuperscript(n) {
+		w.put(raised(w.String(), oneLine(inner(n))))
+		return
+	}
 	switch n.Data {
 	case "script", "style", "template", "noscript", "svg", "iframe", "noframes", "noembed":
 	case "br":
@@ -149,13 +170,6 @@ func (w *htmlWriter) element(n *html.Node) {
 		w.block(2, func() { w.put(strings.Trim(text.String(), "\n")) })
 	case "table":
 		w.block(2, func() { w.table(n) })
-	case "sup":
-		// A footnote's mark must not become a figure's last digit.
-		if mark := oneLine(inner(n)); mark != "" && isDigit(mark[0]) {
-			w.put("^" + mark)
-		} else {
-			w.put(mark)
-		}
 	case "p", "title", "ul", "ol", "dl", "blockquote", "section", "article", "header", "footer", "figure", "hr":
 		w.block(2, func() { w.children(n) })
 	case "div", "tr", "td", "th", "dt", "dd", "caption", "figcaption", "address", "nav", "main", "aside", "form", "option", "summary", "center":
@@ -194,9 +208,9 @@ func (w *htmlWriter) table(table *html.Node) {
 			}
 			cells -= len(grid[r])
 			for spannedTo[len(grid[r])] > r {
-				grid[r] = append(grid[r], "")
+				grid[r] = append(grid[r], coveredFromAbove)
 			}
-			for _, text := range append([]string{inner(cell)}, blanks(attributeNumber(cell, "colspan")-1)...) {
+			for _, text := range spanning(inner(cell), attributeNumber(cell, "colspan")) {
 				if down := attributeNumber(cell, "rowspan"); down > 1 && len(grid[r]) < 256 {
 					spannedTo[len(grid[r])] = r + down
 				}
@@ -205,13 +219,23 @@ func (w *htmlWriter) table(table *html.Node) {
 			cells += len(grid[r])
 		}
 	}
-	w.put(tableText(grid))
+	w.put(laidOutText(grid))
 }
 
 func inner(n *html.Node) string {
 	var w htmlWriter
 	w.children(n)
 	return w.String()
+}
+
+// raisingStyle matches the ways in which a style sheet raises a mark. Filings with the SEC use the second.
+var raisingStyle = regexp.MustCompile(`(?i)vertical-align:\s*super|position:\s*relative;\s*top:\s*-`)
+
+func isSuperscript(n *html.Node) bool {
+	inline := n.Data == "span" || n.Data == "font" || n.Data == "a"
+	return n.Data == "sup" || inline && slices.ContainsFunc(n.Attr, func(a html.Attribute) bool {
+		return a.Key == "style" && raisingStyle.MatchString(a.Val)
+	})
 }
 
 func hidden(n *html.Node) bool {

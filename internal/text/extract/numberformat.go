@@ -5,10 +5,11 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
 // Formats beyond these, which are four times what Excel allows, show their numbers plainly.
@@ -19,7 +20,9 @@ const (
 
 // numberFormats shows a workbook's numbers as its styles do, by way of one cell of a scratch workbook.
 type numberFormats struct {
+	byID     map[int]*numberFormat
 	styles   []*numberFormat
+	indents  []uint8 // of each style
 	from1904 bool
 	scratch  *excelize.File
 }
@@ -28,27 +31,55 @@ type numberFormat struct {
 	id      int
 	code    string // empty for a built-in format
 	kind    Kind
+	scale   uint8
 	scratch int // its style in the scratch workbook, once it has one
 }
 
 func newNumberFormats(styles *node, from1904 bool) *numberFormats {
-	formats := &numberFormats{from1904: from1904}
-	byID := map[int]*numberFormat{}
+	formats := &numberFormats{byID: map[int]*numberFormat{}, from1904: from1904}
 	for n := range styles.at("numFmts").find("numFmt") {
-		format := &numberFormat{kind: kindOfFormat(n.attr("formatCode"))}
-		if len(n.attr("formatCode")) <= maxFormatBytes && len(byID) < maxFormats {
-			format.code = n.attr("formatCode")
-		}
-		byID[n.number("numFmtId")] = format
+		formats.addFormat(n.number("numFmtId"), n.attr("formatCode"))
 	}
 	for xf := range styles.at("cellXfs").find("xf") {
-		id := xf.number("numFmtId")
-		if byID[id] == nil {
-			byID[id] = &numberFormat{id: id, kind: kindOfBuiltIn(id)}
-		}
-		formats.styles = append(formats.styles, byID[id])
+		alignment := xf.at("alignment")
+		formats.addStyle(xf.number("numFmtId"), alignment.number("indent"), alignment.attr("horizontal") == "right")
 	}
 	return formats
+}
+
+// addFormat keeps one of the workbook's own formats, which styles name by its id.
+func (f *numberFormats) addFormat(id int, code string) {
+	format := &numberFormat{kind: kindOfFormat(code)}
+	if len(code) <= maxFormatBytes && len(f.byID) < maxFormats {
+		format.code, format.scale = code, scaleOfFormat(code)
+	}
+	f.byID[id] = format
+}
+
+// addStyle keeps the next style. It counts a level of indentation as three spaces, which is about how wide it is drawn.
+func (f *numberFormats) addStyle(formatID, indent int, fromRight bool) {
+	if f.byID[formatID] == nil {
+		f.byID[formatID] = &numberFormat{id: formatID, kind: kindOfBuiltIn(formatID)}
+	}
+	if fromRight {
+		indent = 0
+	}
+	f.styles = append(f.styles, f.byID[formatID])
+	f.indents = append(f.indents, uint8(3*min(max(indent, 0), maxIndent/3)))
+}
+
+func (f *numberFormats) indent(style int) uint8 {
+	if style < 0 || style >= len(f.indents) {
+		return 0
+	}
+	return f.indents[style]
+}
+
+// scaleOfFormat counts the commas after a format's last digit, each of which divides by a thousand.
+func scaleOfFormat(code string) uint8 {
+	positive, _, _ := strings.Cut(formatLiterals.ReplaceAllString(code, ""), ";")
+	after := positive[strings.LastIndexAny(positive, "0#?")+1:]
+	return uint8(3 * min(len(after)-len(strings.TrimLeft(after, ",")), 4))
 }
 
 func kindOfBuiltIn(id int) Kind {
@@ -61,12 +92,12 @@ func kindOfBuiltIn(id int) Kind {
 	return Number
 }
 
-var formatLiterals = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|general`) })
+var formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^\]]*\]|[\\_*].|general`)
 
 // kindOfFormat counts times of day and durations as numbers, which are shown as such.
 func kindOfFormat(code string) Kind {
 	timed := strings.Contains(strings.ToLower(code), "[h") || strings.Contains(strings.ToLower(code), "[m]") || strings.Contains(strings.ToLower(code), "[mm]")
-	bare := formatLiterals().ReplaceAllString(strings.ToLower(code), "")
+	bare := formatLiterals.ReplaceAllString(strings.ToLower(code), "")
 	switch {
 	case strings.Contains(bare, "%"):
 		return Percent
@@ -100,11 +131,21 @@ func (f *numberFormats) cell(stored string, style int) Cell {
 	if format.id == 0 && (format.code == "" || strings.EqualFold(format.code, "General")) {
 		return cell
 	}
+	cell.Scale = format.scale
 	// A format that hides a number, or shows its sign only by colour, would mislead.
-	if shown := oneLine(f.show(value, format)); shown != "" && (value >= 0 || strings.ContainsAny(shown, "-−(▲△")) {
+	if shown := oneLine(f.show(value, format)); shown != "" && (value >= 0 || showsSign(shown)) {
 		cell.Text = shown
 	}
 	return cell
+}
+
+// showsSign reports whether a number is shown with a minus, in brackets, or as a debit or a credit.
+func showsSign(shown string) bool {
+	if strings.ContainsAny(shown, "-−(▲△") {
+		return true
+	}
+	amount, _ := quantity.ParseAmount(shown)
+	return amount.Side != 0
 }
 
 func (f *numberFormats) show(value float64, format *numberFormat) string {

@@ -51,6 +51,16 @@ func (n *numbering) level(list *node, depth int) (format *node, start int, resta
 	return format, start, restarts
 }
 
+// depthOf returns the level of a list that is tied to a style of paragraph, or else the first.
+func (n *numbering) depthOf(id, style string) int {
+	for depth := 1; depth < listLevels && style != "" && n.lists[id] != nil; depth++ {
+		if format, _, _ := n.level(n.lists[id], depth); format.at("pStyle").attr("val") == style {
+			return depth
+		}
+	}
+	return 0
+}
+
 // next returns the label of a list's next item, such as "4.2 " or "  - ".
 func (n *numbering) next(id string, depth int) string {
 	list := n.lists[id]
@@ -67,7 +77,13 @@ func (n *numbering) next(id string, depth int) string {
 		n.begun[key], counts[depth] = true, 0
 	}
 	counts[depth]++
-	clear(counts[depth+1:])
+	for deeper := depth + 1; deeper < listLevels; deeper++ {
+		// A level begins again after any above it, unless it names the lowest that does that, or 0 for none.
+		below, _, _ := n.level(list, deeper)
+		if after := below.at("lvlRestart"); counts[deeper] > 0 && (after == nil || depth < after.number("val")) {
+			counts[deeper] = 0
+		}
+	}
 	if format.at("numFmt").attr("val") == "bullet" {
 		return strings.Repeat("  ", depth) + "- "
 	}

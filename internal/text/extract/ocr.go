@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"fmt"
 	"net/http"
 	"os/exec"
 	"runtime"
@@ -16,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/cabinet/cabinet/internal/platform/apart"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 // ocrTime is the longest that tesseract may take over one page.
@@ -41,7 +41,7 @@ func (r *Reader) readPicture(ctx context.Context, f file) Document {
 	doc := Document{Format: "image", Parts: []Part{{Page: 1, Location: "image"}}}
 	scans := r.ocr.batch(ctx)
 	scans.add(&doc.Parts[0], func() ([]byte, error) { return f.data, nil })
-	doc.Notices = scans.wait()
+	doc.tell(scans.wait()...)
 	return doc
 }
 
@@ -66,7 +66,7 @@ func (o ocr) batch(ctx context.Context) *scanBatch {
 
 func (b *scanBatch) arguments() []string {
 	args := []string{"stdin", "stdout"}
-	listed, _ := exec.CommandContext(b.ctx, b.program, "--list-langs").Output()
+	listed, _ := apart.Command(b.ctx, b.program, "--list-langs").Output()
 	_, names, _ := strings.Cut(string(listed), "\n")
 	languages := slices.DeleteFunc(strings.Fields(names), func(name string) bool { return name == "osd" || name == "snum" })
 	if len(languages) > 0 && len(languages) <= 4 {
@@ -105,9 +105,8 @@ func (b *scanBatch) add(part *Part, picture func() ([]byte, error)) {
 func (b *scanBatch) recognise(picture []byte, options ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(b.ctx, ocrTime)
 	defer cancel()
-	command := exec.CommandContext(ctx, b.program, slices.Concat(b.args(), options)...)
+	command := apart.Command(ctx, b.program, slices.Concat(b.args(), options)...)
 	command.Stdin = bytes.NewReader(picture)
-	command.Env = apart.Environment()
 	out, err := command.Output()
 	return strings.TrimSpace(strings.ReplaceAll(plainLines(string(out)), "\f", "\n")), err
 }
@@ -120,16 +119,16 @@ func (b *scanBatch) note(pages *[]int, page int) {
 }
 
 // wait returns the notices once every page is done.
-func (b *scanBatch) wait() (notices []string) {
+func (b *scanBatch) wait() (notices []fault.Notice) {
 	_ = b.group.Wait()
 	if len(b.missing) > 0 {
-		notices = append(notices, fmt.Sprintf("Not read: %s (scanned, with no text layer). %s", pageList(b.missing), installOCR))
+		notices = append(notices, notRead("%s (scanned, with no text layer). %s", pageList(b.missing), installOCR))
 	}
 	if len(b.failed) > 0 {
-		notices = append(notices, fmt.Sprintf("Not read: %s (pictures in which OCR found no text). If there is text, scan it again more clearly.", pageList(b.failed)))
+		notices = append(notices, notRead("%s (pictures in which OCR found no text). If there is text, scan it again more clearly.", pageList(b.failed)))
 	}
 	if len(b.read) > 0 {
-		notices = append(notices, fmt.Sprintf("Read by OCR: %s. Check important figures against the original.", pageList(b.read)))
+		notices = append(notices, fault.Say("Read by OCR: %s. Check important figures against the original.", pageList(b.read)))
 	}
 	return notices
 }

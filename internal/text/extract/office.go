@@ -30,15 +30,12 @@ const (
 
 // refuseCompound explains Microsoft's container, which holds both the old formats and encrypted new ones.
 func refuseCompound(f file) error {
-	if bytes.Contains(f.data, []byte(strings.Join(strings.Split("EncryptedPackage", ""), "\x00"))) {
+	if hasStream(f.data, "EncryptedPackage") {
 		return f.locked()
-	}
-	if f.extension() == "msg" {
-		return fault.Invalid("%s is in Outlook's own binary format. Save the message as .eml or PDF and try that.", f.name)
 	}
 	modern := ".docx, .xlsx or .pptx"
 	switch ext := strings.TrimSuffix(f.extension(), "x"); ext {
-	case "doc", "xls", "ppt":
+	case "doc", "ppt":
 		modern = "." + ext + "x"
 	}
 	return fault.Invalid("%s is in the old binary Office format (97-2003). Open it, save it as %s and try that.", f.name, modern)
@@ -74,7 +71,12 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 			main = usual
 		}
 	}
-	if !strings.HasSuffix(main, ".xml") {
+	switch {
+	case strings.HasSuffix(main, ".bin"):
+		return r.readOtherSheets(ctx, f, "xlsb", nil)
+	case o.isOpenSpreadsheet():
+		return r.readOtherSheets(ctx, f, "ods", o.styleOpenSheets)
+	case !strings.HasSuffix(main, ".xml"):
 		return Document{}, f.unsupported()
 	}
 	var doc Document
@@ -82,7 +84,7 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 	case "document":
 		doc = readWord(o, main, r.ocr)
 	case "workbook":
-		doc = readWorkbook(o, main, o.tree(main), r.helper)
+		doc = readWorkbook(o, main, o.tree(main), r.options.CacheDir)
 	case "presentation":
 		doc = readSlides(o, main, o.tree(main), r.ocr)
 	default:

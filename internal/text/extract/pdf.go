@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/klippa-app/go-pdfium"
@@ -31,126 +32,117 @@ const (
 // A pdfFile is a file that is open in a sandbox of its own.
 type pdfFile struct {
 	pdfium.Pdfium
-	doc      references.FPDF_DOCUMENT
-	watchdog *time.Timer
-	imaged   bool // it may have pictures; looking for them takes a third as long as reading the text
+	doc     references.FPDF_DOCUMENT
+	pages   int
+	handles *int // how many page objects the library holds
+	imaged  bool // it may have pictures; looking for them takes a third as long as reading the text
 }
 
-func (r *Reader) openPDF(ctx context.Context, f file) (pdfFile, error) {
-	instance, err := r.pdf.instance(ctx)
+func (e pdfEngine) open(ctx context.Context, f file) (pdfFile, error) {
+	instance, err := e.GetInstanceWithContext(ctx)
 	if err != nil {
 		return pdfFile{}, err
 	}
-	pdf := pdfFile{Pdfium: instance, imaged: mayHaveImages(f.data), watchdog: time.AfterFunc(pageTime, func() { _ = instance.Kill() })}
 	opened, err := instance.OpenDocument(&requests.OpenDocument{File: &f.data})
 	if errors.Is(err, pdferrors.ErrPassword) || errors.Is(err, pdferrors.ErrSecurity) {
-		err = f.locked()
+		return pdfFile{}, f.locked()
+	} else if err != nil {
+		return pdfFile{}, f.damaged()
 	}
+	count, err := instance.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: opened.Document})
 	if err != nil {
-		pdf.close()
-		return pdfFile{}, err
-	}
-	pdf.doc = opened.Document
-	return pdf, nil
-}
-
-func (p pdfFile) close() {
-	if p.watchdog != nil && p.watchdog.Stop() {
-		_ = p.Close()
-	}
-}
-
-func (r *Reader) readPDF(ctx context.Context, f file) (Document, error) {
-	pdf, err := r.openPDF(ctx, f)
-	if err != nil {
-		return Document{}, err
-	}
-	defer func() { pdf.close() }()
-	count, err := pdf.FPDF_GetPageCount(&requests.FPDF_GetPageCount{Document: pdf.doc})
-	if err != nil {
-		return Document{}, err
+		return pdfFile{}, f.damaged()
 	}
 	if count.PageCount > MaxPages {
-		return Document{}, f.tooManyPages(count.PageCount)
+		return pdfFile{}, f.tooManyPages(count.PageCount)
 	}
-	doc := Document{Format: "pdf", Paged: true, Pages: count.PageCount, Parts: make([]Part, count.PageCount)}
-	scans := r.ocr.batch(ctx)
+	return pdfFile{
+		Pdfium: instance, doc: opened.Document, pages: count.PageCount,
+		handles: new(int), imaged: mayHaveImages(f.data),
+	}, nil
+}
+
+func readPDF(ctx context.Context, asked pdfRequest, send func(pdfContent)) error {
+	engine, err := startPDFEngine(asked.CacheDir)
+	if err != nil {
+		return err
+	}
+	defer engine.close()
+	f := file{name: asked.Name, data: asked.Data}
+	pdf, err := engine.open(ctx, f)
+	if err != nil {
+		return err
+	}
+	doc := Document{Format: "pdf", Paged: true, Pages: pdf.pages, Parts: make([]Part, pdf.pages)}
+	var layout pdfLayout
+	scans := ocr{asked.Tesseract}.batch(ctx)
 	pictures := scans.figures()
 	var broken []int
 	for i := 0; i < doc.Pages && ctx.Err() == nil; i++ {
 		part := &doc.Parts[i]
 		*part = Part{Page: i + 1, Location: fmt.Sprint("page ", i+1)}
 		var scanned bool
-		if part.Text, scanned, err = pdf.page(i, pictures); err != nil {
+		if asked.TablesOnly {
+			_, err = pdf.layOut(&layout, i+1, pdf.pageAt(i+1))
+		} else {
+			part.Text, scanned, err = pdf.page(i, &layout, pictures)
+		}
+		if err != nil {
 			broken = append(broken, i+1)
 		} else if scanned {
 			scans.add(part, func() ([]byte, error) { return pdf.picture(i) })
 		}
-		if !pdf.watchdog.Stop() {
-			scans.wait()
-			return Document{}, f.tooComplex()
-		}
-		pdf.watchdog.Reset(pageTime)
-		if pictures.handles > maxHandles {
-			pdf.close()
-			if pdf, err = r.openPDF(ctx, f); err != nil {
+		if *pdf.handles > maxHandles {
+			_ = pdf.Close()
+			pdf, err = engine.open(ctx, f)
+			if err != nil {
 				scans.wait()
-				return Document{}, err
+				return err
 			}
-			pictures.handles = 0
 		}
-		if r.pdf.alive != nil {
-			r.pdf.alive()
-		}
+		send(pdfContent{})
 	}
-	pdf.watchdog.Reset(pageTime + ocrTime)
-	doc.Notices = append(scans.wait(), pictures.notices(func(pages []int) string { return "on " + pageList(pages) })...)
+	doc.tell(append(scans.wait(), pictures.notices(func(pages []int) string { return "on " + pageList(pages) })...)...)
 	pictures.addTo(doc.Parts)
 	doc.Unread = slices.Sorted(slices.Values(slices.Concat(scans.missing, scans.failed, broken)))
 	if len(broken) > 0 {
-		doc.Notices = append(doc.Notices, fmt.Sprintf("Not read: %s (damaged). Save a new copy of the file and upload it again.", pageList(broken)))
+		doc.tell(notRead("%s (damaged). Save a new copy of the file and upload it again.", pageList(broken)))
 	}
-	return doc, nil
+	send(pdfContent{doc, layout.tables})
+	return nil
 }
 
 // page returns a page's text, and whether what it shows is a picture. If not, it starts on the pictures beside the text.
-func (p pdfFile) page(index int, pictures *figures) (text string, scanned bool, err error) {
+func (p pdfFile) page(index int, layout *pdfLayout, pictures *figures) (text string, scanned bool, err error) {
 	loaded, err := p.FPDF_LoadPage(&requests.FPDF_LoadPage{Document: p.doc, Index: index})
 	if err != nil {
 		return "", false, err
 	}
 	defer p.FPDF_ClosePage(&requests.FPDF_ClosePage{Page: loaded.Page}) //nolint:errcheck // the sandbox is discarded anyway
 	page := requests.Page{ByReference: &loaded.Page}
-	if text, err = p.text(page); err != nil {
+	text, err = p.layOut(layout, index+1, page)
+	if err != nil {
 		return "", false, err
 	}
 	if scanned = len(text) < stampBytes && p.pictured(page, text == ""); !scanned && p.imaged {
 		p.readFigures(page, index+1, len(text), pictures)
 	}
-	return strings.TrimSpace(text + p.filledIn(page)), scanned, nil
+	return strings.Trim(text+p.filledIn(page), "\n"), scanned, nil
 }
 
-func (p pdfFile) text(page requests.Page) (string, error) {
-	loaded, err := p.FPDFText_LoadPage(&requests.FPDFText_LoadPage{Page: page})
+func (p pdfFile) layOut(layout *pdfLayout, number int, page requests.Page) (string, error) {
+	words, err := p.words(page)
 	if err != nil {
 		return "", err
 	}
-	defer p.FPDFText_ClosePage(&requests.FPDFText_ClosePage{TextPage: loaded.TextPage}) //nolint:errcheck // as for the page
-	count, err := p.FPDFText_CountChars(&requests.FPDFText_CountChars{TextPage: loaded.TextPage})
-	if err != nil || count.Count <= 0 {
-		return "", err
-	}
-	got, err := p.FPDFText_GetText(&requests.FPDFText_GetText{TextPage: loaded.TextPage, Count: count.Count})
-	if err != nil {
-		return "", err
-	}
-	// PDFium marks a hyphen that breaks a word at a line's end.
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if r == '\uFFFE' || r < ' ' && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, plainLines(got.Text))), nil
+	upright, others, way := uprightWords(words)
+	text := layout.add(pdfPage{
+		number: number,
+		words:  upright,
+		boxOf:  p.boxer(page, way),
+		rules:  sync.OnceValue(func() []area { return p.rules(page, way) }),
+	})
+	return strings.Trim(text+"\n"+drawnWords(others), "\n"), nil
 }
 
 // filledIn returns what was typed into the page's form fields and text boxes, which is no part of its text.
@@ -214,7 +206,7 @@ func (p pdfFile) pictured(page requests.Page, textless bool) bool {
 
 // picture draws a page as a grey PGM image.
 func (p pdfFile) picture(index int) ([]byte, error) {
-	grey, err := p.draw(requests.Page{ByIndex: &requests.PageByIndex{Document: p.doc, Index: index}}, scanPixels)
+	grey, err := p.draw(p.pageAt(index+1), scanPixels)
 	if err != nil {
 		return nil, err
 	}

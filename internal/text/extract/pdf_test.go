@@ -77,21 +77,12 @@ func TestPDFSaysWhichPagesWereNotRead(t *testing.T) {
 			doc.Text(20, 20, fmt.Sprint("Clause ", page))
 		}
 	})
-	inProcess := options()
-	inProcess.Helper = ""
-	for name, o := range map[string]extract.Options{"in a helper": options(), "in this process": inProcess} {
-		t.Run(name, func(t *testing.T) {
-			reader := extract.New(o)
-			for range 2 { // the second time after the engine was released
-				doc := must(reader.Read(t.Context(), "contract.pdf", contract))
-				if last := doc.Parts[len(doc.Parts)-1]; last != (extract.Part{Page: 25, Location: "page 25", Text: "The price is now $91,500."}) || doc.Pages != 25 {
-					t.Errorf("last of %d pages: %+v", doc.Pages, last)
-				}
-				wantIn(t, strings.Join(doc.Notices, "\n"), "Not read: pages 5-9, 14 (", "Install tesseract")
-				check(reader.Close())
-			}
-		})
+	doc := read(t, "contract.pdf", contract)
+	want := extract.Part{Page: 25, Location: "page 25", Text: "The price is now $91,500."}
+	if last := doc.Parts[len(doc.Parts)-1]; last != want || doc.Pages != 25 {
+		t.Errorf("last of %d pages: %+v", doc.Pages, last)
 	}
+	wantIn(t, strings.Join(doc.Notices, "\n"), "Not read: pages 5-9, 14 (", "Install tesseract")
 }
 
 func TestPDFRefusals(t *testing.T) {

@@ -48,25 +48,41 @@ type placed struct {
 	strips []references.FPDF_PAGEOBJECT
 }
 
-// A pictureSearch walks the objects of one page.
-type pictureSearch struct {
+// An objectSearch walks the objects of one page.
+type objectSearch struct {
 	pdfFile
-	visited int
-	found   []placed
+	wantsPaths bool
+	visited    int
+	found      []placed
+	paths      []box
+}
+
+func (s *objectSearch) walk(page requests.Page) {
+	count, err := s.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
+	for i := 0; err == nil && i < count.Count && s.visited < maxPageObjects; i++ {
+		if object, err := s.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i}); err == nil {
+			s.visit(object.PageObject, nil)
+		}
+	}
+	*s.handles += s.visited
 }
 
 // visit takes the matrices of the forms around an object, the innermost first.
-func (s *pictureSearch) visit(object references.FPDF_PAGEOBJECT, forms []structs.FPDF_FS_MATRIX) {
+func (s *objectSearch) visit(object references.FPDF_PAGEOBJECT, forms []structs.FPDF_FS_MATRIX) {
 	s.visited++
 	switch kind, err := s.FPDFPageObj_GetType(&requests.FPDFPageObj_GetType{PageObject: object}); {
 	case err != nil:
-	case kind.Type == enums.FPDF_PAGEOBJ_IMAGE:
+	case kind.Type == enums.FPDF_PAGEOBJ_IMAGE || kind.Type == enums.FPDF_PAGEOBJ_PATH && s.wantsPaths:
 		if bounds, err := s.FPDFPageObj_GetBounds(&requests.FPDFPageObj_GetBounds{PageObject: object}); err == nil {
 			at := box{float64(bounds.Left), float64(bounds.Bottom), float64(bounds.Right), float64(bounds.Top)}
 			for _, m := range forms {
 				at = at.under(m)
 			}
-			s.add(at, object)
+			if kind.Type == enums.FPDF_PAGEOBJ_PATH {
+				s.paths = append(s.paths, at)
+			} else {
+				s.add(at, object)
+			}
 		}
 	case kind.Type == enums.FPDF_PAGEOBJ_FORM && len(forms) < maxFormDepth:
 		count, err := s.FPDFFormObj_CountObjects(&requests.FPDFFormObj_CountObjects{PageObject: object})
@@ -83,7 +99,7 @@ func (s *pictureSearch) visit(object references.FPDF_PAGEOBJECT, forms []structs
 	}
 }
 
-func (s *pictureSearch) add(at box, object references.FPDF_PAGEOBJECT) {
+func (s *objectSearch) add(at box, object references.FPDF_PAGEOBJECT) {
 	near := func(a, b float64) bool { return math.Abs(a-b) < 1 }
 	if n := len(s.found); n > 0 {
 		if last := &s.found[n-1]; near(last.left, at.left) && near(last.right, at.right) && (near(last.bottom, at.top) || near(last.top, at.bottom)) {
@@ -96,17 +112,12 @@ func (s *pictureSearch) add(at box, object references.FPDF_PAGEOBJECT) {
 
 // readFigures reads the large pictures of a page that has text.
 func (p pdfFile) readFigures(page requests.Page, number, textBytes int, into *figures) {
-	count, err := p.FPDFPage_CountObjects(&requests.FPDFPage_CountObjects{Page: page})
-	size, sizeErr := p.GetPageSize(&requests.GetPageSize{Page: page})
-	if err != nil || sizeErr != nil {
+	size, err := p.GetPageSize(&requests.GetPageSize{Page: page})
+	if err != nil {
 		return
 	}
-	s := pictureSearch{pdfFile: p}
-	for i := 0; i < count.Count && s.visited < maxPageObjects; i++ {
-		if object, err := p.FPDFPage_GetObject(&requests.FPDFPage_GetObject{Page: page, Index: i}); err == nil {
-			s.visit(object.PageObject, nil)
-		}
-	}
+	s := objectSearch{pdfFile: p}
+	s.walk(page)
 	glance := sync.OnceValues(func() (*image.Gray, error) { return p.draw(page, glancePixels) })
 	full := sync.OnceValues(func() (*image.Gray, error) { return p.draw(page, scanPixels) })
 	for _, picture := range s.found {
@@ -116,7 +127,6 @@ func (p pdfFile) readFigures(page requests.Page, number, textBytes int, into *fi
 		}
 		into.read(number, p.crop(page, picture.box, glance), p.crop(page, picture.box, full))
 	}
-	into.handles += s.visited
 }
 
 func (p pdfFile) identity(picture placed) string {

@@ -45,7 +45,7 @@ func readSlides(o *office, main string, root *node, ocr ocr) Document {
 			}
 		}
 	}
-	doc.Notices = append(scans.wait(), figures.notices(func(slides []int) string { return "on " + numbered("slide", slides) })...)
+	doc.tell(append(scans.wait(), figures.notices(func(slides []int) string { return "on " + numbered("slide", slides) })...)...)
 	figures.addTo(doc.Parts)
 	return doc
 }
@@ -69,11 +69,18 @@ func (o *office) shapes(parent *node, links links) (blocks []string) {
 			for row := range n.find("tr") {
 				var cells []string
 				for cell := range row.find("tc") {
-					cells = append(cells, drawnText(cell))
+					switch {
+					case isTrue(cell.attr("hMerge")):
+						cells = append(cells, coveredFromLeft)
+					case isTrue(cell.attr("vMerge")):
+						cells = append(cells, coveredFromAbove)
+					default:
+						cells = append(cells, drawnText(cell))
+					}
 				}
 				rows = append(rows, cells)
 			}
-			blocks = append(blocks, tableText(rows))
+			blocks = append(blocks, laidOutText(rows))
 		case "chart", "relIds":
 			blocks = append(blocks, o.graphic(n, links))
 		default:
@@ -89,7 +96,12 @@ func drawnText(n *node) string {
 	for p := range n.find("p") {
 		var line strings.Builder
 		for _, run := range p.children {
-			if line.WriteString(run.at("t").content()); run.name == "br" {
+			text := run.at("t").content()
+			if run.at("rPr").number("baseline") > 0 {
+				text = raised(line.String(), text)
+			}
+			line.WriteString(text)
+			if run.name == "br" {
 				line.WriteByte('\n')
 			}
 		}

@@ -10,12 +10,16 @@ import (
 const blockBytes = 900
 
 // Place writes a range as a spreadsheet program does, such as "Plan!B4:F9".
+// A PDF's table has its page before that: "page 5, Table2!B4".
 func (s Sheet) Place(r Range) string {
 	cells := fmt.Sprintf("%s%d", ColumnName(r.Left), r.Top+1)
 	if r.Top != r.Bottom || r.Left != r.Right {
 		cells += fmt.Sprintf(":%s%d", ColumnName(r.Right), r.Bottom+1)
 	}
+	page, _ := s.Spot(r.Top, r.Left)
 	switch {
+	case page > 0:
+		return fmt.Sprintf("page %d, %s!%s", page, s.Name, cells)
 	case s.Name == "":
 		return cells
 	case strings.ContainsFunc(s.Name, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' }):
@@ -63,6 +67,9 @@ func (s Sheet) parts() []Part {
 			}
 		}
 		line = appendRow(line[:0], row, columns)
+		if s.RowHidden(r) {
+			line = append(line, " | (hidden row)"...)
+		}
 		// A block grows with its header, which would otherwise outweigh the rows of a wide table.
 		if len(text)+len(line) > max(blockBytes, min(len(header), pageBytes/2)) && (head.closed || len(text) > pageBytes/2) {
 			flush()

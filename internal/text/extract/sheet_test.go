@@ -170,8 +170,9 @@ func TestOtherEncodings(t *testing.T) {
 		{"windows-1252", "Name,Ort\nMüller,Köln\nSørensen,Århus"},
 		{"windows-1252", "item,cost\nCafé,€3\nRent,£1200"},
 		{"windows-1251", "Статья,Сумма\nАренда,100\nЗарплата,200"},
-		{"shift_jis", "名前,金額\n田中,100\n鈴木,200"},
-		{"gbk", "项目,金额\n房租,100\n工资,200"},
+		{"windows-1250", "Částka,Název protiúčtu,Zpráva pro příjemce\n120,Jiří Dvořák,Nájemné za březen\n500,Škoda,Příchozí platba"},
+		{"shift_jis", "摘要,お支払金額,お預り金額\n振込 カ）ヤマダ,1200,0\n電気料金の支払い,8000,0"},
+		{"gb18030", "项目,金额\n支付三月份的房租,100\n员工的工资,200"},
 		{"utf-16le", "\uFEFFitem,cost\nCafé,3"},
 		{"utf-16be", "\uFEFFitem,cost\nCafé,3"},
 	} {

@@ -2,17 +2,14 @@ package extract
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/wlynxg/chardet"
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/encoding/htmlindex"
-	"golang.org/x/text/encoding/japanese"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
+	"github.com/gogs/chardet"
+	"golang.org/x/net/html/charset"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -25,49 +22,51 @@ const manyParts = 50_000
 
 func readText(f file) (Document, error) {
 	text, notices, err := decode(f)
-	format := "txt"
-	if ext := f.extension(); ext == "md" || ext == "markdown" {
-		format = "md"
+	if err != nil {
+		return Document{}, err
 	}
-	return Document{Format: format, Parts: byHeading(text), Notices: notices}, err
+	doc := Document{Format: "txt", Notices: notices}
+	switch f.extension() {
+	case "md", "markdown":
+		doc.Format = "md"
+	case "txt", "text", "":
+	default: // data and subtitles, in which bars and lines of numbers make no tables
+		doc.Parts, doc.Sheets = byHeading(text), []Sheet{}
+		return doc, nil
+	}
+	doc.Parts = byHeading(Tabulate(text))
+	return doc, nil
 }
 
 // decode returns a text file as UTF-8 with plain line ends, and a notice if its encoding was a guess.
 func decode(f file) (text string, notices []string, err error) {
-	// Most files need no decoding, which would copy them three times.
-	if utf8.Valid(f.data) && !bytes.ContainsAny(f.data, "\x00\x1a") {
-		return plainLines(strings.TrimPrefix(string(f.data), "\uFEFF")), nil, nil
-	}
-	from := unicode.UTF8
-	// Exports leave a stray NUL here and there. UTF-16 and binary files are full of them.
-	if nuls := bytes.Count(bytes.TrimRight(f.data, "\x00"), []byte{0}); utf8.Valid(f.data) && nuls*10 < len(f.data) {
-		f.data = bytes.ReplaceAll(f.data, []byte{0}, nil)
-	} else {
-		from = encodingOf(f.data)
-		if name, _ := htmlindex.Name(from); !strings.HasPrefix(name, "utf-") {
-			notices = []string{fmt.Sprintf("The file is not UTF-8 and was read as %s. If letters look wrong, save it as UTF-8.", name)}
+	data, strayNULs := f.data, len(f.data)/10 // exports leave a few; binary files are full of them
+	if !utf8.Valid(data) {
+		guesses, _ := chardet.NewTextDetector().DetectAll(data)
+		// The name settles a tie, so that a file always reads the same.
+		best := slices.MinFunc(append(guesses, chardet.Result{}), func(a, b chardet.Result) int {
+			return cmp.Or(b.Confidence-a.Confidence, cmp.Compare(a.Charset, b.Charset))
+		})
+		encoding, name := charset.Lookup(best.Charset)
+		if encoding == nil {
+			return "", nil, f.notText()
+		}
+		data, _ = encoding.NewDecoder().Bytes(data) // bad bytes are replaced, not refused
+		strayNULs = 0
+		if !strings.HasPrefix(name, "utf-") {
+			const guessed = "The file is not UTF-8 and was read as %s. If letters look wrong, save it as UTF-8."
+			notices = []string{fmt.Sprintf(guessed, name)}
 		}
 	}
-	decoded, _, err := transform.Bytes(unicode.BOMOverride(from.NewDecoder()), f.data)
-	if decoded = bytes.TrimRight(decoded, "\x00\x1a"); err != nil || bytes.IndexByte(decoded, 0) >= 0 {
-		return "", nil, fault.Invalid("%s is not text, or its encoding is not marked. Save it as UTF-8 text, or as %s.", f.name, formats)
+	data = bytes.TrimRight(bytes.TrimPrefix(data, []byte("\uFEFF")), "\x00\x1a")
+	if bytes.Count(data, []byte{0}) > strayNULs {
+		return "", nil, f.notText()
 	}
-	return plainLines(string(decoded)), notices, nil
+	return plainLines(strings.ReplaceAll(string(data), "\x00", "")), notices, nil
 }
 
-// encodingOf asks the detector from the first line that is not plain ASCII. It knows
-// no Shift-JIS as Windows writes it, and a few accents leave it unsure.
-func encodingOf(data []byte) encoding.Encoding {
-	first := max(0, bytes.IndexFunc(data, func(r rune) bool { return r == 0 || r >= utf8.RuneSelf }))
-	sample := data[bytes.LastIndexByte(data[:first], '\n')+1:]
-	guess := chardet.Detect(sample[:min(len(sample), 1<<16)])
-	if known, err := htmlindex.Get(guess.Charset); err == nil && guess.Confidence >= 0.65 {
-		return known
-	}
-	if text, _ := japanese.ShiftJIS.NewDecoder().Bytes(data); guess.Confidence == 0 && !bytes.ContainsRune(text, utf8.RuneError) {
-		return japanese.ShiftJIS
-	}
-	return charmap.Windows1252
+func (f file) notText() error {
+	return fault.Invalid("%s is not text, or its encoding is not marked. Save it as UTF-8 text, or as %s.", f.name, formats)
 }
 
 func plainLines(text string) string {

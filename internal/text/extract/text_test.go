@@ -3,6 +3,8 @@ package extract_test
 import (
 	"context"
 	"encoding/base64"
+	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"unicode/utf8"
@@ -34,7 +36,7 @@ const page = `<title>Results</title><style>p{color:red}</style><script>track()</
 
 func TestHTMLIsWhatABrowserShows(t *testing.T) {
 	doc := read(t, "results.html", page)
-	wantText(t, doc.Text(), "Results\n\n## Q3\n\nSales were $4.2M^1 & growing.\n\n3. Hire\n\n4. Ship\n\nItem | Cost\n | 2025 | 2026\nRent | 1 | 2")
+	wantText(t, doc.Text(), "Results\n\n## Q3\n\nSales were $4.2M^1 & growing.\n\n3. Hire\n\n4. Ship\n\nItem | Cost 2025 | Cost 2026\nRent | 1 | 2")
 	wantText(t, read(t, "a.htm", "<meta charset=iso-8859-2><p>\xA3\xF3d\xBC").Text(), "Łódź")
 }
 
@@ -138,4 +140,20 @@ func FuzzOffice(f *testing.F) {
 			holdsUp(t, "a.pptx", deck(xml))
 		}
 	})
+}
+
+func TestHTMLThatWouldTakeAllMemoryEndsOnlyItsHelper(t *testing.T) {
+	var unclosed strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&unclosed, "<b id=%d>", i)
+	}
+	bomb := "<p>" + unclosed.String() + strings.Repeat("<p>x", 40_000)
+	_, err := extract.New(options()).Read(t.Context(), "page.html", []byte(bomb))
+	if !errors.Is(err, fault.ErrTooLarge) {
+		t.Errorf("uploaded: %v", err)
+	}
+	mailed, err := extract.ParseMail(t.Context(), []byte("Content-Type: text/html\n\n"+bomb))
+	if err != nil || !mailed.Damaged {
+		t.Errorf("mailed: damaged %v, %v", mailed.Damaged, err)
+	}
 }

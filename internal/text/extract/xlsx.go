@@ -24,7 +24,7 @@ const (
 
 // A workbook streams its sheets' XML, because excelize gives a cell's type, format
 // and formula only from a whole sheet in memory, and at a cost that grows with
-// the sheet. Excelize formats the numbers and works out formulas.
+// the sheet. Excelize formats the numbers.
 type workbook struct {
 	*office
 	formulas
@@ -34,7 +34,7 @@ type workbook struct {
 	rows, merges int
 }
 
-func readWorkbook(o *office, main string, root *node, helper string) Document {
+func readWorkbook(o *office, main string, root *node, cacheDir string) Document {
 	links := o.links(main)
 	w := &workbook{office: o, formats: newNumberFormats(o.tree(links.first("styles")), isTrue(root.at("workbookPr").attr("date1904")))}
 	defer w.formats.close()
@@ -64,7 +64,8 @@ func readWorkbook(o *office, main string, root *node, helper string) Document {
 		return Document{}
 	}
 	w.strings, w.stringAt = pack{}, nil
-	if doc.Notices = w.calculate(doc.Sheets, helper); o.gridsOnly || o.err != nil {
+	doc.Notices = w.calculate(doc.Sheets, isTrue(root.at("calcPr").attr("fullCalcOnLoad")), cacheDir)
+	if o.gridsOnly || o.err != nil {
 		return doc
 	}
 	for i, sheet := range doc.Sheets {
@@ -102,7 +103,7 @@ func (w *workbook) checkRows(entries []*node, links links) {
 func (w *workbook) readStrings(name string) {
 	size := 0
 	w.stream(name, named("si"), func(_, n *node) {
-		text := richText(n)
+		text := indented(n)
 		// An entry counts for what it takes to hold, so that empty ones are bounded too.
 		if size += max(len(text), maxCellText/maxCells); size > maxCellText {
 			w.fail(w.tooMuchCellText())
@@ -121,6 +122,10 @@ func (w *workbook) readSheet(name string, sheet *Sheet, index int) {
 		switch n.name {
 		case "mergeCell":
 			w.merge(sheet, n.attr("ref"))
+		case "col":
+			if isTrue(n.attr("hidden")) {
+				sheet.hideColumns(n.number("min")-1, n.number("max"))
+			}
 		case "row":
 			if r = cmp.Or(n.number("r"), r+2) - 1; r < 0 || r >= excelize.TotalRows {
 				w.fail(w.damaged())
@@ -144,8 +149,22 @@ func (w *workbook) readSheet(name string, sheet *Sheet, index int) {
 			if w.fail(w.fill(len(cells)+max(0, r-sheet.Len()), text)); w.err == nil {
 				sheet.SetRow(r, cells)
 			}
+			if isTrue(n.attr("hidden")) && r == sheet.Len()-1 && !sheet.RowHidden(r) {
+				sheet.HiddenRows = append(sheet.HiddenRows, r)
+			}
 		}
 	})
+}
+
+// hideColumns notes a run of hidden columns, from first up to end. Runs come in order.
+func (s *Sheet) hideColumns(first, end int) {
+	first = max(first, 0)
+	if n := len(s.HiddenColumns); n > 0 {
+		first = max(first, s.HiddenColumns[n-1]+1)
+	}
+	for c := first; c < min(end, maxColumns); c++ {
+		s.HiddenColumns = append(s.HiddenColumns, c)
+	}
 }
 
 func (c Cell) size() int { return max(len(c.Text), len(c.Value)) }
@@ -204,7 +223,7 @@ func (w *workbook) cell(n *node) Cell {
 			w.fail(w.damaged())
 		}
 	case "inlineStr":
-		cell.Text = richText(n.at("is"))
+		cell.Text = indented(n.at("is"))
 	case "str":
 		cell.Text = strings.TrimSpace(unescape(stored))
 	case "b":
@@ -217,9 +236,23 @@ func (w *workbook) cell(n *node) Cell {
 		date, _, _ := strings.Cut(strings.TrimSuffix(strings.Replace(stored, "T", " ", 1), "Z"), ".")
 		cell = exactly(Date, strings.TrimSuffix(date, " 00:00:00"))
 	default:
-		cell = w.formats.cell(stored, style)
+		return w.formats.cell(stored, style)
+	}
+	if cell.Kind == Plain && cell.Text != "" {
+		cell.Indent = indentOf(cell.Text) + w.formats.indent(style)
+		cell.Text = strings.TrimSpace(cell.Text)
 	}
 	return cell
+}
+
+// indented is richText with the spaces that some programs put before a label to nest it.
+func indented(n *node) string {
+	text := richText(n)
+	if text == "" {
+		return ""
+	}
+	start := cmp.Or(n.at("t").content(), n.at("r").at("t").content())
+	return strings.Repeat(" ", int(indentOf(start))) + text
 }
 
 func exactly(kind Kind, value string) Cell {
@@ -233,7 +266,11 @@ func richText(n *node) string {
 	}
 	texts := []string{n.at("t").content()}
 	for run := range n.find("r") {
-		texts = append(texts, run.at("t").content())
+		text := run.at("t").content()
+		if run.at("rPr", "vertAlign").attr("val") == "superscript" {
+			text = raised(texts[len(texts)-1], text)
+		}
+		texts = append(texts, text)
 	}
 	return strings.TrimSpace(unescape(strings.Join(texts, "")))
 }

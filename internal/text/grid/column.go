@@ -2,317 +2,354 @@ package grid
 
 import (
 	"cmp"
-	"fmt"
 	"math"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
-// A column is a Column while its cells are read.
+// A column is a column of a block while its cells are read.
 type column struct {
-	Column
-	mark  decimalMark
-	order extract.DateOrder
+	heading
+	index, lastIndex int // in the sheet; they differ for labels that are set in by column
+	field            string
+	kind             Type
+	use              use
+	remarks          bool // it has no heading, and holds notes on the lines
+	census           census
+	tally            tally
+
+	mark     quantity.Mark
+	order    quantity.DateOrder
+	scale    int           // the one that its heading or the caption gives
+	percents bool          // its bare numbers are percentages too
+	negative quantity.Side // the side whose amounts are read as negative
+	// currencies and sides are the columns that give those of its amounts, or nil.
+	currencies, sides *column
 
 	merges    []extract.Range // that go down several lines
 	mergedRow int             // one more than the row that merged is from
 	merged    value
-
-	words, doubtful     unread
-	units               []string
-	bytes               int      // of its text
-	percents            []string // the labels of its first rows with a percentage
-	unscaled            bool     // it has a number that is no percentage
-	serials, others     int      // its numbers that could count days as a spreadsheet does, and the rest
-	inRecords, inTotals bool     // whether it has a number other than zero there
 }
 
-// A value is a number, a text or, as the zero value, nothing.
-type value struct {
-	text    string
-	number  float64
-	numeric bool
-	unit    string
-}
-
-func (v value) boxed() any {
-	switch {
-	case v.numeric:
-		return v.number
-	case v.text != "":
-		return v.text
-	}
-	return nil
-}
-
-func (v value) float() float64 {
-	if v.numeric {
-		return v.number
-	}
-	return math.NaN()
-}
-
-// A flaw is why a cell gave no value.
-type flaw int
+// A use is what a column says of the figures in its row, if it is not itself a figure or a label.
+type use uint8
 
 const (
-	sound flaw = iota
-	wrongType
-	ambiguous
+	forItself use = iota
+	forPeriods
+	forCurrencies
+	forSides
+	forScenarios
+	forEntities
+	forIdentifiers
 )
 
 // A census counts what a column's cells look like.
 type census struct {
-	filled, numbers, codes, dates int
-	mark                          decimalMark
-	order                         extract.DateOrder
+	filled, numbers, dates int
+	labels                 int // headings and totals, which are not counted as filled
+	codes, years           int // among the numbers
+	fractional, negatives  int
+	unsided                int // the numbers other than zero that name no side
+	sided                  [quantity.Credit + 1]int
+	// These count the texts for as long as every one has been of their kind.
+	periods, currencies, sides int
+	numeric                    int             // the texts with digits that SQL would misread as a number
+	opening, closing           quantity.Amount // its first and last typed numbers
+	largest                    float64         // in size, as written, until one passes smallLimit
+	hundred                    bool            // one of them is 100
+	mark                       quantity.Mark
+	order                      quantity.DateOrder
 }
+
+// smallLimit is more than a percentage usually is.
+const smallLimit = 200
 
 func (n *census) add(cell extract.Cell) {
-	if isBlank(cell.Text) && !isExactNumber(cell) || isPending(cell.Text) && !isExactNumber(cell) || isTotalLabel(cell.Text) {
+	text := cell.Text
+	if text == "" || !isExact(cell) && (isBlank(text) || isPending(text)) {
 		return
 	}
+	amount, number := amountIn(cell)
+	if !number && isTotalLabel(text) {
+		n.labels++
+		return
+	}
+	words := n.filled - n.numbers
 	n.filled++
-	if isExactNumber(cell) {
-		n.numbers++
-	} else if a, ok := parseAmount(cell.Text); ok {
-		n.numbers, n.mark = n.numbers+1, n.mark|a.shows
-		if a.isCode() {
-			n.codes++
+	if number {
+		n.addNumber(cell, amount)
+		return
+	}
+	if date, ok := quantity.ParseDate(text); ok {
+		n.dates++
+		n.order |= date.Shows
+		return
+	}
+	if n.currencies == words && quantity.CurrencyOf(text) != "" {
+		n.currencies++
+	}
+	if n.sides == words && quantity.SideOf(text) != 0 {
+		n.sides++
+	}
+	if n.periods*2 >= words-2 {
+		if _, ok := quantity.ParsePeriod(text); ok {
+			n.periods++
 		}
-	} else if d, ok := extract.ParseDate(cell.Text); ok {
-		n.dates, n.order = n.dates+1, n.order|d.Shows
+	}
+	if looksNumeric(text) {
+		n.numeric++
 	}
 }
 
-// typeColumns gives each column the type of most of its cells.
+func (n *census) addNumber(cell extract.Cell, amount quantity.Amount) {
+	n.numbers++
+	if !isExact(cell) {
+		n.closing = amount
+		if n.numbers == 1 {
+			n.opening = amount
+		}
+	}
+	if n.largest < smallLimit {
+		size := math.Abs(amount.Float())
+		if amount.Unit == quantity.Percent {
+			size *= 100
+		}
+		n.largest = max(n.largest, size)
+		n.hundred = n.hundred || size == 100
+	}
+	if amount.YearLike() {
+		n.years++
+	}
+	if amount.Negative {
+		n.negatives++
+	}
+	if amount.Side != 0 {
+		n.sided[amount.Side]++
+	} else if strings.ContainsAny(amount.Digits, "123456789") {
+		n.unsided++
+	}
+	if amount.Shows != 0 || amount.Currency != "" {
+		n.fractional++
+	}
+	if !isExact(cell) {
+		n.mark |= amount.Shows
+		if amount.CodeLike() {
+			n.codes++
+		}
+	}
+}
+
+// looksNumeric reports whether a text that is no amount is mostly digits with a separator, as "1.234,50 Stk" is.
+func looksNumeric(text string) bool {
+	digits := 0
+	for i := range len(text) {
+		if isDigit(text[i]) {
+			digits++
+		}
+	}
+	return digits*2 >= len(text) && strings.ContainsAny(text, ".,") && !strings.Contains(text, ":")
+}
+
+// typeColumns gives each column the type of most of its cells, and its conventions.
 func (b *block) typeColumns() {
-	counts := make([]census, len(b.used))
 	var cells []extract.Cell
 	for _, l := range b.lines {
 		cells = b.Row(l.row, cells)
-		for i, c := range b.used {
-			if c >= len(cells) {
+		for i := range b.columns {
+			c := &b.columns[i]
+			if c.index >= len(cells) {
 				break
 			}
-			counts[i].add(cells[c])
-		}
-	}
-	b.columns = make([]column, len(b.used))
-	for i, n := range counts {
-		c := column{Column: Column{Index: b.used[i], Type: Text}, mark: cmp.Or(n.mark, b.mark), order: n.order}
-		// With no other sign, a file that needs no semicolons is taken to write decimals with a point.
-		if c.mark == 0 && b.Separator != ';' {
-			c.mark = point
-		}
-		switch {
-		case n.codes == 0 && n.numbers*2 >= n.filled && (n.filled > 0 || i > 0):
-			c.Type = Number
-		case n.dates*2 > n.filled:
-			c.Type = Date
-		case n.numbers > 0 && n.codes == 0 && n.numbers*4 >= n.filled:
-			c.Warning = fmt.Sprintf("Column %s mixes numbers with words and is kept as text, so do not sum it.", extract.ColumnName(c.Index))
-		}
-		b.columns[i] = c
-	}
-	b.findMerged()
-}
-
-// findMerged gives the columns their labels that are merged down several lines.
-func (b *block) findMerged() {
-	if len(b.lines) == 0 {
-		return
-	}
-	for _, m := range b.mergesFrom(b.lines[0].row, b.lines[len(b.lines)-1].row) {
-		i, used := slices.BinarySearch(b.used, m.Left)
-		_, isLine := slices.BinarySearchFunc(b.lines, m.Top, func(l line, row int) int { return l.row - row })
-		if used && isLine && m.Bottom > m.Top && b.columns[i].Type != Number {
-			if c := &b.columns[i]; len(c.merges) == 0 || c.merges[len(c.merges)-1].Bottom < m.Top {
-				c.merges = append(c.merges, m)
+			if l.role != asHeading {
+				c.census.add(cells[c.index])
+			} else if cells[c.index].Text != "" {
+				c.census.labels++
 			}
 		}
 	}
-}
-
-// value returns what a row has in the block's i-th column.
-func (b *block) value(i, row int, cells []extract.Cell) (value, flaw) {
-	c := &b.columns[i]
-	at, _ := slices.BinarySearchFunc(c.merges, row, func(m extract.Range, row int) int { return m.Bottom - row })
-	if at < len(c.merges) && c.merges[at].Top < row {
-		if top := c.merges[at].Top; c.mergedRow != top+1 {
-			c.merged, _ = b.read(c, cellAt(b.row(top), c.Index))
-			c.mergedRow = top + 1
-		}
-		return c.merged, sound
-	}
-	v, why := b.read(c, cellAt(cells, c.Index))
-	if at < len(c.merges) && c.merges[at].Top == row {
-		c.merged, c.mergedRow = v, row+1
-	}
-	return v, why
-}
-
-func (b *block) read(c *column, cell extract.Cell) (value, flaw) {
-	switch c.Type {
-	case Number:
-		return b.readNumber(c, cell)
-	case Date:
-		return readDate(c, cell.Text)
-	}
-	return value{text: cell.Text}, sound
-}
-
-// note adds a row to what the columns know of themselves. It fills in the row's numbers, and counts its other values.
-func (b *block) note(row int, label string, cells []extract.Cell, numbers []float64) (words int) {
+	hasDates := false
 	for i := range b.columns {
 		c := &b.columns[i]
-		if c.Index >= len(cells) && len(c.merges) == 0 {
-			numbers[i] = math.NaN()
+		c.kind = c.census.kind(i == 0)
+		c.use = c.findUse(i == 0)
+		hasDates = hasDates || c.kind == Date
+		if c.kind == Number && c.period.Known() {
+			b.periods++
+		}
+	}
+	for i := range b.columns {
+		b.setConventions(&b.columns[i], hasDates)
+	}
+}
+
+func (n *census) kind(first bool) Type {
+	coded := n.codes > 0 && n.fractional == 0
+	switch {
+	case n.filled == 0 && (first || n.labels > 0):
+		return Text
+	case first && n.years == n.numbers && n.numbers < n.filled: // "2020, 2021, Thereafter"
+		if n.dates*2 > n.filled {
+			return Date
+		}
+		return Text
+	case !coded && n.numbers*2 >= n.filled:
+		return Number
+	case n.dates*2 > n.filled:
+		return Date
+	}
+	return Text
+}
+
+var (
+	yearName = regexp.MustCompile(`(^|_)(years?|fy|fiscal|jahr|period)($|_)`)
+	// The day on which a job or a contract starts or ends is not the period of the figures beside it.
+	termName = regexp.MustCompile(`(^|_)(start|ends?($|_)|due|hire|cancel|renew|expir|matur|birth|trial|current_period)`)
+	spanName = regexp.MustCompile(`^(period|week|month|quarter|year)_`)
+)
+
+func (c *column) findUse(first bool) use {
+	n, name := c.census, Name(c.text)
+	switch {
+	case n.filled == 0:
+		return forItself
+	case c.kind == Date && termName.MatchString(name) && !spanName.MatchString(name):
+		return forItself
+	case c.kind == Date:
+		return forPeriods
+	case c.kind == Number && n.years == n.numbers && !c.period.Known() && (first || yearName.MatchString(name)):
+		return forPeriods
+	case c.kind == Number && n.fractional == 0 && identifierName.MatchString(name) && !c.period.Known():
+		return forIdentifiers
+	case c.kind == Number:
+		return forItself
+	case (n.periods+n.years+n.dates)*2 > n.filled:
+		return forPeriods
+	case n.currencies == n.filled:
+		return forCurrencies
+	case n.sides == n.filled:
+		return forSides
+	case name == "scenario" || name == "version":
+		return forScenarios
+	case name == "entity" || name == "legal_entity" || name == "subsidiary":
+		return forEntities
+	}
+	return forItself
+}
+
+// setConventions settles how a column's cells are read.
+func (b *block) setConventions(c *column, hasDates bool) {
+	c.order = c.census.order
+	c.mark = cmp.Or(c.census.mark, b.mark)
+	// With no other sign, a file that needs no semicolons is taken to write decimals with a point.
+	if c.mark == 0 && b.Separator != ';' {
+		c.mark = quantity.Point
+	}
+	if c.kind != Number || c.use != forItself {
+		return
+	}
+	c.percents = b.signsPercentOnce(c)
+	c.scale = c.units.scale
+	if c.scale == 0 && !c.percents && !c.units.percent && b.caption.scales(c.measure) {
+		c.scale = b.caption.Scale
+	}
+
+	// A bank's debit is money out. In a ledger's balances it is the debits that are positive.
+	// Where only the exceptions are marked, they are the negative ones.
+	debits, credits := c.census.sided[quantity.Debit], c.census.sided[quantity.Credit]
+	switch {
+	case debits+credits == 0:
+	case c.census.unsided > 0 && debits == 0:
+		c.negative = quantity.Credit
+	case c.census.unsided > 0 && credits == 0:
+		c.negative = quantity.Debit
+	case !hasDates && (containsFolded(c.text, "balance") || containsFolded(c.text, "saldo") || b.caption.Report != ""):
+		c.negative = quantity.Credit
+	default:
+		c.negative = quantity.Debit
+	}
+}
+
+// signsPercentOnce recognises a column of percentages that has the sign on its first line, as reports print them.
+// It then closes with the sign too, or stands beside a column that opens with its currency's.
+func (b *block) signsPercentOnce(c *column) bool {
+	n := c.census
+	if n.opening.Unit != quantity.Percent || n.largest >= smallLimit {
+		return false
+	}
+	return c.units.percent || n.hundred && n.closing.Unit == quantity.Percent ||
+		b.Separator == 0 && slices.ContainsFunc(b.columns, func(c column) bool { return c.census.opening.Currency != "" })
+}
+
+// scales reports whether the caption's scale holds for the figures under a heading or beside a label.
+func (c Caption) scales(text string) bool {
+	switch {
+	case c.Scale == 0, rateWords.MatchString(text) && !containsFolded(text, "shares") && !isRateCost(text):
+		return false
+	case !isCount(text):
+		return true
+	case containsFolded(text, "shares"):
+		exceptions := strings.ReplaceAll(strings.ToLower(c.exceptions), "per share", "")
+		return !strings.Contains(strings.ReplaceAll(exceptions, "per-share", ""), "share")
+	}
+	return c.Currency == "" && c.exceptions == "" && !lengthWords.MatchString(text)
+}
+
+var (
+	lengthWords = regexp.MustCompile(`(?i)\b(in |\()(days|months|years)\b|^(number of )?(employees|stores|headcount)`)
+	// These name an amount by way of a rate: "Tax at the statutory rate", "Interest rate swaps", "5% notes".
+	rateCost = regexp.MustCompile(`(?i)\b(at|of|in|from|on)\b.*\brates?\b|\brates? \w+|\d ?%|\bpurchase price\b`)
+)
+
+func isRateCost(text string) bool {
+	return rateCost.MatchString(text) && !containsFolded(text, " per ")
+}
+
+var ratioName = regexp.MustCompile(`^(kurs|(exchange|fx|tax|vat)_rate|ratio|score|probability)$`)
+
+// isMoney reports whether a column of numbers could hold money.
+func (c *column) isMoney() bool {
+	return c.kind == Number && c.use == forItself && !c.units.percent && !isCount(c.measure) &&
+		!ratioName.MatchString(Name(c.measure))
+}
+
+// linkColumns gives each column of money the nearest column of currencies, and each
+// column of sides to the nearest column of amounts if those have no sign of their own.
+func (b *block) linkColumns() {
+	for i := range b.columns {
+		c := &b.columns[i]
+		if c.isMoney() && c.units.currency == "" && (c.census.fractional > 0 || c.text != "" && c.census.numbers > 0) {
+			c.currencies = b.nearest(i, 1, func(other *column) bool { return other.use == forCurrencies })
+		}
+		if c.use != forSides {
 			continue
 		}
-		v, why := b.value(i, row, cells)
-		switch why {
-		case wrongType:
-			c.words.add(row, c.Index, cells)
-		case ambiguous:
-			c.doubtful.add(row, c.Index, cells)
+		amounts := b.nearest(i, -1, func(other *column) bool { return other.isMoney() && other.census.fractional > 0 })
+		if amounts == nil {
+			amounts = b.nearest(i, -1, (*column).isMoney)
 		}
-		if v.unit != "" && !slices.Contains(c.units, v.unit) {
-			c.units = append(c.units, strings.Clone(v.unit))
+		// One letter is as likely a size or a grade, unless the heading speaks of sides.
+		sure := sideHeading.MatchString(c.text) || c.tally.bytes > c.census.filled
+		if amounts != nil && sure && amounts.census.negatives == 0 && amounts.negative == 0 && !c.tally.oneSide() {
+			amounts.sides = c
 		}
-		if v.unit == "%" && len(c.percents) <= maxNamed {
-			c.percents = append(c.percents, fmt.Sprintf("%.40q", cmp.Or(label, fmt.Sprint("row ", row+1))))
-		}
-		c.unscaled = c.unscaled || v.numeric && v.number != 0 && v.unit != "%"
-		if v.number > 20_000 && v.number < 80_000 && v.unit == "" { // 1954 to 2119
-			c.serials++
-		} else if v.numeric {
-			c.others++
-		}
-		if numbers[i] = v.float(); v.text != "" {
-			words, c.bytes = words+1, c.bytes+len(v.text)
-		}
-	}
-	return words
-}
-
-// An unread gathers the cells that were left empty for one reason.
-type unread struct {
-	count    int
-	examples []string
-}
-
-func (u *unread) add(row, column int, cells []extract.Cell) {
-	if u.count++; u.count <= 3 {
-		u.examples = append(u.examples, fmt.Sprintf("%s%d %.40q", extract.ColumnName(column), row+1, cells[column].Text))
 	}
 }
 
-func (u *unread) warn(c *Column, reason string) {
-	if u.count > 0 {
-		c.Warning = strings.TrimSpace(fmt.Sprintf("%s %d cell(s) are NULL and in no sum (%s): %s", c.Warning, u.count, strings.Join(u.examples, ", "), reason))
-	}
-}
+var sideHeading = regexp.MustCompile(`(?i)\b(d|dr|s|c|cr) ?/ ?(c|cr|k|h|d|dr)\b|debit|credit|soll|haben|\bsign\b`)
 
-// described returns the column with its unit and warnings, once every row has been noted.
-func (c *column) described(heading string) Column {
-	out := c.Column
-	out.Heading = heading
-	if name := "_" + Name(heading); c.serials > 0 && c.others == 0 && (name == "_datum" || strings.HasSuffix(name, "_date") && !strings.HasSuffix(name, "_to_date")) {
-		out.Warning = fmt.Sprintf("Column %s seems to hold dates as a spreadsheet's day numbers. Read one as date(x + 2415018.5).", extract.ColumnName(c.Index))
-	}
-	if c.Type == Date {
-		c.words.warn(&out, "they are not dates.")
-		c.doubtful.warn(&out, "they are ambiguous, since the day or the month could come first. Ask which, or have the dates written as YYYY-MM-DD.")
-		return out
-	}
-	c.words.warn(&out, "they are not numbers.")
-	c.doubtful.warn(&out, "they are ambiguous, since the separator could mark thousands or decimals. Ask which, or have the file saved as XLSX.")
-	currencies := slices.DeleteFunc(slices.Clone(c.units), func(u string) bool { return u == "%" })
-	if out.Unit = strings.Join(currencies, ", "); len(c.percents) > 0 && !c.unscaled {
-		out.Unit = "percentages as fractions"
-	}
-	if len(currencies) > 1 && mixed(currencies) {
-		out.Warning = strings.TrimSpace(fmt.Sprintf("%s Column %s mixes currencies (%s), so its sum means nothing.", out.Warning, extract.ColumnName(c.Index), strings.Join(currencies, ", ")))
-	}
-	return out
-}
-
-const maxNamed = 8
-
-// percentRows names the rows that have percentages in columns of other numbers, if any do.
-func (b *block) percentRows() string {
-	var rows []string
-	for _, c := range b.columns {
-		for _, label := range c.percents {
-			if c.unscaled && len(rows) <= maxNamed && !slices.Contains(rows, label) {
-				rows = append(rows, label)
+// nearest returns the closest column that passes a test, and of two the one in a direction.
+func (b *block) nearest(from, direction int, test func(*column) bool) *column {
+	for distance := 1; distance < len(b.columns); distance++ {
+		for _, i := range []int{from + direction*distance, from - direction*distance} {
+			if i >= 0 && i < len(b.columns) && test(&b.columns[i]) {
+				return &b.columns[i]
 			}
 		}
 	}
-	if len(rows) > maxNamed {
-		rows[maxNamed] = "others"
-	} else if len(rows) == 0 {
-		return ""
-	}
-	return " These rows hold percentages, as fractions: " + strings.Join(rows, ", ") + "."
-}
-
-func (b *block) readNumber(c *column, cell extract.Cell) (value, flaw) {
-	a, ok := parseAmount(cell.Text)
-	var v value
-	if ok {
-		v.unit = a.unit
-	}
-	guessed := b.mark == 0 && a.unit != "" && a.unit != "%" && a.unit != "$" && a.exponent == 0 && strings.Contains(a.digits, ".") // "1.200 €"
-	switch {
-	case isExactNumber(cell):
-		n, err := strconv.ParseFloat(cell.Value, 64)
-		v.number, v.numeric = n, err == nil
-	case ok && a.doubtful && c.mark == 0 && (a.unit == "$" || a.unit == "£"):
-		v.number, v.numeric = a.value(point), true
-	case ok && a.doubtful && (c.mark == 0 || c.mark == point|comma || guessed):
-		return v, ambiguous
-	case ok:
-		v.number, v.numeric = a.value(c.mark), true
-	case !isBlank(cell.Text) && !isTotalLabel(cell.Text):
-		return v, wrongType
-	}
-	return v, sound
-}
-
-func mixed(currencies []string) bool {
-	same := strings.NewReplacer("USD", "$", "US$", "$", "EUR", "€", "GBP", "£")
-	return slices.ContainsFunc(currencies, func(c string) bool { return same.Replace(c) != same.Replace(currencies[0]) })
-}
-
-func readDate(c *column, text string) (value, flaw) {
-	switch d, ok := extract.ParseDate(text); {
-	case ok && d.Ambiguous(c.order):
-		return value{}, ambiguous
-	case ok:
-		return value{text: d.ISO(c.order) + clockOf(d.Clock)}, sound
-	case isTotalLabel(text):
-		return value{text: text}, sound
-	case !isBlank(text):
-		return value{}, wrongType
-	}
-	return value{}, sound
-}
-
-// clockOf writes a time of day as SQL reads it, and midnight not at all.
-func clockOf(text string) string {
-	if text == "" {
-		return ""
-	}
-	for _, layout := range []string{"15:04:05", "15:04", "3:04 PM", "3:04:05 PM", "15:04:05Z"} {
-		if t, err := time.Parse(layout, strings.ToUpper(text)); err == nil {
-			return strings.TrimSuffix(t.Format(" 15:04:05"), " 00:00:00")
-		}
-	}
-	return " " + text
+	return nil
 }

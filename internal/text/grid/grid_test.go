@@ -11,13 +11,18 @@ import (
 	"github.com/cabinet/cabinet/internal/text/grid"
 )
 
-func read(t testing.TB, csv string) []grid.Table {
+func sheetOf(t testing.TB, csv string) extract.Sheet {
 	t.Helper()
 	doc, err := extract.New(extract.Options{}).Read(t.Context(), "sheet.csv", []byte(csv))
 	if err != nil {
 		t.Fatal(err)
 	}
-	return new(grid.Book).Tables(doc.Sheets[0])
+	return doc.Sheets[0]
+}
+
+func read(t testing.TB, csv string) []grid.Table {
+	t.Helper()
+	return new(grid.Book).Tables(sheetOf(t, csv))
 }
 
 // show writes a table as "a,b / 1,2 / 3,4", and returns its warnings too.
@@ -65,21 +70,23 @@ func TestUntidyFilesReadAsTheCleanOne(t *testing.T) {
 
 func TestLayouts(t *testing.T) {
 	tests := map[string]struct{ csv, want, warning string }{
-		"doubtful separator": {"item;amount\nRent;1.200\nAds;50\n", "item,amount,amount_text / Rent,,1.200 / Ads,50,50", `B2 "1.200"): they are ambiguous`},
-		"doubtful date":      {"day,n\n01/02/2027,5\n", "day,n,day_text / ,5,01/02/2027", "day or the month"},
-		"dates as numbers":   {"Due date,Paid to date\n46037,50000\n", "due_date,paid_to_date,due_date_text / 46037,50000,46037", "day numbers"},
-		"word among numbers": {"item,n\nA,5\nB,TBD\nC,-\n", "item,n,n_text / A,5,5 / B,,TBD / C,,-", `B3 "TBD"`},
-		"two currencies":     {"item,n\nA,$5\nB,€6\n", "item,n,n_text / A,5,$5 / B,6,€6", "mixes currencies"},
-		"a supplier's name":  {"vendor,kind,n\nAWS,cloud,5\nTotal Energies,fuel,7\nIkea,desks,1\n", "vendor,kind,n / AWS,cloud,5 / Total Energies,fuel,7 / Ikea,desks,1", "Row 3"},
-		"a wrong total":      {"item,n\nA,5\nB,6\nTotal,12\n", "item,n / A,5 / B,6", "do not add up"},
-		"a chance sum":       {"item,n\nA,5\nB,6\nC,11\n", "item,n / A,5 / B,6 / C,11", ""},
-		"codes and rates":    {"Zip,Margin %,Zip\n02134,12.5%,x\n10001,(3%),y\n", "zip,margin_pct,zip_2 / 02134,0.125,x / 10001,-0.03,y", ""},
-		"no header":          {"Cash,900\nBurn,2000\n", "item,column_b / Cash,900 / Burn,2000", ""},
-		"years":              {",2026,2027\nRent,2000,2000\n", "item,_2026,_2027 / Rent,2000,2000", ""},
-		"one year":           {"Item,2026\nRent,50\n", "item,_2026 / Rent,50", ""},
-		"one column":         {"Invoices\n\namount\n5\n6\n", "amount / 5 / 6", ""},
-		"only words":         {"Staff list\nname,role\nAnn,CEO\nBo,\nCy,CTO\n", "name,role / Ann,CEO / Bo, / Cy,CTO", ""},
-		"words and a number": {"name,role,note\nAnn,CEO,x\nBo,CTO,y\nCy,CFO,z\nDi,COO,w\nEd,VP,5\n", "name,role,note / Ann,CEO,x / Bo,CTO,y / Cy,CFO,z / Di,COO,w / Ed,VP,5", ""},
+		"doubtful separator":  {"item;amount\nRent;1.200\nAds;50\n", "item,amount,amount_text / Rent,,1.200 / Ads,50,50", `B2 "1.200"): they are ambiguous`},
+		"doubtful date":       {"day,n\n01/02/2027,5\n", "day,n,day_text / ,5,01/02/2027", "day or the month"},
+		"dates as numbers":    {"Due date,Paid to date\n46037,50000\n", "due_date,paid_to_date,due_date_text / 46037,50000,46037", "day numbers"},
+		"word among numbers":  {"item,n\nA,5\nB,TBD\nC,-\n", "item,n,n_text / A,5,5 / B,,TBD / C,,-", `B3 "TBD"`},
+		"two currencies":      {"item,n\nA,$5\nB,€6\n", "item,n,n_text / A,5,$5 / B,6,€6", "mixes currencies"},
+		"a supplier's name":   {"vendor,kind,n\nAWS,cloud,5\nTotal Energies,fuel,7\nIkea,desks,1\n", "vendor,kind,n / AWS,cloud,5 / Total Energies,fuel,7 / Ikea,desks,1", "Row 3"},
+		"a repeated payment":  {"customer,month,n\nTotal Wine,2026-01,5\nTotal Wine,2026-02,5\n", "customer,month,n / Total Wine,2026-01,5 / Total Wine,2026-02,5", ""},
+		"a payee with no ref": {"day,text,ref,n\n2026-01-05,Rent,R,5\n2026-01-06,TOTAL WINE,,7\n", "day,text,ref,n / 2026-01-05,Rent,R,5 / 2026-01-06,TOTAL WINE,,7", ""},
+		"a wrong total":       {"item,n\nA,5\nB,6\nTotal,12\n", "item,n / A,5 / B,6", "do not add up"},
+		"a chance sum":        {"item,n\nA,5\nB,6\nC,11\n", "item,n / A,5 / B,6 / C,11", ""},
+		"codes and rates":     {"Zip,Margin %,Zip\n02134,12.5%,x\n10001,(3%),y\n", "zip,margin_pct,zip_2 / 02134,0.125,x / 10001,-0.03,y", ""},
+		"no header":           {"Cash,900\nBurn,2000\n", "item,column_b / Cash,900 / Burn,2000", ""},
+		"years":               {",2026,2027\nRent,2000,2000\n", "item,_2026,_2027 / Rent,2000,2000", ""},
+		"one year":            {"Item,2026\nRent,50\n", "item,_2026 / Rent,50", ""},
+		"one column":          {"Invoices\n\namount\n5\n6\n", "amount / 5 / 6", ""},
+		"only words":          {"Staff list\nname,role\nAnn,CEO\nBo,\nCy,CTO\n", "name,role / Ann,CEO / Bo, / Cy,CTO", ""},
+		"words and a number":  {"name,role,note\nAnn,CEO,x\nBo,CTO,y\nCy,CFO,z\nDi,COO,w\nEd,VP,5\n", "name,role,note / Ann,CEO,x / Bo,CTO,y / Cy,CFO,z / Di,COO,w / Ed,VP,5", ""},
 	}
 	for name, tt := range tests {
 		got, warnings := show(read(t, tt.csv)[0])
@@ -90,7 +97,8 @@ func TestLayouts(t *testing.T) {
 }
 
 func TestPeriodsAcrossTheColumns(t *testing.T) {
-	const want = "item,period,n,scenario,preferred,value,total,cell / Rent,2026-12,1,actual,1,5,,B%[1]d / Rent,2027-01,2,forecast,1,6,,C%[1]d"
+	const want = "item,period,n,scenario,preferred,value,total,cell,months" +
+		" / Rent,2026-12,1,actual,1,5,,B%[1]d,1 / Rent,2027-01,2,forecast,1,6,,C%[1]d,1"
 	for csv, row := range map[string]int{
 		"Item,Dec-26 A,Jan-27 F,Total\nRent,5,6,11\n":                     2,
 		",Actual,Forecast\nItem,2026-12-31,2027-01-31\nRent,5,6\n":        3,
@@ -107,8 +115,9 @@ func TestPeriodsAcrossTheColumns(t *testing.T) {
 
 func TestActualBesideBudgetPrefersWhatHappened(t *testing.T) {
 	got, warnings := show(read(t, ",Jan 2027,,Feb 2027,\n,Actual,Budget,Actual,Budget\nRent,5,6,,7\n")[1])
-	want := "item,period,n,scenario,preferred,value,total,cell / Rent,2027-01,1,actual,1,5,,B3 / Rent,2027-01,1,budget,0,6,,C3" +
-		" / Rent,2027-02,2,actual,0,,,D3 / Rent,2027-02,2,budget,1,7,,E3"
+	want := "item,period,n,scenario,preferred,value,total,cell,months" +
+		" / Rent,2027-01,1,actual,1,5,,B3,1 / Rent,2027-01,1,budget,0,6,,C3,1" +
+		" / Rent,2027-02,2,actual,0,,,D3,1 / Rent,2027-02,2,budget,1,7,,E3,1"
 	if got != want || !strings.Contains(warnings, "preferred = 1") {
 		t.Errorf("got %s; warnings %q", got, warnings)
 	}
@@ -165,14 +174,22 @@ func TestWhatIsTooLargeToDeriveIsLeftOutAndSaid(t *testing.T) {
 
 func FuzzTables(f *testing.F) {
 	f.Add("Plan\n|Actual|Forecast\nItem|Jan-27|2/1/2027\nCosts\nRent|(1.200,5 €)|TBD\nTotal|1|2\n\na|b\n1 Jan 2027|4%")
+	f.Add("($000)\n|2026|2025\nIncome\n  Fees|1|2\n    Late|3 CR|4\n  Total Fees|4|6\nTotal Income|4|6\nNet Income|4|6")
+	f.Add("Row Labels|Sum of n\nEast|3\nA|1\nB|2\nWest|4\nA|4\nGrand Total|7")
 	f.Fuzz(func(t *testing.T, text string) {
 		var sheet extract.Sheet
 		for line := range strings.SplitSeq(text, "\n") {
 			var row []extract.Cell
 			for cell := range strings.SplitSeq(line, "|") {
-				row = append(row, extract.Cell{Text: cell})
+				label := strings.TrimLeft(cell, " ")
+				row = append(row, extract.Cell{Text: label, Indent: uint8(len(cell) - len(label))})
 			}
 			sheet.SetRow(sheet.Len(), row)
+		}
+		for fact := range grid.Facts(sheet) {
+			if sheet.Row(fact.Row, nil)[fact.Column].Text == "" {
+				t.Fatalf("%s is empty, but has a fact", fact.Place)
+			}
 		}
 		for _, table := range new(grid.Book).Tables(sheet) {
 			names := map[string]bool{"": true}

@@ -1,209 +1,201 @@
 package grid
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
-	"sync"
-	"time"
-	"unicode"
 
-	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
-type grain int
-
-const (
-	undated grain = iota
-	yearly
-	quarterly
-	monthly
-)
-
-// A period is what a heading such as "Jan-27 Actual" says.
-type period struct {
-	grain     grain
-	year, nth int // the month or quarter; the year may be unknown
-	day       int
-	scenario  string
-	rest      string // the other words
-}
-
-func (p period) String() string {
-	switch {
-	case p.grain == yearly:
-		return strconv.Itoa(p.year)
-	case p.grain == quarterly:
-		return strings.TrimPrefix(fmt.Sprintf("%d-Q%d", p.year, p.nth), "0-")
-	case p.year == 0:
-		return time.Month(p.nth).String()[:3]
-	}
-	return fmt.Sprintf("%d-%02d", p.year, p.nth)
-}
-
-func yearOf(text string) int {
-	if len(text) != 4 {
-		return 0
-	}
-	if n, err := strconv.Atoi(text); err == nil && n >= 1900 && n <= 2100 {
-		return n
-	}
-	return 0
-}
-
-func scenarioOf(word string, dated bool) string {
-	if len(word) == 1 && !dated {
-		return ""
-	}
-	switch word {
-	case "a", "act", "actual", "actuals", "ist":
-		return "actual"
-	case "f", "e", "p", "fc", "fcst", "forecast", "forecasts", "projected", "projection", "est", "estimate", "prognose":
-		return "forecast"
-	case "b", "bud", "budget", "plan", "planned":
-		return "budget"
-	case "var", "variance", "diff", "difference", "delta":
-		return "variance"
-	}
-	return ""
-}
-
-var (
-	headingWords = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[\pL%]+|\d+`) })
-	numericMonth = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(?:(20\d\d)[-/.](\d\d?)(?:[-/.](\d\d?)(?: 00:00:00)?)?|(?:(\d\d?)[-/.])?(\d\d?)[-/.](20\d\d))\b`)
-	})
-)
-
-func parsePeriod(text string) period {
-	var p period
-	if len(text) > 80 {
-		return period{rest: text}
-	}
-	if m := numericMonth().FindStringSubmatch(text); m != nil {
-		p.year, p.nth, p.day = atoi(m[1]+m[6]), atoi(m[2]+m[5]), atoi(m[3]+m[4])
-		// Headings are first or last days of months, which tells the day from the month.
-		if m[4] != "" && (p.nth > 12 || p.nth == 1 && p.day <= 12) {
-			p.nth, p.day = p.day, p.nth
+// placePeriods settles what the headings' periods mean, from each other and from the titles.
+func (b *block) placePeriods() {
+	var periods []*quantity.Period
+	for i := range b.columns {
+		if b.columns[i].period.Known() {
+			periods = append(periods, &b.columns[i].period)
 		}
-		if p.nth < 1 || p.nth > 12 {
-			return period{rest: text}
-		}
-		p.grain, text = monthly, strings.Replace(text, m[0], " ", 1)
 	}
-	words := headingWords().FindAllString(strings.ToLower(text), -1)
-	var rest []string
-	for i := 0; i < len(words); i++ {
-		word, next := words[i], 0
-		if i+1 < len(words) {
-			next = atoi(words[i+1])
+	settleOrder(periods)
+	settleShortYears(periods)
+	leads := b.leads()
+	var last quantity.Period
+	for _, p := range periods {
+		*p = completed(*p, leads)
+		*p = b.withYear(*p, last)
+		last = *p
+	}
+	if b.caption.Balances {
+		for _, p := range periods {
+			*p = closingDay(*p)
 		}
-		switch {
-		case extract.MonthOf(word) > 0:
-			p.grain, p.nth = monthly, extract.MonthOf(word)
-		case word == "q" && next >= 1 && next <= 4:
-			if i++; p.grain < quarterly {
-				p.grain, p.nth = quarterly, next
+		return
+	}
+	if b.datesNameMonths(periods) {
+		for _, p := range periods {
+			if p.Grain == quantity.Daily {
+				*p = relabelled(quantity.MonthPeriod(p.Year, p.To.Month), *p)
 			}
-		case word == "fy" && next > 0:
-			p.grain = max(p.grain, yearly)
-		case yearOf(word) > 0:
-			p.grain, p.year = max(p.grain, yearly), yearOf(word)
-		case len(word) == 2 && atoi(word) > 0 && p.grain != undated && p.year == 0 && next < 1900:
-			p.year = 2000 + atoi(word)
-		case scenarioOf(word, p.grain != undated) != "":
-			p.scenario = scenarioOf(word, true)
-		default:
-			rest = append(rest, word)
 		}
 	}
-	p.rest = strings.Join(rest, " ")
+}
+
+func relabelled(p, written quantity.Period) quantity.Period {
+	p.Label, p.Scenario = written.Label, written.Scenario
 	return p
 }
 
-func atoi(text string) int {
-	n, _ := strconv.Atoi(text) // anything else counts as zero
-	return n
-}
-
-// A heading is what the header rows say of one column.
-type heading struct {
-	text string
-	period
-}
-
-// headings joins the header rows. A group's name, written once, holds until the next.
-func (b *block) headings() []heading {
-	heads := make([]heading, len(b.used))
-	for k, r := range b.header {
-		carried, row, bottom := "", b.row(r), b.row(b.header[len(b.header)-1])
-		for i, c := range b.used {
-			text := clip(cellAt(row, c).Text)
-			if i > 0 && text != "" {
-				carried = text
-			}
-			lowest := cellAt(bottom, c).Text
-			if text == "" && k < len(b.header)-1 && lowest != "" && !isTotalLabel(lowest) && !mergeEndsBefore(row, b.mergesFrom(r, r), c) {
-				text = carried
-			}
-			heads[i].text = strings.Join(strings.Fields(heads[i].text+" "+text), " ")
-		}
-	}
-	var last period
-	for i := range heads {
-		p := parsePeriod(heads[i].text)
-		if p.grain == monthly && p.year == 0 && last.year > 0 { // "Dec 2026 | Jan | Feb"
-			if p.year = last.year; p.nth < last.nth {
-				p.year++
+// settleOrder decides whether the day or the month comes first. Failing proof, headings are the first days of months.
+func settleOrder(periods []*quantity.Period) {
+	var order quantity.DateOrder
+	firsts := map[quantity.DateOrder]int{}
+	for _, p := range periods {
+		order |= p.Shows
+		for _, tried := range []quantity.DateOrder{quantity.DayFirst, quantity.MonthFirst} {
+			if p.Doubt == quantity.DayOrMonth && p.In(tried).From.Day == 1 {
+				firsts[tried]++
 			}
 		}
-		if heads[i].period = p; p.grain == monthly {
-			last = p
-		}
 	}
-	return heads
-}
-
-// clip bounds a heading, which many columns or lines may repeat.
-func clip(text string) string {
-	const most = 500
-	if len(text) <= most {
-		return text
-	}
-	return strings.ToValidUTF8(text[:most], "")
-}
-
-// mergeEndsBefore reports whether the nearest heading to the left is merged over cells that stop short of this one.
-func mergeEndsBefore(row []extract.Cell, merges []extract.Range, column int) bool {
-	left := column
-	for left > 0 && cellAt(row, left).Text == "" {
-		left--
-	}
-	return slices.ContainsFunc(merges, func(m extract.Range) bool { return m.Left == left && m.Right < column })
-}
-
-func (h heading) name(c Column) string {
-	name := Name(h.text)
 	switch {
-	case name == "" && c.Type == Text:
-		return "item"
-	case name == "":
-		return "column_" + strings.ToLower(extract.ColumnName(c.Index))
-	case numericMonth().MatchString(h.text) && h.grain == monthly && h.rest == "" && (h.day <= 1 || h.day >= 28):
-		return Name(fmt.Sprint(time.Month(h.nth).String()[:3], " ", h.year, " ", h.scenario))
-	case !unicode.IsDigit(rune(name[0])):
-		return name
+	case order != 0:
+	case firsts[quantity.DayFirst] > firsts[quantity.MonthFirst]:
+		order = quantity.DayFirst
+	case firsts[quantity.MonthFirst] > firsts[quantity.DayFirst]:
+		order = quantity.MonthFirst
 	}
-	return "_" + name // a name that starts with a digit would be read as a number
-}
-
-func countPeriods(heads []heading) (n int) {
-	for _, h := range heads {
-		if h.grain != undated {
-			n++
+	for _, p := range periods {
+		*p = p.In(order)
+		if p.Doubt == quantity.DayOrMonth {
+			*p = quantity.Period{}
 		}
 	}
-	return n
+}
+
+// settleShortYears decides whether the numbers in "Sep 22 | Oct 22" are years or, as in "Oct 12 | Oct 19", days.
+func settleShortYears(periods []*quantity.Period) {
+	var doubtful []*quantity.Period
+	var numbers []int
+	monthEnds, sureDays, sureMonths := true, false, false
+	for _, p := range periods {
+		if p.Doubt != quantity.DayOrYear {
+			sureDays = sureDays || p.Grain == quantity.Daily && p.Year == 0
+			sureMonths = sureMonths || p.Grain == quantity.Monthly && p.Year != 0
+			continue
+		}
+		day := *p
+		if day.Grain != quantity.Daily {
+			day = p.Other()
+		}
+		doubtful = append(doubtful, p)
+		numbers = append(numbers, day.To.Day)
+		monthEnds = monthEnds && day.To.EndsMonth()
+	}
+	if len(doubtful) == 0 {
+		return
+	}
+	slices.Sort(numbers)
+	numbers = slices.Compact(numbers)
+	consecutive := numbers[len(numbers)-1]-numbers[0] <= len(numbers)
+	hyphened := strings.Contains(doubtful[0].Label, "-")
+	years := sureMonths || consecutive && !sureDays && (!monthEnds || hyphened && len(numbers) == 1)
+	for _, p := range doubtful {
+		if years == (p.Grain == quantity.Daily) {
+			*p = p.Other()
+		}
+		p.Doubt = 0
+	}
+}
+
+var brackets = regexp.MustCompile(`\([^)]*\)`)
+
+// leads returns the texts that a heading may complete, as "2019" completes "Years ended June 30,".
+func (b *block) leads() []string {
+	const nearest = 3
+	texts := slices.Clone(b.titles[max(0, len(b.titles)-nearest):])
+	texts = append(texts, b.columns[0].text)
+	slices.Reverse(texts)
+	var leads []string
+	for _, text := range texts {
+		if text != "" && len(text) <= maxHeadingBytes {
+			leads = append(leads, strings.Trim(brackets.ReplaceAllString(text, ""), ": "))
+		}
+	}
+	return leads
+}
+
+func completed(p quantity.Period, leads []string) quantity.Period {
+	for _, lead := range leads {
+		found := quantity.HeadingPeriods(lead + " " + p.Label)
+		if len(found) == 0 {
+			continue
+		}
+		whole := found[len(found)-1]
+		if whole.Start < len(lead) && whole.End > len(lead)+len(p.Label) && whole.Doubt == 0 {
+			return whole
+		}
+	}
+	return p
+}
+
+// withYear gives a period that has no year the one that follows from the last heading, or from the title.
+func (b *block) withYear(p, last quantity.Period) quantity.Period {
+	whole := b.caption.Period
+	switch {
+	case p.Year != 0 || p.ToDate && p.To.Month == 0:
+		if p.ToDate && p.Year == 0 {
+			p.Year = whole.Year
+			p.To = whole.To
+		}
+		return p
+	case p.Grain >= quantity.Monthly && last.Grain >= quantity.Monthly && last.Year != 0: // "Dec 2026 | Jan | Feb"
+		// A step back by one month is a report that runs backwards, and not eleven months on.
+		steps := (p.To.Month - last.To.Month + 12) % 12
+		if steps == 11 {
+			steps = -1
+		}
+		return p.InYear(quantity.Day{Year: last.Year, Month: last.To.Month + steps, Day: 1}.Time().Year())
+	case whole.Fiscal && p.Number > 0:
+		p.Fiscal = true
+		return p.InYear(whole.Year)
+	case whole.To.Year == 0:
+		return p
+	}
+	placed := p.InYear(whole.Year)
+	if placed.From.Compare(whole.To) > 0 && whole.From.Year < whole.Year {
+		return p.InYear(whole.Year - 1)
+	}
+	return placed
+}
+
+// closingDay returns the instant at which a period ends, which is what a balance sheet means by it.
+func closingDay(p quantity.Period) quantity.Period {
+	if p.Grain == quantity.Yearly && quantity.YearOf(p.Label) > 0 || p.To.Month == 0 {
+		p.Instant = p.Known() // a bare year may be a fiscal one, which ends on an unknown day
+		return p
+	}
+	day := relabelled(quantity.DayPeriod(p.To), p)
+	day.Instant = true
+	return day
+}
+
+// datesNameMonths reports whether headings that are days stand for months, as a model's first or last days do.
+func (b *block) datesNameMonths(periods []*quantity.Period) bool {
+	var days []quantity.Day
+	for _, p := range periods {
+		if p.Grain != quantity.Daily {
+			continue
+		}
+		if p.Instant || p.Year == 0 || p.To.Day != 1 && !p.To.EndsMonth() {
+			return false
+		}
+		days = append(days, p.To)
+	}
+	for i := 1; i < len(days); i++ {
+		apart := (days[i].Year-days[i-1].Year)*12 + days[i].Month - days[i-1].Month
+		if apart == 1 || apart == -1 {
+			return true
+		}
+	}
+	return b.caption.Period.Grain == quantity.Monthly || len(days) == 1 && days[0].Day == 1
 }

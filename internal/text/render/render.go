@@ -1,65 +1,62 @@
-// Package render turns a Markdown document, with its tables and charts, into a
-// file to pass on. Raw HTML stays text, and no picture is ever fetched.
+// Package render turns a checked Markdown document into a file to pass on. In every format, a figure
+// that failed its check is marked, citations become numbered notes, and no source's id appears.
+// Raw HTML stays text, and no picture is ever fetched.
+//
+// This package reads the document into an outline. The package of each format sets that out.
 package render
 
 import (
-	"encoding/base64"
 	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
-	"github.com/cabinet/cabinet/internal/text/chart"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/render/docx"
+	"github.com/cabinet/cabinet/internal/text/render/markdown"
+	"github.com/cabinet/cabinet/internal/text/render/outline"
+	"github.com/cabinet/cabinet/internal/text/render/pdf"
+	"github.com/cabinet/cabinet/internal/text/render/pptx"
+	"github.com/cabinet/cabinet/internal/text/render/web"
+	"github.com/cabinet/cabinet/internal/text/render/xlsx"
 )
 
-// A Document is what is rendered.
-type Document struct {
-	Title    string // for the file's properties and the foot of each page
-	Markdown string
-	// Charts are those that the text shows as ![title](chart:S12), by their "S12".
-	Charts map[string]chart.Chart
+// Formats are those that Render takes. Each is also its files' extension.
+var Formats = []string{"html", "pdf", "docx", "pptx", "xlsx", "md"}
+
+// HTMLPolicy is the Content-Security-Policy with which to serve the HTML. It allows no script and no request.
+const HTMLPolicy = web.Policy + "; frame-ancestors 'self'"
+
+const officeType = "application/vnd.openxmlformats-officedocument."
+
+var writers = map[string]struct {
+	mediaType string
+	write     func(*outline.Outline) ([]byte, error)
+}{
+	"html": {"text/html; charset=utf-8", web.Write},
+	"pdf":  {"application/pdf", pdf.Write},
+	"docx": {officeType + "wordprocessingml.document", docx.Write},
+	"pptx": {officeType + "presentationml.presentation", pptx.Write},
+	"xlsx": {officeType + "spreadsheetml.sheet", xlsx.Write},
+	"md":   {"text/markdown; charset=utf-8", markdown.Write},
 }
 
-// Colours as RGB.
-const (
-	inkColour    = 0x1f2430
-	accentColour = 0x1d3557
-	mutedColour  = 0x667085
-	ruleColour   = 0xd0d5dd
-	shadeColour  = 0xeef2f7
-)
+// A File is a rendered document.
+type File struct {
+	Type string // the media type
+	Data []byte
+}
 
-// The page is A4. Lengths are in points.
-const (
-	pageWidth, pageHeight = 595.3, 841.9
-	margin                = 60.0
-	textWidth             = pageWidth - 2*margin
-	chartHeight           = textWidth * chart.Height / chart.Width
-	indent                = 18.0
-	bodySize              = 10.5
-	cellPadding           = 5.0
-)
-
-func headingSize(level int) float64 { return []float64{22, 15, 12, 11}[min(level, 4)-1] }
-
-// Markdown returns the text with each chart's picture inside it, so that the file stands alone.
-func Markdown(d Document) ([]byte, error) {
-	text, pictures := d.Markdown, ""
-	for _, ref := range slices.Sorted(maps.Keys(d.Charts)) {
-		link := "](chart:" + ref + ")"
-		if !strings.Contains(text, link) {
-			continue
-		}
-		kind, picture := "svg+xml", []byte(d.Charts[ref].SVG()) // set in the reader's own fonts
-		if d.Charts[ref].FitsPNG() {
-			var err error
-			if picture, err = d.Charts[ref].PNG(); err != nil {
-				return nil, err
-			}
-			kind = "png"
-		}
-		text = strings.ReplaceAll(text, link, "][chart-"+ref+"]")
-		pictures += fmt.Sprintf("\n[chart-%s]: data:image/%s;base64,%s\n", ref, kind, base64.StdEncoding.EncodeToString(picture))
+// Render returns the document in one of Formats.
+func Render(d Document, format string) (File, error) {
+	writer, known := writers[format]
+	if !known {
+		return File{}, fault.Invalid("The format must be html, pdf, docx, pptx, xlsx or md.")
 	}
-	return []byte(text + pictures), nil
+	o := read(d)
+	if err := d.Brand.apply(o); err != nil {
+		return File{}, err
+	}
+	data, err := writer.write(o)
+	if err != nil {
+		return File{}, fmt.Errorf("write the %s file: %w", format, err)
+	}
+	return File{Type: writer.mediaType, Data: data}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -25,6 +26,8 @@ type Embedder interface {
 	Model() string
 	// Prepare does whatever slow work must precede Embed, such as a download.
 	Prepare(ctx context.Context) error
+	// Allows reports whether the embedder may be given text with the label.
+	Allows(ctx context.Context, label access.Label) (bool, error)
 	Embed(ctx context.Context, texts []string) ([][]float32, error)
 	// Query embeds a question, or returns nil if that cannot be done soon. In a hurry, soon is at once.
 	Query(ctx context.Context, text string, hurry bool) []float32
@@ -173,14 +176,15 @@ func (x *Index) EmbedPending(ctx context.Context) (err error) {
 
 type waiting struct {
 	changed
-	text string
+	text  string
+	label access.Label
 }
 
 func (x *Index) nextBatch(ctx context.Context, model string) ([]waiting, error) {
-	const from = `SELECT id, kind, title, context, body FROM search_passages WHERE `
+	const from = `SELECT id, kind, label, title, context, body FROM search_passages WHERE `
 	scan := func(row db.Row) (p waiting, err error) {
 		var title, context, body string
-		err = row.Scan(&p.id, &p.kind, &title, &context, &body)
+		err = row.Scan(&p.id, &p.kind, &p.label, &title, &context, &body)
 		p.text = passageProse(title, context, body)
 		return p, err
 	}
@@ -203,11 +207,7 @@ func (x *Index) embedBatch(ctx context.Context, e Embedder) (more bool, err erro
 	if err != nil || len(batch) == 0 {
 		return false, err
 	}
-	texts := make([]string, len(batch))
-	for i, p := range batch {
-		texts[i] = p.text
-	}
-	vectors, err := e.Embed(ctx, texts)
+	vectors, err := embedAllowed(ctx, e, batch)
 	if err != nil {
 		return false, err
 	}
@@ -217,9 +217,13 @@ func (x *Index) embedBatch(ctx context.Context, e Embedder) (more bool, err erro
 		update += ` AND id IN (SELECT id FROM search_passages WHERE id = $1 FOR UPDATE SKIP LOCKED)`
 	}
 	var done []changed
-	err = x.db.WriteUnsynced(ctx, func(tx *db.Tx) error {
+	err = x.db.Write(ctx, func(tx *db.Tx) error {
 		for i, p := range batch {
-			stored, err := tx.Exec(ctx, update, p.id, e.Model(), []byte(quantise(vectors[i])))
+			var vector any // a passage that was not allowed gets none, and is found by its words
+			if vectors[i] != nil {
+				vector = []byte(quantise(vectors[i]))
+			}
+			stored, err := tx.Exec(ctx, update, p.id, e.Model(), vector)
 			if err != nil {
 				return fmt.Errorf("store a vector: %w", err)
 			}

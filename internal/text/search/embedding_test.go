@@ -8,6 +8,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/db/dbtest"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -21,6 +22,8 @@ type thesaurus struct {
 	embedded, queries int
 	failAfter         int
 }
+
+func (e *thesaurus) Allows(context.Context, access.Label) (bool, error) { return true, nil }
 
 func (e *thesaurus) Model() string                 { return e.name }
 func (e *thesaurus) Prepare(context.Context) error { return nil }

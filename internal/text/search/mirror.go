@@ -10,7 +10,6 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
-	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 )
 
@@ -158,21 +157,20 @@ func (m *mirror) fill(ctx context.Context, records []record) error {
 func (m *mirror) read(ctx context.Context, where string, value any, fn func(row)) error {
 	// Written thus, the scope cannot lead the database to a worse index than the condition's.
 	rows, err := m.db.Query(ctx, `
-		SELECT id, origin, domain, visibility, owner_id, boost, terms, CASE WHEN model = $2 THEN vector END
+		SELECT id, origin, domain, label, boost, terms, CASE WHEN model = $2 THEN vector END
 		FROM search_passages WHERE `+where+` AND kind || '' = $3 AND $4 IN ('', origin) ORDER BY id`, value, m.model, m.kind, m.origin)
 	if err != nil {
 		return err
 	}
 	defer rows.Close()
 	var r row
-	var visibility string
 	var boost float64
 	var words sql.RawBytes
 	for rows.Next() {
-		if err := rows.Scan(&r.id, &r.origin, &r.audience.domain, &visibility, &r.audience.label.OwnerID, &boost, &words, (*[]byte)(&r.vector)); err != nil {
+		if err := rows.Scan(&r.id, &r.origin, &r.audience.domain, &r.audience.label, &boost, &words, (*[]byte)(&r.vector)); err != nil {
 			return err
 		}
-		r.audience.label.Visibility, r.boost, r.terms = access.Visibility(visibility), float32(boost), decodeTerms(words)
+		r.boost, r.terms = float32(boost), decodeTerms(words)
 		fn(r)
 	}
 	return rows.Err()

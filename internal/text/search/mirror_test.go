@@ -23,7 +23,7 @@ func TestChatsNeitherDisturbDocumentsNorLoadOtherChats(t *testing.T) {
 	documents := read(scope{kind: Documents}).shelf
 	for i := range 150 {
 		message := Item{Origin: []string{"a", "b", "c"}[i%3], Text: "hello", Label: access.Label{Visibility: access.Team}}
-		if err := d.WriteUnsynced(ctx, func(tx *db.Tx) error { return x.AddMessage(ctx, tx, message) }); err != nil {
+		if err := d.Write(ctx, func(tx *db.Tx) error { return x.AddMessage(ctx, tx, message) }); err != nil {
 			t.Fatal(err)
 		}
 	}

@@ -33,7 +33,7 @@ func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []s
 	}
 	var meaning vector
 	if e != nil && q.Mode != Words && (q.Mode != Quick || size >= manyPassages) {
-		meaning = x.embedQuery(ctx, e, q.Text, q.Mode == Quick)
+		meaning = x.embedQuery(ctx, e, q.Text, access.Label{LocalOnly: c.Reader == access.LocalModel}, q.Mode == Quick)
 	}
 	views := make([]*view, len(mirrors))
 	var records []record
@@ -63,7 +63,10 @@ func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []s
 }
 
 // embedQuery returns the query's vector, or nil if it cannot be had now.
-func (x *Index) embedQuery(ctx context.Context, e Embedder, text string, hurry bool) vector {
+func (x *Index) embedQuery(ctx context.Context, e Embedder, text string, label access.Label, hurry bool) vector {
+	if allowed, _ := e.Allows(ctx, label); !allowed { // in doubt the search goes by words
+		return nil
+	}
 	x.worker.with(func() {
 		if !x.worker.asked {
 			x.worker.asked = true

@@ -57,7 +57,6 @@ type Item struct {
 	Domain   string // empty or General reaches every search
 	Label    access.Label
 	Date     time.Time
-	Tainted  bool
 	Boost    float64 // the share, from -1 to 1, by which its scores are raised
 
 	caption string // the title that the text gives itself, found by Split
@@ -108,7 +107,7 @@ func (h Hit) Source() source.Source {
 	}
 	return source.Source{
 		Kind: kind, Origin: h.Origin, Version: h.Version, Title: h.Title, Location: h.Location,
-		Text: h.Text, Date: h.Date, Tainted: h.Tainted, Label: h.Label,
+		Text: h.Text, Date: h.Date, Label: h.Label,
 	}
 }
 
@@ -155,11 +154,6 @@ func (x *Index) Search(ctx context.Context, c access.Clearance, q Query) ([]Hit,
 	}), err
 }
 
-// Passages returns up to limit passages of an origin, in order.
-func (x *Index) Passages(ctx context.Context, c access.Clearance, origin string, limit int) ([]Hit, error) {
-	return db.All(ctx, x.db, scanHit, selectHits+`origin = $1 AND `+c.SQL("p")+` ORDER BY id LIMIT $2`, origin, limit)
-}
-
 // Count returns how many passages of a kind the clearance may see.
 func (x *Index) Count(ctx context.Context, c access.Clearance, kind Kind) (n int, err error) {
 	err = x.db.QueryRow(ctx, `SELECT COUNT(*) FROM search_passages p WHERE kind = $1 AND `+c.SQL("p"), kind).Scan(&n)
@@ -190,12 +184,12 @@ func (x *Index) hits(ctx context.Context, c access.Clearance, best []scored) ([]
 }
 
 const selectHits = `
-	SELECT id, kind, origin, ref, version, title, location, body, domain, visibility, owner_id, dated_at, tainted
+	SELECT id, kind, origin, ref, version, title, location, body, domain, label, dated_at
 	FROM search_passages p WHERE `
 
 func scanHit(row db.Row) (h Hit, err error) {
 	err = row.Scan(&h.ID, &h.Kind, &h.Origin, &h.Ref, &h.Version, &h.Title, &h.Location, &h.Text, &h.Domain,
-		&h.Label.Visibility, &h.Label.OwnerID, db.Time(&h.Date), &h.Tainted)
+		&h.Label, db.Time(&h.Date))
 	return h, err
 }
 

@@ -34,12 +34,12 @@ func (x *Index) Add(ctx context.Context, tx *db.Tx, items []Item) error {
 		rows := make([]string, size)
 		for i, item := range items[:size] {
 			rows[i], args = db.In(args, []any{
-				item.Kind, item.Origin, item.Ref, item.Domain, item.Label.Visibility, item.Label.OwnerID, item.Version,
-				item.Date, item.Tainted, item.Boost, words.encode(item), item.Title, item.Location, item.Context, item.Text,
+				item.Kind, item.Origin, item.Ref, item.Domain, item.Label, item.Version,
+				item.Date, item.Boost, words.encode(item), item.Title, item.Location, item.Context, item.Text,
 			})
 		}
 		added, err := db.All(ctx, tx, scanChanged, `
-			INSERT INTO search_passages (kind, origin, ref, domain, visibility, owner_id, version, dated_at, tainted, boost, terms, title, location, context, body)
+			INSERT INTO search_passages (kind, origin, ref, domain, label, version, dated_at, boost, terms, title, location, context, body)
 			VALUES `+strings.Join(rows, ", ")+` RETURNING id, kind`, args...)
 		if err != nil {
 			return fmt.Errorf("index passages: %w", err)
@@ -63,9 +63,17 @@ func (x *Index) Remove(ctx context.Context, tx *db.Tx, origin string, refs ...st
 	return nil
 }
 
+// embedAgain makes a passage wait for a vector if its old label kept it from having one.
+const embedAgain = `model = CASE WHEN vector IS NULL THEN '' ELSE model END`
+
 // Relabel changes who may see an origin's passages.
 func (x *Index) Relabel(ctx context.Context, tx *db.Tx, origin string, label access.Label) error {
-	return change(ctx, tx, `UPDATE search_passages SET visibility = $2, owner_id = $3 WHERE origin = $1`, origin, label.Visibility, label.OwnerID)
+	return change(ctx, tx, `UPDATE search_passages SET label = $2, `+embedAgain+` WHERE origin = $1`, origin, label)
+}
+
+// RelabelPart is Relabel for the passages with one ref.
+func (x *Index) RelabelPart(ctx context.Context, tx *db.Tx, origin, ref string, label access.Label) error {
+	return change(ctx, tx, `UPDATE search_passages SET label = $3, `+embedAgain+` WHERE origin = $1 AND ref = $2`, origin, ref, label)
 }
 
 // SetDomain moves an origin's passages to another domain.
@@ -116,4 +124,27 @@ func announce(ctx context.Context, tx *db.Tx, all []changed) {
 			return err
 		})
 	}
+}
+
+// RelabelAt is Relabel for the passages whose location begins with the prefix.
+func (x *Index) RelabelAt(ctx context.Context, tx *db.Tx, origin, prefix string, label access.Label) error {
+	return change(ctx, tx, `UPDATE search_passages SET label = $3 WHERE origin = $1 AND SUBSTR(location, 1, LENGTH($2)) = $2`,
+		origin, prefix, label)
+}
+
+// Move hands an origin's passages to a version of another.
+func (x *Index) Move(ctx context.Context, tx *db.Tx, from, to string, version int64, domain string) error {
+	// A copy in memory files a passage under its origin for good, so they are added anew.
+	items, err := db.All(ctx, tx, func(row db.Row) (item Item, err error) {
+		item = Item{Origin: to, Version: version, Domain: domain}
+		err = row.Scan(&item.Kind, &item.Ref, &item.Title, &item.Location, &item.Context, &item.Text, &item.Label, db.Time(&item.Date))
+		return item, err
+	}, `SELECT kind, ref, title, location, context, body, label, dated_at FROM search_passages WHERE origin = $1 ORDER BY id`, from)
+	if err != nil {
+		return err
+	}
+	if err := x.Remove(ctx, tx, from); err != nil {
+		return err
+	}
+	return x.Add(ctx, tx, items)
 }

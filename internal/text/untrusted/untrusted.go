@@ -6,15 +6,14 @@ package untrusted
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode/utf8"
 )
 
 // The kinds of outside content, as the wrapper names them.
 const (
-	Web   = "WEB"
-	Email = "EMAIL"
-	Tool  = "TOOL"
+	Web  = "WEB"
+	Tool = "TOOL"
+	Chat = "CHAT"
 )
 
 const (
@@ -23,10 +22,8 @@ const (
 	maxWithheld = 600 // bytes after a match, for content that has no line breaks
 )
 
-func pattern(alternatives ...string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)` + strings.ReplaceAll(strings.Join(alternatives, "|"), " ", `[\s\p{Z}\p{Cf}*_]+`))
-	})
+func pattern(alternatives ...string) *regexp.Regexp {
+	return regexp.MustCompile(`(?i)` + strings.ReplaceAll(strings.Join(alternatives, "|"), " ", `[\s\p{Z}\p{Cf}*_]+`))
 }
 
 // A passage with a hard pattern is withheld. Ordinary text may have a soft one too, so that only earns a caution.
@@ -55,7 +52,7 @@ func Screen(text string) string {
 	text = visible(text)
 	var b strings.Builder
 	done := 0
-	for _, match := range hard().FindAllStringIndex(text, -1) {
+	for _, match := range hard.FindAllStringIndex(text, -1) {
 		if match[0] >= done {
 			b.WriteString(text[done:match[0]] + removed)
 		}
@@ -63,13 +60,13 @@ func Screen(text string) string {
 		done = max(done, match[1]+len(line))
 	}
 	b.WriteString(text[done:])
-	return marker().ReplaceAllString(b.String(), "(marker removed)")
+	return marker.ReplaceAllString(b.String(), "(marker removed)")
 }
 
 // Wrap screens the text and puts it between markers that it cannot forge.
 func Wrap(kind, text string) string {
 	text = Screen(text)
-	if soft().MatchString(text) {
+	if soft.MatchString(text) {
 		text = warning + text
 	}
 	return "[BEGIN UNTRUSTED " + kind + " CONTENT]\n" + text + "\n[END UNTRUSTED " + kind + " CONTENT]"

@@ -5,7 +5,6 @@ package calc
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -31,17 +30,16 @@ type args struct {
 // Tool returns calculate.
 func Tool() tool.Tool {
 	const about = "Exact arithmetic; cite the result. One step a line: `burn = 85k*(1+4%)`, then `1.2M/burn`. " +
-		"Lists such as [1, 2] and seq(1, 12) work item by item. Dates are 2027-03-01. " +
+		"Name a source's figure in place of retyping it: `S12(\"Hosting\", \"Oct 2026\")`. " +
+		"Lists such as [1, 2] and seq(1, 12) work item by item. Dates: `2027-03-01 + 3 months - 2 business days`. " +
 		"Has sum avg min max round if cumsum pct_change(old, new) cagr(start, end, years) " +
-		"add_months months_between, and as in Excel npv irr xirr pmt pv fv nper."
-	return tool.New("calculate", about, tool.Read, func(_ context.Context, _ tool.Caller, a args) (tool.Result, error) {
-		result, err := Evaluate(a.Expression)
+		"months_between, and as in Excel networkdays eomonth npv irr xirr pmt pv fv nper."
+	return tool.New("calculate", about, tool.Read, func(_ context.Context, c tool.Caller, a args) (tool.Result, error) {
+		result, err := Evaluate(a.Expression, c.Fact)
 		if err != nil {
 			return tool.Result{}, err
 		}
-		return tool.Result{Sources: []source.Source{{
-			Kind: source.Calculation, Title: "Calculation", Text: result.Text, Data: source.Working{Steps: result.Steps}.Encode(),
-		}}}, nil
+		return tool.Result{Sources: []source.Source{result.Source()}}, nil
 	})
 }
 
@@ -51,8 +49,15 @@ type Result struct {
 	Text  string // the steps, for reading
 }
 
+// Source returns the result as something to give to a model.
+func (r Result) Source() source.Source {
+	working := source.Working{Steps: r.Steps}
+	return source.Source{Kind: source.Calculation, Title: "Calculation", Text: r.Text, Data: working.Encode()}
+}
+
 // Evaluate works through steps set apart by line breaks or semicolons. Its errors are faults.
-func Evaluate(expression string) (Result, error) {
+// Without a lookup, the steps cannot name a source's figures.
+func Evaluate(expression string, lookup Lookup) (Result, error) {
 	if len(expression) > maxBytes {
 		return Result{}, fault.TooLarge("The calculation is longer than %d characters. Split it, or use query_table.", maxBytes)
 	}
@@ -60,37 +65,38 @@ func Evaluate(expression string) (Result, error) {
 	if err != nil {
 		return Result{}, fault.Invalid("%v.", err)
 	}
-	p := &parser{text: expression, tokens: tokens, names: map[string]binding{}}
-	var result Result
+	p := &parser{text: expression, tokens: tokens, names: map[string]binding{}, lookup: lookup}
 	var text strings.Builder
 	for p.peek().kind != end {
 		if p.accept(";") {
 			continue
 		}
-		step, exact, err := p.step()
+		v, err := p.step()
 		if err != nil {
-			return Result{}, fault.Invalid("Step %d cannot be calculated: %v.", len(result.Steps)+1, err)
+			return Result{}, fault.Invalid("Step %d cannot be calculated: %v.", len(p.steps)+1, err)
 		}
-		result.Steps = append(result.Steps, step)
-		text.WriteString(describe(step, exact))
+		text.WriteString(describe(p.current, v) + "\n")
 		if text.Len() > maxOutput {
 			return Result{}, fault.TooLarge("The results are longer than %d characters. Use shorter lists, or round them.", maxOutput)
 		}
 	}
-	if len(result.Steps) == 0 {
+	if len(p.steps) == 0 {
 		return Result{}, fault.Invalid("There is nothing to calculate. Give an expression such as 1200000 / 85000.")
 	}
-	result.Text = strings.TrimSpace(strings.Join(append(p.notes, text.String()), "\n"))
-	return result, nil
+	return Result{Steps: p.steps, Text: strings.TrimSpace(strings.Join(append(p.notes, text.String()), "\n"))}, nil
 }
 
-func describe(step source.Step, exact bool) string {
+func describe(step source.Step, v value) string {
 	parts := slices.Compact([]string{step.Formula, step.Value})
 	if step.Name != "" {
 		parts = slices.Insert(parts, 0, step.Name)
 	}
-	if !exact {
-		return fmt.Sprintln(strings.Join(parts, " = "), "(rounded)")
+	line := strings.Join(parts, " = ")
+	if _, exact := v.format(); !exact {
+		return line + " (rounded)"
 	}
-	return fmt.Sprintln(strings.Join(parts, " = "))
+	if first := v.items[0]; first.date && !isList(v) {
+		return line + " (a " + first.time().Weekday().String() + ")"
+	}
+	return line
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/tool/calc"
 )
@@ -36,6 +37,13 @@ func TestResults(t *testing.T) {
 		`date("2028-02-28") + 2`:                                "2028-03-01",
 		"add_months(date(2027, 1, 31), 1)":                      "2027-02-28",
 		"months_between(2027-01-31, 2027-04-30)":                "3",
+		"weekday(2027-01-15)":                                   "Friday",
+		"workday(2027-01-18, -2)":                               "2027-01-14",
+		"workday(2027-01-15, 1, [2027-01-18])":                  "2027-01-19",
+		"networkdays(2027-01-01, 2027-01-31, 2027-01-18)":       "20",
+		"next_weekday(2027-01-15, friday)":                      "2027-01-22",
+		"2027-05-31 - 3 months + 1 year + 2 weeks":              "2028-03-13",
+		"2027-03-31 - 75 days - 5 business days":                "2027-01-08",
 		"pmt(0, 10, 500)":                                       "-50",
 		// The examples in Excel's help for each function.
 		"round(npv(10%, -10000, 3000, 4200, 6800), 2)":               "1188.44",
@@ -47,7 +55,7 @@ func TestResults(t *testing.T) {
 		"round(xirr([-10000, 2750, 4250, 3250, 2750], [2008-01-01, 2008-03-01, 2008-10-30, 2009-02-15, 2009-04-01]), 4)": "0.3734",
 	}
 	for expression, want := range tests {
-		result, err := calc.Evaluate(expression)
+		result, err := calc.Evaluate(expression, nil)
 		if err != nil || result.Steps[len(result.Steps)-1].Value != want {
 			t.Errorf("%s = %q, %v; want %s", expression, result.Text, err, want)
 		}
@@ -71,13 +79,15 @@ func TestRefusalsNameTheCause(t *testing.T) {
 		"[1, 2] + [1, 2, 3]":         "same length",
 		"2027-02-30 + 1":             "not a date",
 		"2027-02-01 * 2":             "add_months",
+		"workday(2027-01-15, 1, 3)":  "list holidays as dates",
+		`S1("Rent`:                   "closing quote",
 		"irr(1, 2)":                  "no rate of return",
 		"irr(-100, 230, -132)":       "more than one",
 		"1.00371^seq(1, 1200)*1*1*1": "too much work",
 		strings.Repeat("(", 500):     "too deeply",
 	}
 	for expression, want := range tests {
-		_, err := calc.Evaluate(expression)
+		_, err := calc.Evaluate(expression, nil)
 		if message, _ := fault.Message(err); !strings.Contains(message, want) {
 			t.Errorf("%.30s: error = %v, want %q", expression, err, want)
 		}
@@ -90,11 +100,32 @@ func TestToolRecordsWhatEachStepRestsOn(t *testing.T) {
 		t.Fatal(err)
 	}
 	src := result.Sources[0]
-	if got, want := src.Working().Steps[3].Inputs, []string{"1000000", "85000", "1", "0.04"}; !slices.Equal(got, want) {
-		t.Errorf("inputs = %v, want %v", got, want)
+	burn := src.Working().Steps[2]
+	if !slices.Equal(burn.Inputs, []string{"85000", "1"}) || !slices.Equal(burn.Uses, []int{0}) {
+		t.Errorf("burn = %+v", burn)
 	}
 	if want := "rise = 4% = 0.04\nother = 7\nburn = 85k*(1+rise) = 88400\n1M/burn = 11.31221719457 (rounded)"; src.Text != want {
 		t.Errorf("text = %q", src.Text)
+	}
+}
+
+func TestAnInputCanBeNamed(t *testing.T) {
+	lookup := func(ref, words string) (source.Fact, error) {
+		if ref+" "+words != "S12 Hosting Oct 2026" {
+			return source.Fact{}, fault.Invalid("S12 has no such figure.")
+		}
+		return source.Fact{Value: "23960", Place: "P&L!C9"}, nil
+	}
+	result, err := calc.Evaluate(`S12("Hosting", "Oct 2026") * 12`, lookup)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if step := result.Steps[0]; step.Value != "287520" || step.Named[0].Place != "P&L!C9" {
+		t.Errorf("step = %+v", step)
+	}
+	_, err = calc.Evaluate(`S12("Rent")`, lookup)
+	if message, _ := fault.Message(err); !strings.Contains(message, "no such figure") {
+		t.Errorf("error = %v", err)
 	}
 }
 
@@ -103,7 +134,7 @@ func FuzzEvaluate(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, expression string) {
-		result, err := calc.Evaluate(expression)
+		result, err := calc.Evaluate(expression, nil)
 		if _, isFault := fault.Message(err); !isFault && len(result.Steps) == 0 {
 			t.Fatalf("neither a result nor a fault: %v", err)
 		}

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"time"
 )
 
 // A function works either on each item of its arguments or on all of them at once.
@@ -75,8 +74,14 @@ var functions = sync.OnceValue(func() map[string]function {
 		"eomonth":        fixed("date, months", endOfMonth),
 		"months_between": noted(fixed("first_date, last_date", monthsBetween), "months_between counts whole months."),
 		"days_between":   fixed("first_date, last_date", func(x []item) (item, error) { return apply("-", x[1], x[0]) }),
+		"weekday":        fixed("date", weekdayOf),
+		"next_weekday":   noted(fixed("date, weekday", nextWeekday), "next_weekday gives the first such day after the date."),
+		"workday":        {usage: "date, days, [holidays]?", least: 2, most: 3, dates: true, all: workday, note: weekends},
+		"networkdays": {usage: "first_date, last_date, [holidays]?", least: 2, most: 3, dates: true, all: networkDays,
+			note: "networkdays counts both ends. " + weekends},
 	}
 	all["average"], all["mean"], all["edate"], all["ceiling"] = all["avg"], all["avg"], all["add_months"], all["ceil"]
+	all["add_business_days"], all["business_days"] = all["workday"], all["networkdays"]
 	return all
 })
 
@@ -175,54 +180,4 @@ func optional(x []item, i int) item {
 		return x[i]
 	}
 	return constant(0)
-}
-
-var errDate = errors.New("write a date as 2027-03-01")
-
-func makeDate(x []item) (item, error) {
-	if len(x) == 1 && x[0].date {
-		return x[0], nil
-	}
-	var parts [3]int
-	for i := range parts {
-		parts[i], _ = optional(x, i).count() // zero fails below
-	}
-	t := time.Date(parts[0], time.Month(parts[1]), parts[2], 0, 0, 0, 0, time.UTC)
-	if [3]int{t.Year(), int(t.Month()), t.Day()} != parts || parts[0] < 1000 || parts[0] > 2999 {
-		return item{}, errDate
-	}
-	return dateOf(t), nil
-}
-
-func endOfMonth(x []item) (item, error) {
-	n, err := x[1].count()
-	if !x[0].date || err != nil || max(n, -n) > 12000 {
-		return item{}, errors.New("give a date such as 2027-03-01 and a whole number of months; use floor on a fraction")
-	}
-	t := x[0].time()
-	return dateOf(time.Date(t.Year(), t.Month()+time.Month(n)+1, 0, 0, 0, 0, 0, time.UTC)), nil
-}
-
-// addMonths keeps the day of the month, or takes the last if there is no such day.
-func addMonths(x []item) (item, error) {
-	last, err := endOfMonth(x)
-	if err != nil {
-		return item{}, err
-	}
-	return dateOf(last.time().AddDate(0, 0, min(0, x[0].time().Day()-last.time().Day()))), nil
-}
-
-func monthsBetween(x []item) (item, error) {
-	if !x[0].date || !x[1].date {
-		return item{}, errDate
-	}
-	from, to, sign := x[0].time(), x[1].time(), 1
-	if to.Before(from) {
-		from, to, sign = to, from, -1
-	}
-	n := (to.Year()-from.Year())*12 + int(to.Month()-from.Month())
-	if to.Day() < from.Day() && to.AddDate(0, 0, 1).Day() != 1 {
-		n--
-	}
-	return constant(sign * n), nil
 }

@@ -1,14 +1,16 @@
 package calc
 
 import (
+	"errors"
 	"fmt"
-	"math/big"
 	"regexp"
+	"strconv"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
 type tokenKind int
@@ -17,6 +19,7 @@ const (
 	end tokenKind = iota
 	literal
 	name
+	quoted // words in quotes; the token's text leaves the quotes out
 	symbol
 )
 
@@ -27,12 +30,12 @@ type token struct {
 	from, to int
 }
 
+// These only find where a literal ends. Its value is read by the scanner.
 var (
-	datePattern   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([12]\d{3}-[01]\d-[0-3]\d)\b["']?`) })
-	groupedDigits = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+\b`) })
-	numberPattern = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(\d[\d_]*\.?\d*|\.\d+)([eE][-+]?\d{1,3}\b)?(?i:(k|mm|m|bn|b)\b| ?(thousand|million|billion)\b)?`)
-	})
+	datePattern   = regexp.MustCompile(`^["']?([12]\d{3}-[01]\d-[0-3]\d)\b["']?`)
+	groupedDigits = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+\b`)
+	numberPattern = regexp.MustCompile(`^(\d[\d_]*\.?\d*|\.\d+)(?:[eE]([-+]?\d{1,3})\b)?` +
+		`(?i:(k|mm|m|bn|b)\b| ?(thousand|million|billion)\b)?`)
 )
 
 func lex(text string) ([]token, error) {
@@ -52,6 +55,12 @@ func lex(text string) ([]token, error) {
 			comment, _, _ := strings.Cut(rest, "\n")
 			at += len(comment)
 			continue
+		case (r == '"' || r == '\'') && !datePattern.MatchString(rest):
+			words, _, closed := strings.Cut(rest[1:], string(r))
+			if !closed {
+				return nil, errors.New("a closing quote is missing")
+			}
+			t.kind, t.text, t.to = quoted, words, at+len(words)+2
 		case r == '.' || r == '"' || r == '\'' || (r >= '0' && r <= '9'):
 			inList := false
 			for _, open := range listing {
@@ -62,14 +71,17 @@ func lex(text string) ([]token, error) {
 				return nil, err
 			}
 		case r == '_' || unicode.IsLetter(r):
-			word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r) }))]
+			word := rest[:len(rest)-len(strings.TrimLeftFunc(rest, func(r rune) bool {
+				return r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)
+			}))]
 			t.kind, t.text, t.to = name, word, at+len(word)
 		case r == '(' || r == '[':
 			listing = append(listing, r == '[' || (len(tokens) > 0 && tokens[len(tokens)-1].kind == name))
 		case r == ')' || r == ']':
 			listing = listing[:max(0, len(listing)-1)]
 		default:
-			for _, spelling := range [][2]string{{"**", "^"}, {"×", "*"}, {"÷", "/"}, {"−", "-"}, {"–", "-"}, {"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="}} {
+			for _, spelling := range [][2]string{{"**", "^"}, {"×", "*"}, {"÷", "/"}, {"−", "-"}, {"–", "-"},
+				{"<=", "<="}, {">=", ">="}, {"==", "=="}, {"!=", "!="}} {
 				if strings.HasPrefix(rest, spelling[0]) {
 					t.text, t.to = spelling[1], at+len(spelling[0])
 				}
@@ -82,7 +94,7 @@ func lex(text string) ([]token, error) {
 
 func lexLiteral(text string, at int, inList bool) (token, error) {
 	rest := text[at:]
-	if m := datePattern().FindStringSubmatch(rest); m != nil {
+	if m := datePattern.FindStringSubmatch(rest); m != nil {
 		day, err := time.Parse(time.DateOnly, m[1])
 		if err != nil {
 			return token{}, fmt.Errorf("%s is not a date; for a subtraction, put spaces around the minus", m[1])
@@ -90,7 +102,7 @@ func lexLiteral(text string, at int, inList bool) (token, error) {
 		return token{kind: literal, text: m[0], value: scalar(dateOf(day)), from: at, to: at + len(m[0])}, nil
 	}
 	commas := 0
-	if grouped := groupedDigits().FindString(rest); grouped != "" {
+	if grouped := groupedDigits.FindString(rest); grouped != "" {
 		// Among arguments, 100,200 is two numbers unless something else suggests one.
 		if !inList {
 			commas = strings.Count(grouped, ",")
@@ -98,22 +110,17 @@ func lexLiteral(text string, at int, inList bool) (token, error) {
 			return token{}, fmt.Errorf("%s could be one number or several; write numbers without thousands separators, and a space after each comma", grouped)
 		}
 	}
-	m := numberPattern().FindStringSubmatch(strings.Replace(rest, ",", "", commas))
+	m := numberPattern.FindStringSubmatch(strings.Replace(rest, ",", "", commas))
 	if m == nil {
-		return token{}, fmt.Errorf("%q is not a number; write 1234.5, or a date as 2027-03-01", string([]rune(rest)[:min(12, utf8.RuneCountInString(rest))]))
+		return token{}, fmt.Errorf("%q is not a number; write 1234.5, or a date as 2027-03-01",
+			string([]rune(rest)[:min(12, utf8.RuneCountInString(rest))]))
 	}
-	n, ok := new(big.Rat).SetString(strings.ReplaceAll(m[1], "_", "") + m[2])
+	amount, ok := quantity.ParseAmount(strings.TrimSuffix(strings.ReplaceAll(m[1], "_", ""), "."))
 	if !ok {
-		return token{}, fmt.Errorf("%q is not a number", m[0])
+		return token{}, fmt.Errorf("%q is not a number, or has too many digits", m[0])
 	}
-	switch strings.ToLower(m[3] + m[4]) {
-	case "k", "thousand":
-		n.Mul(n, whole(1e3))
-	case "m", "mm", "million":
-		n.Mul(n, whole(1e6))
-	case "b", "bn", "billion":
-		n.Mul(n, whole(1e9))
-	}
+	exponent, _ := strconv.Atoi(m[2]) // none is zero
+	n := amount.With(quantity.Point).Value().Shift(int32(exponent + quantity.ScaleOf(m[3]+m[4]))).Rat()
 	to := at + len(m[0]) + commas
 	return token{kind: literal, text: text[at:to], value: scalar(item{n: n}), from: at, to: to}, nil
 }

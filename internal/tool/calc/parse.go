@@ -13,20 +13,23 @@ import (
 // A parser computes as it reads. After its first error it reads only the end,
 // so each rule can go on without checking.
 type parser struct {
-	text   string
-	tokens []token
-	at     int
-	depth  int
-	effort int
-	err    error
-	names  map[string]binding
-	inputs []string // of the current step
-	notes  []string
+	text    string
+	tokens  []token
+	at      int
+	depth   int
+	effort  int
+	err     error
+	names   map[string]binding
+	lookup  Lookup
+	steps   []source.Step // those that are finished
+	current source.Step
+	notes   []string
 }
 
+// A binding is the value of a named step.
 type binding struct {
-	value  value
-	inputs []string
+	value value
+	step  int
 }
 
 func (p *parser) peek() token {
@@ -38,7 +41,7 @@ func (p *parser) peek() token {
 
 // take consumes and returns the next token if it is one of the texts.
 func (p *parser) take(texts ...string) string {
-	if t := p.peek(); t.kind != end && slices.Contains(texts, t.text) {
+	if t := p.peek(); t.kind != end && t.kind != quoted && slices.Contains(texts, t.text) {
 		p.at++
 		return t.text
 	}
@@ -54,28 +57,36 @@ func (p *parser) fail(err error) value {
 	return scalar(item{n: whole(0)})
 }
 
-func (p *parser) step() (step source.Step, exact bool, err error) {
+// step reads one step, and adds it to the finished ones.
+func (p *parser) step() (value, error) {
+	p.current = source.Step{}
 	if t := p.peek(); t.kind == name && p.tokens[p.at+1].text == "=" {
-		step.Name = t.text
+		p.current.Name = t.text
 		p.at += 2
 	} else {
 		p.accept("=") // as in a spreadsheet
 	}
-	p.inputs = nil
 	from := p.peek().from
 	v := p.comparison()
 	if t := p.peek(); t.kind != end && t.text != ";" {
-		p.fail(fmt.Errorf("an operator is missing before %q; write a decimal point as a dot, names without spaces, and numbers without units", t.text))
+		p.fail(fmt.Errorf("an operator is missing before %q; "+
+			"write a decimal point as a dot, names without spaces, and numbers without units", t.text))
 	}
 	if p.err != nil {
-		return step, false, p.err
+		return v, p.err
 	}
-	step.Formula, step.Inputs = strings.Join(strings.Fields(p.text[from:p.tokens[p.at-1].to]), " "), p.inputs
-	step.Value, exact = v.format()
-	if step.Name != "" {
-		p.names[strings.ToLower(step.Name)] = binding{v, p.inputs}
+	p.current.Formula = p.typedSince(from)
+	p.current.Value, _ = v.format()
+	if p.current.Name != "" {
+		p.names[strings.ToLower(p.current.Name)] = binding{v, len(p.steps)}
 	}
-	return step, exact, nil
+	p.steps = append(p.steps, p.current)
+	return v, nil
+}
+
+// typedSince returns the text from a position to the end of the last token read, on one line.
+func (p *parser) typedSince(from int) string {
+	return strings.Join(strings.Fields(p.text[from:p.tokens[p.at-1].to]), " ")
 }
 
 func (p *parser) comparison() value {
@@ -90,6 +101,12 @@ func (p *parser) sum() value {
 	v := p.product()
 	for op := p.take("+", "-"); op != ""; op = p.take("+", "-") {
 		right := p.product()
+		if v.items[0].date {
+			if unit := p.timeUnit(); unit != "" {
+				v = p.moveDate(v, p.operate(op, scalar(constant(0)), right), unit)
+				continue
+			}
+		}
 		if right.percent && !v.percent && new(big.Rat).Abs(v.items[0].n).Cmp(whole(2)) > 0 {
 			return p.fail(fmt.Errorf("an amount %[1]s a percentage is ambiguous; write amount * (1 %[1]s 10%%)", op))
 		}
@@ -140,15 +157,19 @@ func (p *parser) operand() value {
 		return t.value
 	case t.kind == name:
 		p.at++
+		if isSourceID(t.text) && p.take("(", "[") != "" {
+			return p.reference(t)
+		}
 		if p.accept("(") {
 			return p.call(strings.ToLower(t.text))
 		}
-		bound, ok := p.names[strings.ToLower(t.text)]
-		if !ok {
-			return p.fail(fmt.Errorf("%[1]q has no value; names last for one call, so set it first, as in %[1]s = 100", t.text))
+		return p.named(t.text)
+	case t.kind == quoted:
+		p.at++
+		if day, ok := weekdayNamed(t.text); ok {
+			return scalar(day)
 		}
-		p.use(bound.inputs...)
-		return bound.value
+		return p.fail(fmt.Errorf("%q is not a number; write 1234.5, or a date as 2027-03-01", t.text))
 	case p.accept("("):
 		v := p.comparison()
 		p.expect(")")
@@ -159,23 +180,35 @@ func (p *parser) operand() value {
 	return p.fail(fmt.Errorf("a number is missing before %s", strings.Replace(t.text, ";", "the end", 1)))
 }
 
+// named returns the value of an earlier step, or a day of the week.
+func (p *parser) named(word string) value {
+	if bound, ok := p.names[strings.ToLower(word)]; ok {
+		if !slices.Contains(p.current.Uses, bound.step) {
+			p.current.Uses = append(p.current.Uses, bound.step)
+		}
+		return bound.value
+	}
+	if day, ok := weekdayNamed(word); ok {
+		return scalar(day)
+	}
+	return p.fail(fmt.Errorf("%[1]q has no value; names last for one call, so set it first, as in %[1]s = 100", word))
+}
+
 // record notes a typed constant as the amount that it stands for: 4% as 0.04.
 func (p *parser) record(constant item) {
-	if constant.date {
-		return
-	}
-	if p.peek().text == "%" {
+	if p.peek().text == "%" && !constant.date {
 		constant.n = new(big.Rat).Quo(constant.n, whole(100))
 	}
 	text, _ := constant.format()
-	p.use(text)
+	if !slices.Contains(p.current.Inputs, text) {
+		p.current.Inputs = append(p.current.Inputs, text)
+	}
 }
 
-func (p *parser) use(inputs ...string) {
-	for _, in := range inputs {
-		if !slices.Contains(p.inputs, in) {
-			p.inputs = append(p.inputs, in)
-		}
+// note adds a convention that the reader of the result should know.
+func (p *parser) note(text string) {
+	if text != "" && !slices.Contains(p.notes, text) {
+		p.notes = append(p.notes, text)
 	}
 }
 
@@ -199,13 +232,9 @@ func (p *parser) call(called string) value {
 	if !ok {
 		return p.fail(fmt.Errorf("there is no function %s; there are %s", called, functionList()))
 	}
-	before := len(p.inputs)
-	args := p.list(")")
+	args := p.arguments(called)
 	if p.err != nil {
 		return p.fail(nil)
-	}
-	if called == "date" || called == "seq" { // these arguments are no amounts
-		p.inputs = p.inputs[:before]
 	}
 	if len(args) < f.least || (f.most > 0 && len(args) > f.most) {
 		return p.fail(fmt.Errorf("write %s(%s)", called, f.usage))
@@ -213,8 +242,11 @@ func (p *parser) call(called string) value {
 	if !f.dates && slices.ContainsFunc(flatten(args), func(i item) bool { return i.date }) {
 		return p.fail(fmt.Errorf("%s(%s) takes no dates", called, f.usage))
 	}
-	if f.note != "" && !slices.Contains(p.notes, f.note) {
-		p.notes = append(p.notes, f.note)
+	p.note(f.note)
+	if called == "date" {
+		day := p.each(args, f.each)
+		p.record(day.items[0])
+		return day
 	}
 	if f.each != nil {
 		return p.each(args, f.each)
@@ -224,6 +256,19 @@ func (p *parser) call(called string) value {
 		return p.fail(nil)
 	}
 	return p.checked(f.all(args))
+}
+
+// arguments reads a call's arguments. Those that only count or say how to round are not recorded as inputs.
+func (p *parser) arguments(called string) (args []value) {
+	for more := true; more; more = p.accept(",") {
+		recorded := len(p.current.Inputs)
+		args = append(args, p.comparison())
+		if called == "date" || called == "seq" || (called == "round" && len(args) == 2) {
+			p.current.Inputs = p.current.Inputs[:recorded]
+		}
+	}
+	p.expect(")")
+	return args
 }
 
 func (p *parser) operate(op string, a, b value) value {
@@ -256,7 +301,8 @@ func (p *parser) each(args []value, f func([]item) (item, error)) value {
 	return p.checked(out, nil)
 }
 
-// spend counts the cost of handling items, which grows with the square of their length, so that no calculation runs for long.
+// spend counts the cost of handling items, which grows with the square of their length, so that no
+// calculation runs for long.
 func (p *parser) spend(items []item) {
 	for _, i := range items {
 		words := i.bits()/64 + 10

@@ -20,9 +20,10 @@ var (
 
 // An item is a number, or a date as its days since 1970.
 type item struct {
-	n     *big.Rat
-	date  bool
-	rough bool // went through floating point
+	n       *big.Rat
+	date    bool
+	weekday bool // n is a time.Weekday, and is printed by name
+	rough   bool // went through floating point
 }
 
 // A value is a list of at least one item.
@@ -84,6 +85,9 @@ func approximate(f float64) (item, error) {
 func (i item) format() (text string, exact bool) {
 	if i.date {
 		return i.time().Format(time.DateOnly), true
+	}
+	if i.weekday {
+		return time.Weekday(i.n.Num().Int64()).String(), true
 	}
 	places, ends := i.n.FloatPrec()
 	if ends && places <= 40 {

@@ -2,10 +2,14 @@
 
 package child
 
-import "os/exec"
+import (
+	"os/exec"
 
-// Detach does nothing where there are no process groups.
-func Detach(*exec.Cmd) {}
+	"github.com/cabinet/cabinet/internal/platform/apart"
+)
+
+// Detach keeps the command from opening a window. There are no process groups here.
+func Detach(cmd *exec.Cmd) { apart.HideWindow(cmd) }
 
 // Kill ends the command.
 func Kill(cmd *exec.Cmd) {

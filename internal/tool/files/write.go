@@ -85,7 +85,7 @@ func (f *Folder) plan(c tool.Caller, name, verb string, apply func(change) (stri
 		verb = "Create"
 	}
 	name = filepath.ToSlash(ch.name)
-	plan := tool.Plan{Effect: tool.Plant, Summary: fmt.Sprintf("%s the file %s (%d bytes)", verb, name, len(ch.text)), Grant: name}
+	plan := tool.Plan{Effect: tool.Instruct, Summary: fmt.Sprintf("%s the file %s (%d bytes)", verb, name, len(ch.text)), Grant: name}
 	if !c.Unattended {
 		plan.Ask = "It changes a file in the working folder."
 	}

@@ -6,12 +6,14 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -72,11 +74,12 @@ func (c *Client) plan(ctx context.Context, caller tool.Caller, args callArgs) (t
 	plan := tool.Plan{Effect: tool.Send, Summary: fmt.Sprintf("Use the tool %s of the service %s", args.Tool, s.name), Grant: s.name + "/" + args.Tool}
 	if len(recipients) > 0 {
 		plan.Summary += ", addressed to " + strings.Join(recipients, ", ")
+		plan.Message = strings.Join(prose(map[string]any(args.Arguments)), "\n\n")
 	}
 	if !readOnly(s.config, args.Tool) {
 		plan.Ask = "The owner has not marked this tool as read-only, so it may change or send something."
 	} else if len(recipients) == 0 && !composesURL(caller, args.Arguments) {
-		plan.Effect = tool.Read
+		plan.Effect, plan.Outbound = tool.Read, true
 	}
 	return plan, nil
 }
@@ -143,7 +146,7 @@ func (c *Client) call(ctx context.Context, caller tool.Caller, args callArgs) (t
 		note = fmt.Sprintf("The result is cut at %d characters. Ask for less.", maxResult)
 	}
 	return tool.Result{Text: note, Tainted: true, Sources: []source.Source{{
-		Kind: source.External, Title: s.name + ": " + args.Tool, Text: untrusted.Wrap(untrusted.Tool, shown), Tainted: true,
+		Kind: source.External, Title: s.name + ": " + args.Tool, Text: untrusted.Wrap(untrusted.Tool, shown), Label: access.Outside(),
 	}}}, nil
 }
 
@@ -174,4 +177,23 @@ func render(result *sdk.CallToolResult) string {
 		return string(data)
 	}
 	return cmp.Or(strings.Join(parts, "\n"), "The tool returned nothing.")
+}
+
+// prose returns the texts among a call's arguments that a recipient would read, which are those of several words.
+func prose(value any) (texts []string) {
+	switch value := value.(type) {
+	case string:
+		if len(strings.Fields(value)) > 1 {
+			texts = append(texts, value)
+		}
+	case []any:
+		for _, item := range value {
+			texts = append(texts, prose(item)...)
+		}
+	case map[string]any:
+		for _, key := range slices.Sorted(maps.Keys(value)) {
+			texts = append(texts, prose(value[key])...)
+		}
+	}
+	return texts
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"regexp"
-	"sync"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -14,10 +13,10 @@ import (
 // absent one nor send it. So replies are watched for one, and the SDK is given this in its place.
 const emptyCursor = "\x00"
 
-var emptyCursorField = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"nextCursor"\s*:\s*""`) })
+var emptyCursorField = regexp.MustCompile(`"nextCursor"\s*:\s*""`)
 
 func (s *server) noteCursor(reply []byte) bool {
-	found := emptyCursorField().Match(reply)
+	found := emptyCursorField.Match(reply)
 	if found {
 		s.emptyCursors.Add(1)
 	}

@@ -3,7 +3,6 @@ package mcp
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,6 +18,7 @@ import (
 
 const (
 	maxMatches     = 5
+	maxOthers      = 30 // matches that are at least named
 	maxDescription = 1500
 	maxSchema      = 6000
 	maxNames       = 3000 // characters for each server
@@ -61,7 +61,7 @@ func (c *Client) find(ctx context.Context, _ tool.Caller, args findArgs) (tool.R
 			problems.WriteString(message + "\n")
 		}
 	}
-	found := cmp.Or(best(listings, words(args.Query)), overview(listings))
+	found := cmp.Or(best(rank(listings, args.Query)), overview(listings))
 	if found == "" {
 		return tool.Result{Text: problems.String() + "No tools are available."}, nil
 	}
@@ -82,42 +82,34 @@ func overview(listings []listing) string {
 	return b.String()
 }
 
-func best(listings []listing, query []string) string {
-	type match struct {
-		server string
-		tool   *sdk.Tool
-		score  int
+// best describes the first matches, and names those that come next.
+func best(matches []match) string {
+	shown := matches[:min(len(matches), maxMatches)]
+	if len(shown) > 0 && shown[0].exact {
+		shown = slices.DeleteFunc(slices.Clone(shown), func(m match) bool { return !m.exact })
 	}
-	var matches []match
-	for _, l := range listings {
-		for _, t := range l.tools {
-			score := 3*hits(query, l.server+" "+t.Name) + hits(query, t.Description)
-			if len(query) > 0 && slices.Equal(query, words(t.Name)) {
-				score += 100
-			}
-			if score > 0 {
-				matches = append(matches, match{l.server, t, score})
-			}
-		}
-	}
-	slices.SortStableFunc(matches, func(a, b match) int { return b.score - a.score })
 	var b strings.Builder
-	for _, m := range matches[:min(len(matches), maxMatches)] {
-		schema, _ := json.Marshal(m.tool.InputSchema) // it was decoded from JSON
-		fmt.Fprintf(&b, "server: %s\ntool: %s\n%s\narguments: %s\n\n", m.server, untrusted.Cut(m.tool.Name, 128),
-			untrusted.Cut(m.tool.Description, maxDescription), untrusted.Cut(string(schema), maxSchema))
+	for _, m := range shown {
+		limit := maxSchema
+		if m.exact {
+			limit = maxResult
+		}
+		schema, whole := describeSchema(m.tool.InputSchema, limit)
+		fmt.Fprintf(&b, "server: %s\ntool: %s\n%s\narguments: %s\n", m.server, untrusted.Cut(m.tool.Name, 128),
+			untrusted.Cut(m.tool.Description, maxDescription), schema)
+		if !whole && !m.exact {
+			b.WriteString("The deepest arguments are left out. Search for this tool's name to see them.\n")
+		}
+		b.WriteString("\n")
+	}
+	var others []string
+	for _, m := range matches[len(shown):min(len(matches), maxOthers)] {
+		others = append(others, untrusted.Cut(m.tool.Name, 128))
+	}
+	if len(others) > 0 {
+		b.WriteString("Other matches; search for one by name to see its arguments: " + strings.Join(others, ", "))
 	}
 	return strings.TrimSpace(b.String())
-}
-
-func hits(query []string, text string) (n int) {
-	text = strings.ToLower(text)
-	for _, word := range query {
-		if len(word) > 2 && strings.Contains(text, strings.TrimSuffix(word, "s")) {
-			n++
-		}
-	}
-	return n
 }
 
 // words splits prose, snake_case and camelCase alike, in lower case.

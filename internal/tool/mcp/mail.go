@@ -14,7 +14,7 @@ import (
 const (
 	mailWords      = "mail email gmail outlook smtp"
 	sendWords      = "send reply forward"
-	notifyWords    = "draft invite invitation event meeting share permission filter rule forwarding"
+	notifyWords    = "draft invite invitation event meeting filter rule forwarding"
 	recipientWords = "to cc bcc recipient recipients attendee attendees invitees guests"
 	proseWords     = "body subject text html content description comment message summary title query"
 	senderWords    = "from sender user account id references"
@@ -60,11 +60,20 @@ func addressesIn(text string) []string {
 	return slices.DeleteFunc(tokens, func(token string) bool { return !strings.Contains(token, "@") })
 }
 
-// recipients returns those whom the call writes to, and refuses it unless all are on the roster.
+// recipients returns those whom the call writes to or shares with, and refuses it unless all are on the roster.
 func (c *Client) recipients(ctx context.Context, args callArgs, readOnly bool) ([]string, error) {
 	e, sends := readEnvelope(args.Arguments), mentions(args.Tool, sendWords)
-	if !sends && (readOnly || !e.addressed && !mentions(args.Tool, notifyWords)) {
+	sharing := !readOnly && shares(args)
+	if !sends && !sharing && (readOnly || !e.addressed && !mentions(args.Tool, notifyWords)) {
 		return nil, nil
+	}
+	if sharing {
+		addresses, open := grantees(args)
+		if open {
+			return nil, fault.Forbidden("The call would give access to people whom it does not name, " +
+				"so nothing was shared. Share with the email addresses of people on the roster.")
+		}
+		e.addresses = slices.Compact(slices.Sorted(slices.Values(append(e.addresses, addresses...))))
 	}
 	for _, address := range e.addresses {
 		known, err := c.roster(ctx, address)
@@ -72,7 +81,8 @@ func (c *Client) recipients(ctx context.Context, args callArgs, readOnly bool) (
 			return nil, fmt.Errorf("check roster: %w", err)
 		}
 		if !known {
-			return nil, fault.Forbidden("%s is not on the roster, so nothing was sent. Mail goes only to people on it; ask the owner to add them.", address)
+			return nil, fault.Forbidden("%s is not on the roster, so nothing was sent or shared. "+
+				"Ask the owner to add them.", address)
 		}
 	}
 	if sends && mentions(args.Server+" "+args.Tool, mailWords) && (e.opaque || len(e.addresses) == 0 || mentions(args.Tool, "all")) {

@@ -139,7 +139,7 @@ func (s *Shell) describe(stages []stage) tool.Plan {
 		case st.network:
 			plan.Effect = tool.Send
 		case st.writes:
-			plan.Effect = max(plan.Effect, tool.Plant)
+			plan.Effect = max(plan.Effect, tool.Instruct)
 		}
 		if st.ask != "" {
 			asks = append(asks, st.ask)

@@ -16,6 +16,7 @@ import (
 
 	"github.com/jonboulle/clockwork"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -109,7 +110,7 @@ func (s *Shell) exec(ctx context.Context, c tool.Caller, args execArgs) (tool.Re
 	if online {
 		shown = untrusted.Wrap(untrusted.Tool, shown)
 	}
-	result.Sources = []source.Source{{Kind: source.External, Title: "Output of " + stages[0].args[0], Text: shown, Tainted: online}}
+	result.Sources = []source.Source{{Kind: source.External, Title: "Output of " + stages[0].args[0], Text: shown, Label: access.Label{Tainted: online}}}
 	return result, nil
 }
 

@@ -61,7 +61,7 @@ func TestModesAndLists(t *testing.T) {
 		t.Errorf("list = %q", got)
 	}
 	w.settings.Security.Mode = modeFull
-	if got := w.sh(false, "rm fruit.txt"); got.Plan.Effect != tool.Plant || !strings.HasPrefix(got.Shown(), "Exit status 0") {
+	if got := w.sh(false, "rm fruit.txt"); got.Plan.Effect != tool.Instruct || !strings.HasPrefix(got.Shown(), "Exit status 0") {
 		t.Errorf("full mode: %+v", got)
 	}
 	w.settings.Security.Mode = modeDeny

@@ -2,9 +2,12 @@ package web
 
 import (
 	"bytes"
+	"context"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	readability "codeberg.org/readeck/go-readability/v2"
 	"github.com/JohannesKaufmann/html-to-markdown/v2/converter"
@@ -14,6 +17,7 @@ import (
 	"github.com/JohannesKaufmann/html-to-markdown/v2/plugin/table"
 	"golang.org/x/net/html"
 
+	"github.com/cabinet/cabinet/internal/platform/apart"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/fetch"
 )
@@ -28,17 +32,43 @@ const (
 	maxSpan     = 50
 )
 
-// article returns the page's main text as Markdown, with its tables and whole links.
-func article(page fetch.Page) (title, text string, err error) {
-	unreadable := fault.Invalid("The page's HTML cannot be read. Try another source.")
-	node, err := html.Parse(bytes.NewReader(decode(page)))
+const articleTime = 30 * time.Second
+
+// articleJob parses a page. Bad markup can make a small page's tree take all memory.
+var articleJob = &apart.Job[webPage, article]{Name: "article", Memory: 256 << 20, AtOnce: 2, Work: findArticle}
+
+// RunHelper does a helper's work and exits, if this process was started as one. Call it first in main.
+func RunHelper() { articleJob.Serve() }
+
+type webPage struct {
+	URL  *url.URL
+	HTML []byte // in UTF-8
+}
+
+// An article is a page's main text as Markdown, with its tables and whole links.
+type article struct{ Title, Text string }
+
+func readArticle(ctx context.Context, page fetch.Page) (title, text string, err error) {
+	limited, cancel := context.WithTimeout(ctx, articleTime)
+	defer cancel()
+	found, err := articleJob.Run(limited, webPage{page.URL, decode(page)})
+	if err != nil && ctx.Err() == nil {
+		err = fault.Invalid("The page's HTML is too complex or too damaged to read. Try another source.")
+	}
+	return found.Title, found.Text, err
+}
+
+func findArticle(_ context.Context, page webPage, send func(article)) error {
+	node, err := html.Parse(bytes.NewReader(page.HTML))
 	if err != nil {
-		return "", "", unreadable
+		return err
 	}
 	size := bulk{address: len(page.URL.String())}
 	if size.add(node, 0, 0); size.elements > maxElements || size.depth > maxDepth || size.cells > maxCells || size.copied > maxCopied {
-		return "", plainText(node), nil
+		send(article{Text: plainText(node)})
+		return nil
 	}
+	var title string
 	if found, err := readability.FromDocument(node, page.URL); err == nil && found.Node != nil {
 		title, node = found.Title(), found.Node
 	}
@@ -48,10 +78,8 @@ func article(page fetch.Page) (title, text string, err error) {
 	))
 	markdown.Register.TagType("img", converter.TagTypeRemove, converter.PriorityEarly)
 	converted, err := markdown.ConvertNode(node, converter.WithDomain(page.URL.String()))
-	if err != nil {
-		return "", "", unreadable
-	}
-	return title, string(converted), nil
+	send(article{title, string(converted)})
+	return err
 }
 
 // A bulk measures the work that a page would make.

@@ -38,8 +38,8 @@ func planFetch(_ context.Context, c tool.Caller, args fetchArgs) (tool.Plan, err
 	if err != nil {
 		return tool.Plan{}, err
 	}
-	plan := tool.Plan{Effect: tool.Read, Summary: "Fetch a page from " + u.Host, Grant: u.String()}
-	if c.Tainted && (c.Supplied == nil || !c.Supplied(strings.TrimSpace(args.URL))) {
+	plan := tool.Plan{Effect: tool.Read, Summary: "Fetch a page from " + u.Host, Grant: u.String(), Outbound: true}
+	if c.Label.Tainted && (c.Supplied == nil || !c.Supplied(strings.TrimSpace(args.URL))) {
 		plan.Effect = tool.Send
 		plan.Ask = "This conversation holds outside content, and neither you nor a result gave this address, so it could carry data out."
 	}
@@ -90,7 +90,7 @@ func (w *Web) read(ctx context.Context, page fetch.Page) (title, text string, er
 		text, err = w.readPDF(ctx, page.Body)
 		return "", text, err
 	case strings.Contains(kind, "html"):
-		return article(page)
+		return readArticle(ctx, page)
 	case strings.HasPrefix(kind, "text/") || strings.HasSuffix(kind, "json") || strings.HasSuffix(kind, "xml"):
 		return "", string(decode(page)), nil
 	default:

@@ -14,6 +14,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/fetch"
+	"github.com/cabinet/cabinet/internal/text/disclosure"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -51,6 +52,23 @@ func (w *Web) searcher() (searcher, error) {
 		return searxng{s.SearXNG.BaseURL}, nil
 	}
 	return nil, fault.Unavailable(`Web search is not set up. The owner can set search.provider to "brave" with search.brave.apiKey, or to "searxng" with search.searxng.baseUrl.`)
+}
+
+// planSearch asks before a query takes the company's figures or names out, since outside content may have prompted it.
+func (w *Web) planSearch(_ context.Context, c tool.Caller, args searchArgs) (tool.Plan, error) {
+	plan := tool.Plan{Effect: tool.Read, Summary: "Search the web for " + untrusted.Line(args.Query, maxQuery), Outbound: true}
+	if _, err := w.searcher(); err != nil || !c.Label.Tainted || c.Material == nil {
+		return plan, err
+	}
+	material, err := c.Material()
+	if err != nil {
+		return plan, err
+	}
+	if found := disclosure.Find(args.Query, material, w.Ordinary()); len(found) > 0 {
+		plan.Effect = tool.Send
+		plan.Ask = "The query holds what only the company's own material says: " + strings.Join(found, ", ") + "."
+	}
+	return plan, nil
 }
 
 func (w *Web) search(ctx context.Context, _ tool.Caller, args searchArgs) (tool.Result, error) {

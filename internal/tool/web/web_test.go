@@ -72,7 +72,7 @@ func TestFetchReadsEachKindOfContent(t *testing.T) {
 		shown := strings.ReplaceAll(got.Shown(), f.url, "URL")
 		if !strings.Contains(shown, tt.want) || strings.Contains(shown, "MENU") || strings.Contains(shown, "track()") {
 			t.Errorf("%s: shown %q, want %q", name, shown, tt.want)
-		} else if s := got.Result.Sources[0]; !s.Tainted || s.URL != f.url || !strings.HasPrefix(s.Text, "[BEGIN UNTRUSTED WEB CONTENT]") {
+		} else if s := got.Result.Sources[0]; !s.Label.Tainted || s.URL != f.url || !strings.HasPrefix(s.Text, "[BEGIN UNTRUSTED WEB CONTENT]") {
 			t.Errorf("%s: source %+v", name, s)
 		}
 	}
@@ -117,7 +117,7 @@ func TestOnlyAComposedAddressInATaintedTurnAsks(t *testing.T) {
 		path    string
 		held    bool
 	}{{false, "/composed", false}, {true, "/given", false}, {true, "/given?cash=410000", true}} {
-		f.caller.Tainted = tt.tainted
+		f.caller.Label.Tainted = tt.tainted
 		if got := f.call("fetch_url", args{"url": f.url + tt.path}); got.Err != nil || got.Held != tt.held || (got.Plan.Effect == tool.Send) != tt.held {
 			t.Errorf("%+v: got %+v", tt, got)
 		}
@@ -142,7 +142,7 @@ func TestBothServicesGiveTheSameSources(t *testing.T) {
 	f := setup(t, searchServices)
 	for _, f.settings.Search.Provider = range []string{"brave", "searxng"} {
 		got := f.call("search_web", args{"query": strings.Repeat("grants ", 80), "count": 1})
-		if s := got.Result.Sources; len(s) != 1 || s[0].Title != "R&D" || !s[0].Tainted || !strings.Contains(s[0].Text, "https://a.example/?x=1&y=2\nFirst") {
+		if s := got.Result.Sources; len(s) != 1 || s[0].Title != "R&D" || !s[0].Label.Tainted || !strings.Contains(s[0].Text, "https://a.example/?x=1&y=2\nFirst") {
 			t.Errorf("%s: %+v", f.settings.Search.Provider, got)
 		}
 	}
@@ -203,5 +203,22 @@ func TestHarmlessTextIsReadAndAPageCannotCloseItsWrapper(t *testing.T) {
 	inside, after, _ := strings.Cut(f.call("fetch_url", args{"url": f.url}).Shown(), end)
 	if !strings.Contains(inside, harmless) || !strings.Contains(inside, "Bring gloves.") || strings.Contains(after, "UNTRUSTED") {
 		t.Errorf("inside the wrapper: %q; after it: %q", inside, after)
+	}
+}
+
+func TestMain(m *testing.M) {
+	RunHelper()
+	m.Run()
+}
+
+func TestAPageThatWouldTakeAllMemoryEndsOnlyItsHelper(t *testing.T) {
+	var unclosed strings.Builder
+	for i := range 400 {
+		fmt.Fprintf(&unclosed, "<b id=%d>", i)
+	}
+	f := setup(t, serving("text/html", "<p>"+unclosed.String()+strings.Repeat("<p>x", 40_000)))
+	got := f.call("fetch_url", args{"url": f.url})
+	if got.Err == nil || !strings.Contains(got.Shown(), "too complex") {
+		t.Errorf("got %.200q", got.Shown())
 	}
 }

@@ -8,11 +8,22 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
@@ -82,9 +93,10 @@ type Event struct {
 	Label               access.Label // leadership, if empty
 	// Passing marks what is stored elsewhere, as a document or an answered message is. It yields
 	// to other events, and is not looked at while triage is off.
-	Passing        bool
-	AuthorID       int64  // who wrote it, and so needs no message about it
-	Origin         string // of a document, whose deletion or restriction the alert follows
+	Passing  bool
+	AuthorID int64 // who wrote it, and so needs no message about it
+	// MadeFrom is what it reports on, such as a document. It is for Submit, and is not read back.
+	MadeFrom       []lineage.Ref
 	ConversationID string // whose deletion takes the alert along
 }
 
@@ -94,7 +106,7 @@ type Alert struct {
 	Event
 	Status          Status
 	Untriaged       bool
-	Reason          string // why it is untriaged or suppressed
+	Reason          fault.Notice // why it is untriaged or suppressed
 	Severity        Severity
 	Headline, Body  string
 	SuggestedAction string
@@ -108,14 +120,25 @@ type Alert struct {
 	// Attempted are the channels that it was handed to, and Delivered those that took it.
 	Attempted, Delivered  []string
 	CreatedAt, LastSeenAt time.Time
-
-	level access.Level
 }
 
-// Deps are what a Service needs besides the engine.
+// Deps are what a Service is made of.
 type Deps struct {
-	Memory     *memory.Store
-	FastModels func() []string
+	Lineage       *lineage.Graph
+	Engine        *turn.Engine
+	DB            *db.DB
+	Queue         *queue.Queue
+	Bus           *event.Bus
+	Clock         clockwork.Clock
+	Audit         *audit.Log
+	Settings      func() *config.Settings
+	Conversations *conversation.Store
+	Outbox        *outbox.Store
+	People        *people.Store
+	Company       *company.Store
+	Model         llm.Completer
+	Memory        *memory.Store
+	FastModels    func() []string
 	// Reach returns a person's outbox destination on a channel, or on their preferred one for "", and that channel's name.
 	Reach func(p people.Person, channel string) (destination, name string, ok bool)
 	// Literal returns Markdown that shows the text as it is.
@@ -125,11 +148,7 @@ type Deps struct {
 }
 
 // A Service takes in events and keeps alerts.
-type Service struct {
-	*turn.Deps
-	with   Deps
-	engine *turn.Engine
-}
+type Service struct{ Deps }
 
 // The names of the timed loops.
 const (
@@ -138,9 +157,10 @@ const (
 )
 
 // New returns the service, and registers its job with the queue.
-func New(e *turn.Engine, deps Deps) *Service {
-	s := &Service{Deps: &e.Deps, with: deps, engine: e}
+func New(deps Deps) *Service {
+	s := &Service{deps}
 	queue.Handle(s.Queue, s.triage)
+	s.Lineage.Handle(lineage.Alert, lineage.Handler{Describe: s.describe, Relabel: s.relabel, Erase: s.erase})
 	return s
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/alert"
 )
@@ -181,10 +182,21 @@ func TestAnEventThatTriageCannotJudgeIsKept(t *testing.T) {
 				}
 			}
 			want(t, "untriaged", headlines(d.Client, "?status=untriaged"), "The roof fell in.; The roof leaks.")
-			want(t, "told of the failure", channeltest.Count(d.Service, "could not be triaged") == 1, name != "off" && name != "no model")
+			want(t, "told of the failure", channeltest.Count(d.Service, "could not be judged") == 1, name != "off" && name != "no model")
 			want(t, "sent as it came", channeltest.Count(d.Service, "roof"), 0)
 		})
 	}
+}
+
+func TestAnEventIsJudgedOnceAnOutageIsOver(t *testing.T) {
+	each(t, apptest.Options{}, func(t *testing.T, d *desk) {
+		d.Model.SetScript(func(llmtest.Request) llmtest.Reply { return llmtest.Reply{Status: 503, RetryAfter: 5 * time.Second} })
+		event := d.post("Payroll bounced.", "")
+		d.PassTime("the failure", func() bool { return d.get(event).Untriaged })
+		d.Model.SetScript(llmtest.Sequence(llmtest.Text(`{"alert": true, "severity": "urgent", "headline": "Payroll bounced"}`)))
+		d.PassTime("another try", func() bool { return !d.get(event).Untriaged })
+		d.Await("Urgent: Payroll bounced")
+	})
 }
 
 func TestReviewTriagesAgainAndClosesStaleAlerts(t *testing.T) {
@@ -276,7 +288,7 @@ func TestSnoozeAcknowledgeAndFeedback(t *testing.T) {
 		record := fmt.Sprint("/alerts/approvals/", d.Do("POST", other+"/approve", nil).Want(202).Object()["id"])
 		apptest.Until(t, "the follow-up", func() bool { return d.Get(record).Object()["status"] == "done" })
 		want(t, "the Executive reads it", strings.Contains(d.Turns()[0].Prompt(), "Suggested action: Call them."), true)
-		want(t, "tainted entries", d.count(`SELECT COUNT(*) FROM entries WHERE kind = 'input' AND tainted`), 1)
+		want(t, "tainted entries", d.count(`SELECT COUNT(*) FROM entries WHERE kind = 'input' AND `+access.TaintedSQL("entries")), 1)
 		d.Do("POST", other+"/approve", object{}).Want(409)
 	})
 }
@@ -299,7 +311,7 @@ func TestAlertsStayWithTheirReaders(t *testing.T) {
 		c := d.Owner.Clearance()
 		doc, err := d.App.Documents.Get(t.Context(), c, "handbook.md")
 		if err == nil {
-			_, err = d.App.Documents.Update(t.Context(), c, doc.ID, access.Private, "")
+			_, err = d.App.Documents.Update(t.Context(), c, doc.ID, document.Edit{Visibility: access.Private})
 		}
 		want(t, "restricting", err, nil)
 		want(t, "the team's list once it is private", headlines(sam, "?status=all"), "")

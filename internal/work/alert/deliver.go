@@ -11,8 +11,10 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // mostInMessage is how many alerts one message spells out.
@@ -141,7 +143,7 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, p people.Person, channels
 		case slackDM:
 			wanted = "slack"
 		}
-		destination, name, ok := s.with.Reach(p, wanted)
+		destination, name, ok := s.Reach(p, wanted)
 		if name == "slack" {
 			name = slackDM
 		}
@@ -149,7 +151,11 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, p people.Person, channels
 			continue
 		}
 		keys[name] = "alert:" + rand.Text()
-		if err := s.Outbox.Add(ctx, tx, outbox.Message{Key: keys[name], Destination: destination, Body: s.message(alerts), Label: access.PrivateTo(p.ID)}); err != nil {
+		m := outbox.Message{Key: keys[name], Destination: destination, Body: s.message(alerts), Label: access.PrivateTo(p.ID)}
+		for _, a := range alerts {
+			m.From = append(m.From, lineage.Used(a.Ref())...)
+		}
+		if err := s.Outbox.Add(ctx, tx, m); err != nil {
 			return err
 		}
 	}
@@ -165,9 +171,9 @@ func (s *Service) send(ctx context.Context, tx *db.Tx, p people.Person, channels
 
 // message words alerts, the gravest of which is first.
 func (s *Service) message(alerts []Alert) outbox.Body {
-	literal := s.with.Literal
+	literal := s.Literal
 	title := func(a Alert) string {
-		return strings.ToUpper(string(a.Severity[:1])) + string(a.Severity[1:]) + ": " + a.Headline
+		return phrase.Capital(string(a.Severity)) + ": " + a.Headline
 	}
 	subject := title(alerts[0])
 	if len(alerts) > 1 {
@@ -180,10 +186,10 @@ func (s *Service) message(alerts []Alert) outbox.Body {
 			lines = append(lines, "Suggested: "+literal(a.SuggestedAction))
 		}
 		lines = append(lines, literal(strings.TrimSuffix("From "+a.Source+": "+cmp.Or(a.From, a.Subject), ": ")))
-		parts = append(parts, strings.Join(slices.DeleteFunc(lines, func(l string) bool { return l == "" }), "\n"))
+		parts = append(parts, phrase.Join("\n", lines...))
 	}
 	if len(alerts) > mostInMessage {
 		parts = append(parts, fmt.Sprintf("There are %d more.", len(alerts)-mostInMessage))
 	}
-	return outbox.Body{Subject: subject, Text: strings.Join(append(parts, "Acknowledge or snooze: "+s.with.Link()), "\n\n")}
+	return outbox.Body{Subject: subject, Text: strings.Join(append(parts, "Acknowledge or snooze: "+s.Link()), "\n\n")}
 }

@@ -2,8 +2,6 @@ package alert
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"slices"
 	"strings"
 	"time"
@@ -56,10 +54,7 @@ func preferences(ctx context.Context, q db.Querier, p people.Person) (Preference
 		prefs.Channels = append(prefs.Channels, Preferred)
 	}
 	err := q.QueryRow(ctx, `SELECT preferences FROM alert_preferences WHERE person_id = $1`, p.ID).Scan(db.JSON(&prefs))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = nil
-	}
-	return prefs, err
+	return prefs, db.IfNoRows(err, nil)
 }
 
 // UpdatePreferences changes a person's preferences by calling edit on them.

@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
@@ -38,19 +39,19 @@ Use only figures, names and dates that the event states. Write in the event's la
 const verdictTool = "emit_alert_decision"
 
 // question words an event with what triage should know, as far as its readers may know it.
-func (s *Service) question(ctx context.Context, a Alert, readers access.Clearance) (string, error) {
+func (s *Service) question(ctx context.Context, a Alert, readers access.Clearance) (text string, given []lineage.Ref, err error) {
 	now, visible := s.Clock.Now(), readers.SQL("alerts")
-	initiatives, err := s.with.Memory.List(ctx, readers, memory.Filter{Kind: memory.Initiative, Status: memory.Active, Limit: 15})
+	initiatives, err := s.Memory.List(ctx, readers, memory.Filter{Kind: memory.Initiative, Status: memory.Active, Limit: 15})
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	recent, err := where(ctx, s.DB, isAlert+` AND NOT untriaged AND last_seen_at > $1 AND `+visible+` ORDER BY last_seen_at DESC, id DESC LIMIT 20`, now.AddDate(0, 0, -14))
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	judged, err := where(ctx, s.DB, `feedback_at > 0 AND feedback <> '' AND `+visible+` ORDER BY feedback_at DESC, id DESC LIMIT 20`)
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "It is %s.\n", now.In(s.Company.Zone(ctx, people.Person{})).Format("Monday, "+time.DateOnly+" 15:04 MST"))
@@ -66,7 +67,13 @@ func (s *Service) question(ctx context.Context, a Alert, readers access.Clearanc
 		return fmt.Sprintf("%q (you gave it: %s) was %s. %s", a.Title(), given, strings.ReplaceAll(a.Feedback, "_", " "), a.FeedbackNote)
 	})
 	b.WriteString("\n" + untrusted.Wrap("EVENT", fmt.Sprintf("Source: %s\nFrom: %s\nSubject: %s\n\n%s", a.Source, a.From, a.Subject, a.Text)))
-	return b.String(), nil
+	for _, m := range initiatives {
+		given = append(given, m.Ref())
+	}
+	for _, earlier := range slices.Concat(recent, judged) {
+		given = append(given, earlier.Ref())
+	}
+	return b.String(), given, nil
 }
 
 func section[T any](b *strings.Builder, tag string, items []T, word func(T) string) {
@@ -102,15 +109,18 @@ func parseVerdict(reply llm.Message) (v verdict, err error) {
 	err = json.NewDecoder(strings.NewReader("{" + rest)).Decode(&v)
 	v.Severity = Severity(strings.ToLower(strings.TrimSpace(string(v.Severity))))
 	if err != nil || v.Alert == nil || *v.Alert && v.Severity.rank() < 0 {
-		return v, fault.Unavailable("The model's answer was not a verdict. If this keeps happening, set fastModel to a more capable model.")
+		return v, fault.Notice{
+			Code: "no_verdict", Cause: "The model's answer was not a verdict.",
+			Remedy: "If this keeps happening, set {setting} to a more capable model.", Setting: "fastModel",
+		}.Fault(fault.ErrUnavailable)
 	}
 	return v, nil
 }
 
 func (v verdict) applyTo(a Alert) Alert {
-	a.Untriaged, a.Reason, a.Headline = false, "", ""
+	a.Untriaged, a.Reason, a.Headline = false, fault.Notice{}, ""
 	if !*v.Alert {
-		a.Status, a.Severity, a.Reason, a.Body = Suppressed, Low, line(v.Reason, 300), ""
+		a.Status, a.Severity, a.Reason, a.Body = Suppressed, Low, fault.Notice{Cause: line(v.Reason, 300)}, ""
 		return a
 	}
 	a.Status, a.Severity, a.Headline = Unread, v.Severity, cmp.Or(line(v.Headline, 200), a.Title())

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
@@ -22,14 +23,14 @@ const (
 // where returns the rows that meet a condition, which may end in an order, whoever may see them.
 func where(ctx context.Context, q db.Querier, condition string, args ...any) ([]Alert, error) {
 	return db.All(ctx, q, func(row db.Row) (a Alert, err error) {
-		err = row.Scan(&a.ID, &a.Source, &a.ExternalID, &a.From, &a.Subject, &a.Text, &a.Passing, &a.AuthorID, &a.Origin, &a.ConversationID,
-			&a.Status, &a.level, &a.Untriaged, &a.Reason, &a.Severity, &a.Headline, &a.Body, &a.SuggestedAction, db.JSON(&a.Topics), &a.DedupKey,
+		err = row.Scan(&a.ID, &a.Source, &a.ExternalID, &a.From, &a.Subject, &a.Text, &a.Passing, &a.AuthorID, &a.ConversationID,
+			&a.Status, &a.Untriaged, &a.Reason, &a.Severity, &a.Headline, &a.Body, &a.SuggestedAction, db.JSON(&a.Topics), &a.DedupKey,
 			&a.MergedInto, &a.Occurrences, db.Time(&a.SnoozedUntil), &a.Feedback, &a.FeedbackNote, db.Time(&a.CreatedAt), db.Time(&a.LastSeenAt),
-			&a.Label.Visibility, &a.Label.OwnerID)
+			&a.Label)
 		return a, err
-	}, `SELECT id, source, external_id, sender, subject, event_text, passing, author_id, origin, COALESCE(conversation_id, ''),
-		status, level, untriaged, reason, severity, headline, body, suggested_action, topics, dedup_key,
-		merged_into, occurrences, snoozed_until, feedback, feedback_note, created_at, last_seen_at, visibility, owner_id
+	}, `SELECT id, source, external_id, sender, subject, event_text, passing, author_id, COALESCE(conversation_id, ''),
+		status, untriaged, reason, severity, headline, body, suggested_action, topics, dedup_key,
+		merged_into, occurrences, snoozed_until, feedback, feedback_note, created_at, last_seen_at, label
 		FROM alerts WHERE `+condition, args...)
 }
 
@@ -107,24 +108,43 @@ func (s *Service) withChannels(ctx context.Context, alerts []Alert) ([]Alert, er
 		ids[i], byID[a.ID] = a.ID, &alerts[i]
 	}
 	in, args := db.In(nil, ids)
-	_, err := db.All(ctx, s.DB, func(row db.Row) (id int64, err error) {
-		var channel string
-		var arrived int
-		if err := row.Scan(&id, &channel, &arrived); err != nil {
-			return id, err
+	sends, err := db.All(ctx, s.DB, func(row db.Row) (one send, err error) {
+		err = row.Scan(&one.alertID, &one.channel, &one.outboxKey)
+		return one, err
+	}, `SELECT alert_id, channel, outbox_key FROM alert_sends WHERE alert_id IN `+in+` ORDER BY channel`, args...)
+	if err != nil {
+		return nil, err
+	}
+	keys := make([]string, len(sends))
+	for i, one := range sends {
+		keys[i] = one.outboxKey
+	}
+	arrived, err := s.Outbox.Arrived(ctx, keys)
+	for _, one := range sends {
+		a := byID[one.alertID]
+		a.Attempted = slices.Compact(append(a.Attempted, one.channel))
+		if one.outboxKey == "" || slices.Contains(arrived, one.outboxKey) {
+			a.Delivered = slices.Compact(append(a.Delivered, one.channel))
 		}
-		a := byID[id]
-		if a.Attempted = append(a.Attempted, channel); arrived == 1 {
-			a.Delivered = append(a.Delivered, channel)
-		}
-		return id, nil
-	}, `SELECT s.alert_id, s.channel, MAX(CASE WHEN s.outbox_key = '' OR o.status = 'sent' THEN 1 ELSE 0 END)
-		FROM alert_sends s LEFT JOIN outbox o ON o.dedupe_key = s.outbox_key AND o.dedupe_key <> ''
-		WHERE s.alert_id IN `+in+` GROUP BY s.alert_id, s.channel ORDER BY s.channel`, args...)
+	}
 	return alerts, err
+}
+
+// A send is an alert going out on one channel. One that needs no message, as on the web, has no key.
+type send struct {
+	alertID   int64
+	channel   string
+	outboxKey string
 }
 
 // Title returns the headline or, before there is one, what the event calls itself.
 func (a Alert) Title() string {
 	return cmp.Or(a.Headline, a.Subject, line(a.Text, 100), strings.TrimSpace(a.Source+" event"))
+}
+
+// Mail returns the mail that has arrived since a time, the latest first, whether or not it became an alert.
+func (s *Service) Mail(ctx context.Context, c access.Clearance, since time.Time) ([]Alert, error) {
+	const most = 500
+	return where(ctx, s.DB, `source = $1 AND created_at >= $2 AND status <> 'deleted' AND `+c.SQL("alerts")+
+		` ORDER BY id DESC LIMIT $3`, people.Email, since, most)
 }

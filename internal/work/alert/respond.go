@@ -9,8 +9,11 @@ import (
 	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
@@ -136,11 +139,15 @@ func (s *Service) Review(ctx context.Context, by people.Person) (expired, retrie
 	return expired, retried, err
 }
 
-// Reopen makes a closed alert unread again.
-func (s *Service) Reopen(ctx context.Context, by people.Person, id int64) (Alert, error) {
+// Reopen makes a closed alert unread again. Open Executive's API refuses that for an acknowledged one,
+// so the caller says whether such an alert is meant too.
+func (s *Service) Reopen(ctx context.Context, by people.Person, id int64, acknowledged bool) (Alert, error) {
 	return s.change(ctx, by, id, "reopened", func(_ *db.Tx, a *Alert) error {
-		if !a.Status.Closed() || a.Status == Acknowledged {
-			return fault.Conflict("Only an alert that is dismissed, resolved or expired can be reopened.")
+		if !a.Status.Closed() {
+			return fault.Conflict("Only an alert that is closed can be reopened.")
+		}
+		if a.Status == Acknowledged && !acknowledged {
+			return fault.Conflict("This alert was marked as done. To reopen it all the same, add ?acknowledged=true.")
 		}
 		a.Status, a.LastSeenAt = Unread, s.Clock.Now()
 		return nil
@@ -203,9 +210,6 @@ func (s *Service) Delete(ctx context.Context, by people.Person, id int64) error 
 	})
 }
 
-// Cause is that of the turns that Approve starts.
-const Cause = "alert"
-
 // Approve acknowledges an alert, and asks the Executive in a new conversation to take the suggested
 // action, or the one that the person words. The turn is tainted, so whatever it would send needs approval.
 func (s *Service) Approve(ctx context.Context, by people.Person, id int64, action string) (t conversation.Turn, err error) {
@@ -215,14 +219,24 @@ func (s *Service) Approve(ctx context.Context, by people.Person, id int64, actio
 		}
 		a.Status, a.SnoozedUntil = Acknowledged, time.Time{}
 		about := fmt.Sprintf("Alert: %s\n%s\nSuggested action: %s\n\nThe event, from %s %s: %s\n%s", a.Headline, a.Body, a.SuggestedAction, a.Source, a.From, a.Subject, a.Text)
-		receipt, err := s.engine.SubmitTx(ctx, tx, turn.Input{
+		receipt, err := s.Engine.SubmitTx(ctx, tx, turn.Input{
 			To:       conversation.Conversation{Kind: conversation.Chat, PersonID: by.ID, Title: line(a.Headline, 80)},
+			From:     lineage.Used(a.Ref()),
 			Text:     "Follow up on this alert. " + cmp.Or(strings.TrimSpace(action), "Take the suggested action as far as you can."),
-			PersonID: by.ID, Cause: Cause, Ref: fmt.Sprint(Cause, ":", id),
-			Options: conversation.Options{Context: untrusted.Wrap("EVENT", about), Tainted: true, Query: a.Headline},
+			PersonID: by.ID, Cause: "alert", Owner: owner.Owner{Kind: owner.Alert, Number: id},
+			Options: conversation.Options{Context: untrusted.Wrap("EVENT", about), Label: a.Label.Marks().Join(access.Outside()), Query: a.Headline},
 		})
 		t = receipt.Turn
 		return err
 	})
+	return t, err
+}
+
+// FollowUp returns a turn that the person started with Approve.
+func (s *Service) FollowUp(ctx context.Context, by people.Person, turnID int64) (conversation.Turn, error) {
+	t, err := s.Conversations.LoadTurn(ctx, s.DB, turnID)
+	if err == nil && (t.Owner.Kind != owner.Alert || t.PersonID != by.ID) {
+		return conversation.Turn{}, fault.NotFound("There is no such message.")
+	}
 	return t, err
 }

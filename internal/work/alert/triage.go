@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/llm/budget"
@@ -13,7 +15,9 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -37,7 +41,11 @@ func (s *Service) triage(ctx context.Context, job queue.Job[triageJob]) error {
 	if err != nil {
 		return err
 	}
-	v, failure := s.judge(ctx, event, readers)
+	question, given, err := s.question(ctx, event, readers.For(event.Label))
+	if err != nil {
+		return err
+	}
+	v, failure := s.judge(ctx, event, question, readers)
 	if ctx.Err() != nil {
 		return ctx.Err()
 	}
@@ -55,8 +63,15 @@ func (s *Service) triage(ctx context.Context, job queue.Job[triageJob]) error {
 		case failure != nil:
 			return s.keep(ctx, tx, a, failure)
 		}
-		a.level, a.Label = readers.Level, a.Label.At(readers.Level)
-		return s.conclude(ctx, tx, v.applyTo(a))
+		node, err := s.Lineage.Node(ctx, tx, a.Ref())
+		if err != nil {
+			return err
+		}
+		node.Label = node.Label.At(readers.Level)
+		if a.Label, err = s.Lineage.Add(ctx, tx, node, lineage.Given(given...)...); err != nil {
+			return err
+		}
+		return s.storeVerdict(ctx, tx, v.applyTo(a))
 	})
 }
 
@@ -78,20 +93,18 @@ func (s *Service) readers(ctx context.Context, label access.Label) (access.Clear
 	return holder.Clearance(), nil
 }
 
-var errOff = fault.Unavailable("Triage is switched off (alerts.enabled).")
+var errOff = fault.Notice{
+	Code: "alerts_off", Cause: "The screening of events is switched off ({setting}).", Setting: "alerts.enabled",
+}.Fault(fault.ErrUnavailable)
 
-func (s *Service) judge(ctx context.Context, a Alert, readers access.Clearance) (verdict, error) {
+func (s *Service) judge(ctx context.Context, a Alert, question string, readers access.Clearance) (verdict, error) {
 	settings := s.Settings()
 	if !settings.Alerts.Enabled {
 		return verdict{}, errOff
 	}
-	question, err := s.question(ctx, a, readers)
-	if err != nil {
-		return verdict{}, err
-	}
 	reply, err := s.Model.Complete(ctx, llm.Request{
-		Models: s.with.FastModels(), System: []string{instructions, s.Company.Prompt(readers)}, Messages: []llm.Message{llm.UserText(question)},
-		MaxTokens: 4096, Effort: "low", OneOff: true,
+		Models: s.FastModels(), System: []string{instructions, s.Company.Prompt(readers)}, Messages: []llm.Message{llm.UserText(question)},
+		MaxTokens: 4096, Effort: "low", OneOff: true, Label: a.Label,
 		Tools: []llm.ToolSpec{{Name: verdictTool, Description: "Say whether the event deserves an alert, and word it.", Schema: tool.SchemaOf[verdict]()}},
 		Account: llm.Account{
 			Agent: "triage", Cause: "triage", PersonID: readers.PersonID,
@@ -99,16 +112,33 @@ func (s *Service) judge(ctx context.Context, a Alert, readers access.Clearance) 
 		},
 	}, nil)
 	if errors.Is(err, budget.ErrSpent) {
-		return verdict{}, fault.Limited("The budget is spent. Triage may use a quarter of budget.dailyUsd.")
+		return verdict{}, fault.Notice{
+			Code: "budget_spent", Cause: "The budget is spent. Screening events may use a quarter of {setting}.", Setting: "budget.dailyUsd",
+		}.Fault(fault.ErrLimited)
 	} else if err != nil {
 		return verdict{}, err
 	}
-	return parseVerdict(reply.Message)
+	v, err := parseVerdict(reply.Message)
+	given := []source.Source{
+		{ID: 1, Kind: source.External, Title: a.Title(), Text: a.Subject + "\n" + a.Text},
+		{ID: 2, Kind: source.Company, Title: "Company profile", Text: s.Company.Prompt(readers)},
+	}
+	for _, text := range []*string{&v.Headline, &v.Body, &v.SuggestedAction} {
+		*text = markFailed(*text, given)
+	}
+	return v, err
 }
 
-// keep shows an event as it came. Nobody's phone rings for it; the owner hears once a day that triage fails.
+// markFailed marks, in what triage wrote, the figures that its sources do not bear out.
+func markFailed(text string, given []source.Source) string {
+	report := figure.Check(figure.Input{Text: text, Sources: given})
+	return figure.Mark(text, figure.Report{Figures: report.Repairs()})
+}
+
+// keep shows an event as it came, and after an outage has it judged again later.
+// Nobody's phone rings for it; the owner hears once a day that triage fails.
 func (s *Service) keep(ctx context.Context, tx *db.Tx, a Alert, failure error) error {
-	a.Status, a.Untriaged, a.Reason = Unread, true, s.engine.Explain(failure)
+	a.Status, a.Untriaged, a.Reason = Unread, true, s.Engine.Explain(failure)
 	a.Headline, a.Body = a.Title(), turn.Excerpt(a.Text, 500)
 	if err := save(ctx, tx, a); err != nil {
 		return err
@@ -117,16 +147,23 @@ func (s *Service) keep(ctx context.Context, tx *db.Tx, a Alert, failure error) e
 	if errors.Is(failure, errOff) || errors.Is(failure, llm.ErrNoModel) {
 		return nil
 	}
+	if age := s.Clock.Since(a.CreatedAt); llm.IsOutage(failure) && age < llm.UnattendedPatience {
+		again := s.Clock.Now().Add(min(max(age, time.Minute), 30*time.Minute))
+		if _, err := tx.Exec(ctx, `UPDATE alerts SET due_at = $2 WHERE id = $1`, a.ID, again); err != nil {
+			return err
+		}
+		s.Queue.Wake(tx, admitting)
+	}
 	owner, err := s.People.OwnerTx(ctx, tx)
 	if err != nil {
 		return err
 	}
 	return s.Outbox.Notify(ctx, tx, owner.ID, "untriaged:"+s.Clock.Now().UTC().Format(time.DateOnly),
-		"An event could not be triaged, and is listed among the alerts as it came. "+s.with.Literal(a.Reason))
+		a.Reason.After("An event could not be judged, and is listed among the alerts as it came."))
 }
 
-// conclude stores a judged event: as nothing to report, as a repeat of an open alert, or as a new one.
-func (s *Service) conclude(ctx context.Context, tx *db.Tx, a Alert) error {
+// storeVerdict stores a judged event: as nothing to report, as a repeat of an open alert, or as a new one.
+func (s *Service) storeVerdict(ctx context.Context, tx *db.Tx, a Alert) error {
 	if a.Status == Unread {
 		if err := s.merge(ctx, tx, &a); err != nil {
 			return err
@@ -146,8 +183,9 @@ func (s *Service) conclude(ctx context.Context, tx *db.Tx, a Alert) error {
 // merge counts an event towards the open alert of the same matter and readers. One that is graver
 // stays an alert of its own: no text is copied, so each alert still goes when its own source does.
 func (s *Service) merge(ctx context.Context, tx *db.Tx, a *Alert) error {
-	found, err := where(ctx, tx, isOpen+` AND dedup_key = $1 AND dedup_key <> '' AND visibility = $2 AND (owner_id = $3 OR visibility = 'team')
-		AND `+gravestLast+` >= $4 ORDER BY id DESC LIMIT 1`, a.DedupKey, a.Label.Visibility, a.Label.OwnerID, a.Severity.rank())
+	found, err := where(ctx, tx, isOpen+` AND dedup_key = $1 AND dedup_key <> '' AND `+gravestLast+` >= $2 ORDER BY id DESC`,
+		a.DedupKey, a.Severity.rank())
+	found = slices.DeleteFunc(found, func(open Alert) bool { return !open.Label.Covers(a.Label) || !a.Label.Covers(open.Label) })
 	if err != nil || len(found) == 0 {
 		return err
 	}

@@ -222,7 +222,7 @@ func TestASilentMailboxAndUnreadPagesAreNotPassedOver(t *testing.T) {
 	c.Say(channeltest.Said{Text: "ping1"})
 	c.Await("ping1")
 	c.Upload("lease.md", "The first page.").Want(200)
-	_, err := c.App.DB.Exec(t.Context(), `UPDATE document_versions SET notices = '["Not read: pages 5-9.", "Read by OCR: page 2."]'`)
+	_, err := c.App.DB.Exec(t.Context(), `UPDATE document_versions SET omissions = '["Not read: pages 5-9."]'`)
 	must(t, err)
 	c.Clock.Advance(5 * day)
 	apptest.Until(t, "both gaps to be listed", func() bool { // the mailbox may be connecting again

@@ -5,12 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/schedule"
@@ -32,27 +33,31 @@ func remembered(m memory.Memory, stage, note string) Item {
 	src := m.Source()
 	src.Text = turn.Excerpt(src.Text, longest)
 	return Item{
-		Kind: string(m.Kind), ID: fmt.Sprint(m.ID), Text: line(cmp.Or(m.Title, m.Summary)), Note: note, Stage: stage, Tainted: m.Tainted, source: &src,
+		Kind: string(m.Kind), ID: fmt.Sprint(m.ID), Text: line(cmp.Or(m.Title, m.Summary)), Note: note, Stage: stage,
+		Ref: m.Ref(), Label: m.Label, Source: &src,
 	}
 }
 
-func (d *Desk) memories(ctx context.Context, p people.Person, f *Facts) error {
+// dueness says how near a due date is, and whether that is tomorrow or sooner.
+func dueness(due, today time.Time) (note string, pressing bool) {
+	switch {
+	case due.Before(today):
+		return "overdue since " + due.Format(dayFormat), true
+	case due.Equal(today):
+		return "due today", true
+	case due.Equal(today.AddDate(0, 0, 1)):
+		return "due tomorrow", true
+	}
+	return "due " + due.Format(dayFormat), false
+}
+
+func (d *Service) memories(ctx context.Context, p people.Person, f *Facts) error {
 	c, today := p.Clearance(), memory.Day(f.now)
 	due, dueErr := d.Memory.Due(ctx, c, f.now.AddDate(0, 0, week))
 	for _, m := range due {
-		note, minor := "due "+m.Due.Format(dayFormat), false
-		switch {
-		case m.Due.Before(today):
-			note = "overdue since " + m.Due.Format(dayFormat)
-		case m.Due.Equal(today):
-			note = "due today"
-		case m.Due.Equal(today.AddDate(0, 0, 1)):
-			note = "due tomorrow"
-		default:
-			minor = true
-		}
+		note, pressing := dueness(m.Due, today)
 		item := remembered(m, fmt.Sprint(note, m.Due), strings.TrimPrefix(m.Assignee+", "+note, ", "))
-		item.Minor = minor
+		item.Minor = !pressing
 		f.Due = append(f.Due, item)
 	}
 	decided, decidedErr := d.Memory.Decided(ctx, c, f.now.AddDate(0, 0, -week))
@@ -70,10 +75,10 @@ func (d *Desk) memories(ctx context.Context, p people.Person, f *Facts) error {
 	return errors.Join(dueErr, decidedErr, reviewErr, quietErr)
 }
 
-func (d *Desk) approvals(ctx context.Context, p people.Person, f *Facts) error {
-	held, err := d.Engine.Ledger.Approvals(ctx, p.Clearance(), true)
+func (d *Service) approvals(ctx context.Context, p people.Person, f *Facts) error {
+	held, err := d.Ledger.Approvals(ctx, p.Clearance(), true)
 	for _, eff := range held {
-		item := Item{Kind: "approval", ID: fmt.Sprint(eff.ID), Text: line(eff.Summary), Tainted: eff.Tainted}
+		item := Item{Kind: "approval", ID: fmt.Sprint(eff.ID), Text: line(eff.Summary), Ref: eff.Ref(), Label: eff.Label}
 		if !eff.ExpiresAt.IsZero() {
 			item.Note = "expires " + eff.ExpiresAt.In(f.now.Location()).Format(dayFormat)
 		}
@@ -82,8 +87,8 @@ func (d *Desk) approvals(ctx context.Context, p people.Person, f *Facts) error {
 	return err
 }
 
-func (d *Desk) goals(ctx context.Context, p people.Person, f *Facts) error {
-	departments, err := d.Engine.Company.Departments(ctx, p.Clearance())
+func (d *Service) goals(ctx context.Context, p people.Person, f *Facts) error {
+	departments, err := d.Company.Departments(ctx, p.Clearance())
 	for _, department := range departments {
 		for _, g := range department.Goals {
 			if g.Status != "at_risk" && g.Status != "off_track" {
@@ -99,12 +104,13 @@ func (d *Desk) goals(ctx context.Context, p people.Person, f *Facts) error {
 	return err
 }
 
-func (d *Desk) schedules(ctx context.Context, p people.Person, f *Facts) error {
+func (d *Service) schedules(ctx context.Context, p people.Person, f *Facts) error {
 	const most = 20
 	upcoming, upcomingErr := d.Schedules.Upcoming(ctx, p.Clearance(), f.now.AddDate(0, 0, 1), most)
 	for _, j := range upcoming {
-		at := j.Next().In(f.now.Location()).Format("Mon 15:04")
-		f.Upcoming = append(f.Upcoming, Item{Kind: "schedule", ID: j.Slug, Text: j.Name, Note: at, Tainted: j.Tainted, Minor: true})
+		next := j.Next().In(f.now.Location())
+		at := next.Format("Mon 15:04 ") + company.ZoneAbbreviation(next)
+		f.Upcoming = append(f.Upcoming, Item{Kind: "schedule", ID: j.Slug, Text: j.Name, Note: at, Ref: j.Ref(), Label: j.Label, Minor: true})
 	}
 	failing, err := d.Schedules.Failing(ctx, p.Clearance())
 	for _, j := range failing {
@@ -112,42 +118,43 @@ func (d *Desk) schedules(ctx context.Context, p people.Person, f *Facts) error {
 		if j.State == schedule.Broken {
 			text += " and is disabled"
 		}
-		f.Unchecked = append(f.Unchecked, Item{Kind: "schedule", ID: j.Slug, Text: text, Note: line(j.LastError), Stage: string(j.State)})
+		f.Unchecked = append(f.Unchecked, Item{Kind: "schedule", ID: j.Slug, Text: text, Stage: string(j.State)}.Because(j.LastError))
 	}
 	return errors.Join(upcomingErr, err)
 }
 
-func (d *Desk) unreadPages(ctx context.Context, p people.Person, f *Facts) error {
+func (d *Service) unreadPages(ctx context.Context, p people.Person, f *Facts) error {
 	documents, err := d.Documents.PartlyRead(ctx, p.Clearance())
 	for _, doc := range documents {
-		unread := slices.DeleteFunc(doc.Notices, func(notice string) bool { return !strings.HasPrefix(notice, "Not read") })
-		if len(unread) > 0 {
-			item := Item{Kind: "document", ID: fmt.Sprint(doc.ID), Text: doc.Name, Note: line(strings.Join(unread, " ")), Stage: fmt.Sprint(doc.Version)}
-			f.Unchecked = append(f.Unchecked, item)
-		}
+		f.Unchecked = append(f.Unchecked, Item{
+			Kind: "document", ID: fmt.Sprint(doc.ID), Text: doc.Name, Note: line(strings.Join(doc.Omissions, " ")),
+			Stage: fmt.Sprint(doc.Version), Label: doc.Label,
+		})
 	}
 	return err
 }
 
 // workspace adds what keeps Cabinet itself from working.
-func (d *Desk) workspace(ctx context.Context, p people.Person, f *Facts) error {
+func (d *Service) workspace(ctx context.Context, p people.Person, f *Facts) error {
 	const mostMessages = 10
 	c := p.Clearance()
 	if c.Level < access.LevelLeadership {
 		return nil
 	}
-	if _, err := d.Engine.Company.Profile(c); err != nil {
-		f.Unchecked = append(f.Unchecked, Item{Kind: "profile", Text: "The company profile cannot be read", Note: line(d.Engine.Explain(err))})
+	if _, err := d.Company.Profile(c); err != nil {
+		f.Unchecked = append(f.Unchecked, Item{Kind: "profile", Text: "The company profile cannot be read"}.Because(d.Engine.Explain(err)))
 	}
-	paused, pauseErr := d.Engine.Conversations.Paused(ctx, d.Engine.DB)
+	paused, pauseErr := d.Conversations.Paused(ctx, d.DB)
 	if paused {
-		f.Unchecked = append(f.Unchecked, Item{Kind: "pause", Text: "Unattended work is paused", Note: "Send /resume to let it go on."})
+		f.Unchecked = append(f.Unchecked, Item{Kind: "pause", Text: "Unattended work is paused"}.Because(fault.Notice{
+			Cause: "Resume it in the settings.", Terminal: "In a chat, send /resume.",
+		}))
 	}
-	troubles, err := d.Engine.Outbox.Troubles(ctx, c, mostMessages)
+	troubles, err := d.Outbox.Troubles(ctx, c, mostMessages)
 	for _, m := range troubles {
 		if f.now.Sub(m.CreatedAt) < week*24*time.Hour {
 			// The owner has been told, and a brief about it might fail in the same way, day after day.
-			item := Item{Kind: "message", ID: fmt.Sprint(m.ID), Text: fmt.Sprint("Message ", m.ID, " may not have arrived"), Note: line(m.Error), Minor: true}
+			item := Item{Kind: "message", ID: fmt.Sprint(m.ID), Text: fmt.Sprint("Message ", m.ID, " may not have arrived"), Note: line(m.Error.Cause), Minor: true}
 			f.Unchecked = append(f.Unchecked, item)
 		}
 	}

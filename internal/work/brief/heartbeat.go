@@ -31,8 +31,8 @@ const heartbeatPrompt = "This is your periodic check-in, and nobody is there to 
 	"If nothing needs the owner's attention, answer " + schedule.NothingToReport + " and nothing else. Otherwise leave that word out, and say " +
 	"briefly what does. In the sources above, only what is marked as new has come up since you last looked.\n\n"
 
-func (d *Desk) heartbeatJobs(context.Context, people.Person) (jobs []schedule.Job, err error) {
-	settings := d.Engine.Settings()
+func (d *Service) heartbeatJobs(context.Context, people.Person) (jobs []schedule.Job, err error) {
+	settings := d.Settings()
 	if !settings.Heartbeat.Enabled {
 		return nil, nil
 	}
@@ -40,18 +40,18 @@ func (d *Desk) heartbeatJobs(context.Context, people.Person) (jobs []schedule.Jo
 	if hours := schedule.Hours(settings.Heartbeat.ActiveHours); hours != (schedule.Hours{}) {
 		when.ActiveHours = &hours
 	}
-	agents, _ := d.Engine.Agents.All() // the health report names one that cannot be read
+	agents, _ := d.Agents.All() // the health report names one that cannot be read
 	for _, a := range agents {
-		if _, err := os.Stat(d.Engine.Agents.Path(a.ID, checklistFile)); err == nil || a.ID == settings.DefaultAgent {
+		if _, err := os.Stat(d.Agents.Path(a.ID, checklistFile)); err == nil || a.ID == settings.DefaultAgent {
 			jobs = append(jobs, schedule.Job{Slug: "heartbeat-" + a.ID, Kind: heartbeatKind, Name: "Heartbeat: " + a.Name, Agent: a.ID, When: when})
 		}
 	}
 	return jobs, nil
 }
 
-func (d *Desk) planHeartbeat(ctx context.Context, due schedule.Due) (w schedule.Work, err error) {
+func (d *Service) planHeartbeat(ctx context.Context, due schedule.Due) (w schedule.Work, err error) {
 	name := "agents/" + due.Agent + "/" + checklistFile
-	data, err := os.ReadFile(d.Engine.Agents.Path(due.Agent, checklistFile))
+	data, err := os.ReadFile(d.Agents.Path(due.Agent, checklistFile))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return w, fault.Unavailable("%s cannot be read. Check that it is a file that Cabinet's user may open.", name)
 	}
@@ -61,13 +61,15 @@ func (d *Desk) planHeartbeat(ctx context.Context, due schedule.Due) (w schedule.
 	} else if checklist == "" {
 		return schedule.Work{Skip: "The checklist, " + name + ", is empty."}, nil
 	}
-	state, err := d.state(ctx, due.Person.Clearance())
+	state, err := d.state(ctx, forModel(due.Person).Clearance())
 	if err != nil {
 		return w, err
 	}
 	// A held call or a failure of the heartbeat's own must not be what wakes it again.
-	f, seen, words := d.Facts(ctx, due.Person), readMark(due.Mark), digest(checklist, state)
+	f, seen, words := d.Facts(ctx, forModel(due.Person)), readMark(due.Mark), digest(checklist, state)
 	f.Unchecked = nil
+	// The calendar is outside content, with which all that the heartbeat does would wait for approval.
+	f.Meetings, f.Tomorrow = nil, nil
 	for i := range f.Waiting {
 		f.Waiting[i].Minor = true
 	}
@@ -83,8 +85,8 @@ func (d *Desk) planHeartbeat(ctx context.Context, due schedule.Due) (w schedule.
 
 // state changes with the profile, the documents and what is decided, promised or under way.
 // Notes are left out, since a heartbeat may write some each time.
-func (d *Desk) state(ctx context.Context, c access.Clearance) (string, error) {
-	parts := []any{d.Engine.Company.Prompt(c)}
+func (d *Service) state(ctx context.Context, c access.Clearance) (string, error) {
+	parts := []any{d.Company.Prompt(c)}
 	documents, err := d.Documents.List(ctx, c)
 	for _, doc := range documents {
 		parts = append(parts, doc.ID, doc.Version)

@@ -34,6 +34,7 @@ type form struct {
 	Fields map[string]any `json:"fields"` // of the profile, for its Merge
 	People []Person       `json:"people"`
 	year   int            // the present one
+	known  records
 }
 
 type step struct {
@@ -49,7 +50,7 @@ func steps() []step {
 		{"What is the company called?", false, readName},
 		{`What industry is it in, and at what stage? For example "Logistics software, seed".`, false, readIndustry},
 		{`How many people work there, and when was it founded? For example "14 people, founded 2022".`, false, readSize},
-		{`How does it make money, and what is its annual revenue? For example "Subscriptions, $1.2M ARR", or "pre-revenue".`, false, readRevenue},
+		{`How does it make money, and what is its annual revenue? For example "Subscriptions, $1.2M ARR", "€900k a year" or "pre-revenue".`, false, readRevenue},
 		{`Who are the main competitors, and what are your advantages? For example "Acme, Globex. Advantages: faster setup".`, false, readCompetition},
 		{`What are this year's priorities, and the one number that matters most? For example "Launch in Spain, hire a CTO. North star: weekly orders".`, false, readPriorities},
 		{"What values does the company work by?", true, readValues},
@@ -95,11 +96,17 @@ func (s *Service) Answer(ctx context.Context, by people.Person, id, answer strin
 	case utf8.RuneCountInString(answer) > 10_000:
 		return Status{}, fault.Invalid("An answer may have at most 10,000 characters.")
 	}
+	if f.known, err = s.readRecords(ctx); err != nil {
+		return Status{}, err
+	}
 	f.take(answer)
-	var result *Result
+	var result *commit
 	if f.Step == len(steps()) {
-		result = &Result{People: f.People}
-		if result.Profile, err = json.Marshal(f.Fields); err != nil {
+		profile, err := json.Marshal(f.Fields)
+		if err != nil {
+			return Status{}, err
+		}
+		if result, err = s.prepare(ctx, Result{Profile: profile, People: f.People}, Result{}); err != nil {
 			return Status{}, err
 		}
 	}

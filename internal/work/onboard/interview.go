@@ -64,6 +64,8 @@ type interviewState struct {
 	Lines   []Line   `json:"lines"`
 	Deck    string   `json:"deck"`
 	Notices []string `json:"notices"` // about the deck
+	// OnRecord is what Cabinet knew when the draft was made.
+	OnRecord Result `json:"on_record,omitzero"`
 }
 
 // Start begins an interview from a description and files, both optional.

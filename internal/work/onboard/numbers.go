@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/store/company"
@@ -36,7 +35,7 @@ const maxMentions = 20
 
 // mentions returns the numbers in an answer, without percentages and names such as 3D.
 func mentions(answer string) []mention {
-	text := inDigits(answer)
+	text := withCounts(answer)
 	amounts := company.FindAmounts(text)
 	amounts = amounts[:min(len(amounts), maxMentions)]
 	clause, span := re(`[,;\n()]|\.\s|\s(and|with|but|und|[-–—])\s`), re(`^\s*([-–—]|to|or|bis)\s*$`)
@@ -56,36 +55,16 @@ func mentions(answer string) []mention {
 		}
 		clauses := clause.Split(before, -1)
 		m := mention{a, clauses[len(clauses)-1], clause.Split(after, 2)[0]}
-		if !re(`^(\s*(%|percent)|[a-z]\b|st\b|nd\b|rd\b|th\b|pl\b)`).MatchString(m.after) {
-			found = append(found, m)
-		}
+		found = append(found, m)
 	}
 	return found
 }
 
-// inDigits rewrites "half a million" and "twenty-five" with digits.
-func inDigits(text string) string {
-	small := strings.Fields("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen")
-	tens := strings.Fields("twenty thirty forty fifty sixty seventy eighty ninety")
-	text = re(`\bhalf a (million|billion|year)`).ReplaceAllString(text, "0.5 $1")
-	text = re(`\b(a )?quarter (of a )?million`).ReplaceAllString(text, "0.25 million")
-	text = re(`\ba (hundred|thousand|million)\b`).ReplaceAllString(text, "one $1")
-	text = re(`\ba (year|month) (of )?runway|(runway (of|is|for)( about| around)?) a (year|month)`).ReplaceAllString(text, "$3 1 $1$6 ${2}runway")
-	text = re(`\ba dozen\b`).ReplaceAllString(text, "12")
-	word := `(` + strings.Join(slices.Concat(tens, small), "|") + `)\b`
-	text = re(`\b`+word+`([ -](and )?(hundred\b|`+word+`))*`).ReplaceAllStringFunc(text, func(words string) string {
-		value := 0
-		for _, w := range re(`[ -]`).Split(strings.ToLower(words), -1) {
-			if i := slices.Index(tens, w); i >= 0 {
-				value += 20 + 10*i
-			} else if w == "hundred" {
-				value *= 100
-			} else {
-				value += max(slices.Index(small, w), 0)
-			}
-		}
-		return strconv.Itoa(value)
-	})
+// withCounts puts in the numbers that phrases such as "a year of runway" leave unsaid.
+func withCounts(text string) string {
+	text = re(`\bhalf a year`).ReplaceAllString(text, "0.5 year")
+	text = re(`\ba (year|month) (of )?runway|(runway (of|is|for)( about| around)?) a (year|month)`).
+		ReplaceAllString(text, "$3 1 $1$6 ${2}runway")
 	return re(`(\d) and a half\b`).ReplaceAllString(text, "$1.5")
 }
 
@@ -136,6 +115,9 @@ func readRevenue(f *form, answer string) string {
 	if f.Again == "" {
 		f.Fields["business_model"] = withoutFigures(answer, revenueWords+`.*\d|\d.*`+revenueWords+`|`+nothingYet)
 	}
+	if re(`(^|[\s:])([-−]|minus )[$€£]?[\d.,]+([^%\d.,]|$)`).MatchString(answer) {
+		return `Revenue cannot be negative. What is it in a year? Give one amount, such as "$1.2M", or say "pre-revenue".`
+	}
 	amounts := prefer(where(mentions(answer), func(m mention) bool {
 		other := m.near(`\b(per|a|each) (seat|user|customer|client|unit|order|licen[cs]e)|/ ?(seat|user)|\b(raised?|valuation|target|goal|aim\w*|plan\w* (to|for)|acv|gmv|burn\w*|charge|price\w*|(plans?|starts?|starting) (from|at))\b`)
 		count := m.Currency == "" && m.followedBy(`customers|clients|users|seats|subscribers|people|months|years|stores|orders`)
@@ -161,9 +143,12 @@ func withoutFigures(answer, pattern string) string {
 	clauses := re(`[,;.]\s+|\n|\s(with|at|from|[-–—])\s|[()]`).Split(answer, -1)
 	telling := re(pattern)
 	kept := slices.DeleteFunc(clauses, func(clause string) bool {
-		clause = inDigits(clause)
+		amounts := company.FindAmounts(clause)
+		if len(amounts) > 0 {
+			clause += " 0" // so that the pattern finds a digit for a number in words too
+		}
 		return trim(clause) == "" || telling.MatchString(clause) ||
-			slices.ContainsFunc(company.FindAmounts(clause), func(a company.Amount) bool { return a.Scaled || a.Value >= 1000 })
+			slices.ContainsFunc(amounts, func(a company.Amount) bool { return a.Scaled || a.Value >= 1000 })
 	})
 	return trim(strings.Join(kept, ", "))
 }

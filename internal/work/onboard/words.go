@@ -145,6 +145,9 @@ func (f *form) colleagues(answer, kind string) string {
 		if !ok || strings.Count(entry, "@") > 1 || strings.Count(p.Title, ",") > 1 {
 			return again
 		}
+		if stored, _ := f.known.colleague(p); stored.Archived {
+			return stored.Name + " is archived, and only restoring them under Company, People brings them back. Who else is there?"
+		}
 		if !strings.Contains(strings.ToLower(p.Title), strings.ToLower(kind)) {
 			p.Title = strings.TrimSpace(kind + " " + p.Title)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
@@ -30,26 +31,26 @@ type job struct {
 
 func (job) Kind() string { return "remember" }
 
-// finished queues an answered message of a colleague's to be read, or carries out "Share this with leadership".
-func (k Keeper) finished(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) error {
-	if !ownWords(t) || t.Status != conversation.Done || t.Level < access.LevelTeam || c.ProposeOnly {
+// Finished queues an answered message of a colleague's to be read, or carries out "Share this with leadership".
+func (k Keeper) Finished(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) error {
+	if !ownWords(t) || t.Status != conversation.Done || t.Label.Level < access.LevelTeam || c.ProposeOnly {
 		return nil
 	}
 	if with, alone := sharing(t.Input); alone {
-		before, _, err := k.Engine.Conversations.Neighbours(ctx, tx, t)
+		before, _, err := k.Conversations.Neighbours(ctx, tx, t)
 		if err != nil || before == 0 || c.PersonID != t.PersonID {
 			return err
 		}
-		return k.Store.ShareTurn(ctx, tx, access.Clearance{Level: t.Level, PersonID: t.PersonID}, before, with)
+		return k.Store.ShareTurn(ctx, tx, access.Clearance{Level: t.Label.Level, PersonID: t.PersonID}, before, with)
 	}
-	if t.Outcome.Reason == conversation.ReasonNoModel || !k.Engine.Settings().Memory.Extract {
+	if t.Outcome.Reason == conversation.ReasonNoModel || !k.Settings().Memory.Extract {
 		return nil
 	}
-	return k.Engine.Queue.Enqueue(ctx, tx, queue.Background, job{t.ID})
+	return k.Queue.Enqueue(ctx, tx, queue.Background, job{t.ID})
 }
 
 func ownWords(t conversation.Turn) bool {
-	return !t.Options.Machine && !t.Options.Tainted && t.Options.Canned == "" && t.PersonID != 0
+	return !t.Options.Machine && !t.Options.Label.Tainted && t.Options.Canned == "" && t.PersonID != 0
 }
 
 // An exchange is a finished turn that is being read.
@@ -58,6 +59,8 @@ type exchange struct {
 	before conversation.Turn // whose answer the person may be accepting
 	known  []memory.Memory
 	staff  []people.Person
+	// memories are those to store, each with what it was made from.
+	memories []memory.Memory
 }
 
 func (k Keeper) work(ctx context.Context, j queue.Job[job]) error {
@@ -67,7 +70,10 @@ func (k Keeper) work(ctx context.Context, j queue.Job[job]) error {
 		found, err = k.ask(ctx, x)
 	}
 	if x != nil && err == nil {
-		err = k.Engine.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error { return k.keep(context.WithoutCancel(ctx), tx, x, found) })
+		err = k.trace(ctx, x, found)
+	}
+	if x != nil && err == nil {
+		err = k.DB.Write(context.WithoutCancel(ctx), func(tx *db.Tx) error { return k.keep(context.WithoutCancel(ctx), tx, x, found) })
 	}
 	for _, final := range []error{fault.ErrNotFound, llm.ErrNoModel, llm.ErrEmpty, llm.ErrTooLong, llm.ErrAccount, budget.ErrSpent} {
 		if errors.Is(err, final) {
@@ -79,31 +85,31 @@ func (k Keeper) work(ctx context.Context, j queue.Job[job]) error {
 
 // load returns the exchange, or nil if it is not to be read.
 func (k Keeper) load(ctx context.Context, turnID int64) (*exchange, error) {
-	e, x := k.Engine, new(exchange)
-	t, err := e.Conversations.LoadTurn(ctx, e.DB, turnID)
+	x := new(exchange)
+	t, err := k.Conversations.LoadTurn(ctx, k.DB, turnID)
 	if err != nil {
 		return nil, err
 	}
-	c, err := e.Conversations.Load(ctx, e.DB, t.ConversationID)
+	c, err := k.Conversations.Load(ctx, k.DB, t.ConversationID)
 	if err != nil {
 		return nil, err
 	}
-	if done, err := e.Conversations.Remembered(ctx, e.DB, t.ID); err != nil || done {
+	if done, err := k.Conversations.Remembered(ctx, k.DB, t.ID); err != nil || done {
 		return nil, err
 	}
 	t.Options.NoTools = true
-	if x.Situation, err = e.Situate(ctx, c, t, c.Agent); err != nil || x.Caller.Clearance.Level < t.Level || x.Caller.Role.Level() < access.LevelTeam {
+	if x.Situation, err = k.Engine.Situate(ctx, c, t, c.Agent); err != nil || x.Caller.Clearance.Level < t.Label.Level || x.Caller.Role.Level() < access.LevelTeam {
 		return nil, err
 	}
-	x.Caller.Clearance.Level = t.Level
-	if before, _, err := e.Conversations.Neighbours(ctx, e.DB, t); err != nil {
+	x.Caller.Clearance.Level = t.Label.Level
+	if before, _, err := k.Conversations.Neighbours(ctx, k.DB, t); err != nil {
 		return nil, err
 	} else if before > c.ClearedAfter {
-		if x.before, err = e.Conversations.LoadTurn(ctx, e.DB, before); err != nil {
+		if x.before, err = k.Conversations.LoadTurn(ctx, k.DB, before); err != nil {
 			return nil, err
 		}
 	}
-	if x.staff, err = e.People.List(ctx, x.Caller.Clearance, people.Filter{}); err != nil {
+	if x.staff, err = k.People.List(ctx, x.Caller.Clearance, people.Filter{}); err != nil {
 		return nil, err
 	}
 	x.known, err = k.bearingOn(ctx, x.Caller.Clearance, t.Input)
@@ -120,7 +126,7 @@ func (x *exchange) prompt() string {
 		}
 	}
 	answer := func(tag string, t conversation.Turn) {
-		if !t.Outcome.Tainted && !t.Withdrawn && t.Level <= x.Turn.Level {
+		if !t.Label.Tainted && !t.Withdrawn && x.MayHold(t.Label) {
 			add(tag, turn.Excerpt(t.Answer, longestAnswer))
 		}
 	}
@@ -138,10 +144,11 @@ func (x *exchange) prompt() string {
 }
 
 func (k Keeper) ask(ctx context.Context, x *exchange) (found findings, err error) {
-	reply, err := k.Engine.Model.Complete(ctx, llm.Request{
+	reply, err := k.Model.Complete(ctx, llm.Request{
 		Models: k.Models(), System: []string{task}, Messages: []llm.Message{llm.UserText(x.prompt())}, Effort: "low", OneOff: true,
 		Tools:   []llm.ToolSpec{{Name: toolName, Description: "Store what is worth remembering.", Schema: tool.SchemaOf[findings]()}},
 		Account: llm.Account{Agent: x.Agent.ID, PersonID: x.Turn.PersonID, Cause: "memory", ConversationID: x.Conversation.ID},
+		Label:   x.Caller.Label,
 	}, nil)
 	for _, call := range reply.Message.Calls() {
 		if call.Name == toolName {
@@ -156,9 +163,26 @@ func (k Keeper) ask(ctx context.Context, x *exchange) (found findings, err error
 	return found, err
 }
 
+// trace turns the findings into memories, and works out which sources of the exchange each one uses.
+func (k Keeper) trace(ctx context.Context, x *exchange, found findings) error {
+	t := x.Turn
+	sources := slices.Concat(t.Outcome.Given, t.Outcome.Cited, x.before.Outcome.Given, x.before.Outcome.Cited)
+	x.memories = found.memories(t.Input, t.Label.Tainted || t.Withdrawn)
+	for i := range x.memories {
+		m := &x.memories[i]
+		used, err := k.Engine.Uses(ctx, x.Caller.Clearance, m.Text(), sources)
+		if err != nil {
+			return err
+		}
+		// Advice is the answer in short.
+		m.From = append(lineage.Used(used...), lineage.Input{Ref: t.Ref(), Used: m.Kind == memory.Advice})
+	}
+	return nil
+}
+
 // keep stores the findings, once.
 func (k Keeper) keep(ctx context.Context, tx *db.Tx, x *exchange, found findings) error {
-	conversations, clearance := k.Engine.Conversations, x.Caller.Clearance
+	conversations, clearance := k.Conversations, x.Caller.Clearance
 	if _, err := conversations.Lock(ctx, tx, x.Conversation.ID); err != nil {
 		return err
 	}
@@ -177,15 +201,21 @@ func (k Keeper) keep(ctx context.Context, tx *db.Tx, x *exchange, found findings
 		stored = append(stored, m.ID)
 		return err
 	}
-	for _, m := range found.memories(t.Input, t.Outcome.Tainted || t.Withdrawn) {
+	if t.Withdrawn && !x.Turn.Withdrawn { // since it was read, so only the person's own words may be kept
+		x.memories = found.memories(t.Input, true)
+	}
+	for _, m := range x.memories {
 		m.PersonID, m.ConversationID, m.TurnID, m.Label, m.CreatedAt = t.PersonID, t.ConversationID, t.ID, x.Derived(), t.CreatedAt
 		if m.Kind == memory.Commitment {
 			m.Assignee, m.AssigneeID = x.whoIs(m.Assignee)
 		}
-		if old, ok := x.knows(m.Supersedes); !ok || x.Conversation.PersonID == 0 && !old.MayChange(clearance) {
+		if _, known := x.knows(m.Supersedes); !known {
 			m.Supersedes = 0
 		}
-		saved, _, err := k.Store.SaveTx(ctx, tx, clearance, m)
+		saved, added, err := k.Store.SaveTx(ctx, tx, clearance, m)
+		if err == nil && added && saved.Kind == memory.Decision {
+			err = k.Decided(ctx, tx, saved, t.Input)
+		}
 		if err := note(saved, err); err != nil {
 			return err
 		}
@@ -200,7 +230,7 @@ func (k Keeper) keep(ctx context.Context, tx *db.Tx, x *exchange, found findings
 	if len(stored) == 0 {
 		return nil
 	}
-	k.Engine.Audit.RecordTx(ctx, tx, audit.Event{
+	k.Audit.RecordTx(ctx, tx, audit.Event{
 		Type: "memory_extraction", ConversationID: t.ConversationID, TurnID: strconv.FormatInt(t.ID, 10), Actor: x.Agent.ID,
 		Summary: "Remembered from a message", Details: map[string]any{"memories": stored}, Label: x.Derived(),
 	})
@@ -214,7 +244,7 @@ func (x *exchange) updating(old memory.Memory, u update) func(*memory.Memory) er
 			m.Status = cmp.Or(u.Status, m.Status)
 		}
 		if m.Kind == memory.Decision && u.Outcome != "" && old.SameAudience(x.Derived()) {
-			if m.Outcome = turn.Excerpt(u.Outcome, longestText); x.Turn.Outcome.Tainted || m.Label != x.Derived() {
+			if m.Outcome = turn.Excerpt(u.Outcome, longestText); x.Turn.Label.Tainted || !x.Derived().Covers(m.Label) {
 				m.Outcome = turn.Excerpt(u.Quote, longestText)
 			}
 		}
@@ -225,10 +255,10 @@ func (x *exchange) updating(old memory.Memory, u update) func(*memory.Memory) er
 // share carries out a request that came with the message, or that followed before it had been read.
 func (k Keeper) share(ctx context.Context, tx *db.Tx, x *exchange) error {
 	with, _ := sharing(x.Turn.Input)
-	_, after, err := k.Engine.Conversations.Neighbours(ctx, tx, x.Turn)
+	_, after, err := k.Conversations.Neighbours(ctx, tx, x.Turn)
 	if err == nil && after != 0 {
 		var next conversation.Turn
-		next, err = k.Engine.Conversations.LoadTurn(ctx, tx, after)
+		next, err = k.Conversations.LoadTurn(ctx, tx, after)
 		if wish, alone := sharing(next.Input); alone && ownWords(next) && next.Status == conversation.Done {
 			with = wish
 		}

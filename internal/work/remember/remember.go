@@ -8,10 +8,15 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/search"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -26,23 +31,27 @@ const (
 
 // A Keeper remembers for an engine.
 type Keeper struct {
-	Engine *turn.Engine
-	Store  *memory.Store
-	Index  *search.Index
+	People        *people.Store
+	Engine        *turn.Engine
+	DB            *db.DB
+	Queue         *queue.Queue
+	Audit         *audit.Log
+	Settings      func() *config.Settings
+	Conversations *conversation.Store
+	Model         llm.Completer
+	Store         *memory.Store
+	Index         *search.Index
 	// Models returns the models that pick out memories.
 	Models func() []string
+	// Decided learns of each new decision, in the transaction that stores it, with the message that it came from.
+	Decided func(ctx context.Context, tx *db.Tx, decision memory.Memory, said string) error
 }
 
-// Attach adds the keeper's job, briefing and tools to its engine.
-func (k Keeper) Attach() {
-	queue.Handle(k.Engine.Queue, k.work)
-	k.Engine.OnFinish(k.finished)
-	k.Engine.AddBriefing(k.brief)
-	k.Engine.AddTools(k.tools()...)
-}
+// Register adds the job that picks out memories to the queue.
+func (k Keeper) Register() { queue.Handle(k.Queue, k.work) }
 
-// brief is a turn's <past_decisions>.
-func (k Keeper) brief(ctx context.Context, s *turn.Situation) (b turn.Briefing, err error) {
+// Brief is a turn's <past_decisions>.
+func (k Keeper) Brief(ctx context.Context, s *turn.Situation) (b turn.Briefing, err error) {
 	if s.Turn.Options.NoPassages || !tool.Staff(s.Caller) {
 		return b, nil
 	}
@@ -53,7 +62,7 @@ func (k Keeper) brief(ctx context.Context, s *turn.Situation) (b turn.Briefing, 
 	told := toldIn(s.Transcript)
 	for _, m := range found {
 		_, shown, _ := strings.Cut(m.Source().Prompt(), " kind=") // all but its id
-		saidHere := m.Version == 1 && slices.ContainsFunc(s.Transcript, func(e conversation.Entry) bool {
+		saidHere := m.Version == 1 && len(m.Remarks) == 0 && slices.ContainsFunc(s.Transcript, func(e conversation.Entry) bool {
 			return e.TurnID == m.TurnID && e.Kind == conversation.InputEntry
 		})
 		if !saidHere && !strings.Contains(told, shown) {
@@ -75,7 +84,7 @@ func (k Keeper) bearingOn(ctx context.Context, c access.Clearance, text string) 
 	}
 	more, err := k.memoriesOf(ctx, c, hits)
 	more = slices.DeleteFunc(more, func(m memory.Memory) bool {
-		return m.Tainted || m.Kind == memory.Note || m.Kind == memory.Advice || slices.ContainsFunc(found, func(f memory.Memory) bool { return f.ID == m.ID })
+		return m.Label.Tainted || m.Kind == memory.Note || m.Kind == memory.Advice || slices.ContainsFunc(found, func(f memory.Memory) bool { return f.ID == m.ID })
 	})
 	return append(more[:min(relevant, len(more))], found...), err
 }

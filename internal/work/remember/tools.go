@@ -35,7 +35,7 @@ type shareArgs struct {
 	With   string `json:"with" enum:"leadership,team,private"`
 }
 
-func (k Keeper) tools() []tool.Tool {
+func (k Keeper) Tools() []tool.Tool {
 	tools := []tool.Tool{
 		tool.Planned("save_memory", "Keep a note for later conversations, replacing the one with that key. Decisions and commitments are recorded without it.", k.planSave, k.save),
 		tool.New("memory_search", "Search your notes, past decisions, initiatives, commitments and earlier conversations.", tool.Read, k.search),
@@ -50,7 +50,7 @@ func (k Keeper) tools() []tool.Tool {
 
 // said returns the caller's words in this turn, unless they came with outside content, as an email's do.
 func (k Keeper) said(ctx context.Context, c tool.Caller) string {
-	if t, err := k.Engine.Conversations.LoadTurn(ctx, k.Engine.DB, c.TurnID); err != nil || !ownWords(t) || c.Role.Level() < access.LevelTeam {
+	if t, err := k.Conversations.LoadTurn(ctx, k.DB, c.TurnID); err != nil || !ownWords(t) || c.Role.Level() < access.LevelTeam {
 		return ""
 	}
 	return c.UserText
@@ -63,25 +63,27 @@ func (k Keeper) dictated(ctx context.Context, c tool.Caller, args saveArgs) bool
 }
 
 func (k Keeper) planSave(ctx context.Context, c tool.Caller, args saveArgs) (tool.Plan, error) {
-	plan := tool.Plan{Effect: tool.Plant, Summary: "Save the note " + memory.Key(args.Key)}
+	plan := tool.Plan{Effect: tool.Instruct, Summary: "Save the note " + memory.Key(args.Key)}
 	if len(args.Key) > longestName {
 		return plan, fault.Invalid("A key may have at most %d characters.", longestName)
 	}
-	if c.Tainted && k.dictated(ctx, c, args) {
+	if c.Label.Tainted && k.dictated(ctx, c, args) {
 		plan.Effect = tool.Change
 	}
 	return plan, nil
 }
 
 func (k Keeper) save(ctx context.Context, c tool.Caller, args saveArgs) (tool.Result, error) {
+	label := c.Label
+	label.Tainted = label.Tainted && !k.dictated(ctx, c, args)
 	m, err := k.Store.Save(ctx, c.Clearance, memory.Memory{
 		Kind: memory.Note, Agent: c.Agent, Title: args.Key, Summary: args.Content, PersonID: c.PersonID, ConversationID: c.ConversationID,
-		TurnID: c.TurnID, Tainted: c.Tainted && !k.dictated(ctx, c, args), Label: c.Label.At(c.Clearance.Level),
+		TurnID: c.TurnID, Label: label, From: c.From,
 	})
 	if err != nil {
 		return tool.Result{}, err
 	}
-	// The call holds the note's text. Naming its origin here lets a deletion find this conversation.
+	// The call holds the note's text. As a source, it ties this turn to the note.
 	receipt := m.Source()
 	receipt.Text = "Saved."
 	return tool.Result{Text: "The note " + m.Title + " is saved.", Sources: []source.Source{receipt}}, nil
@@ -141,20 +143,31 @@ func (k Keeper) planForget(ctx context.Context, c tool.Caller, args forgetArgs) 
 		return tool.Plan{}, err
 	}
 	plan := tool.Plan{Effect: tool.Change, Summary: "Forget " + m.Name()}
-	if c.Tainted {
+	if c.Label.Tainted {
 		plan.Ask = outside
 	} else if k.said(ctx, c) == "" {
 		plan.Ask = "No colleague asked for this in so many words, and it cannot be undone."
 	}
-	return plan, nil
+	deletion, err := k.Store.Deletion(ctx, c.Clearance, m.ID)
+	if others := len(deletion.Erased.Records) + deletion.Erased.Unseen; others > 0 {
+		plan.Ask = strings.TrimSpace(fmt.Sprintf("%s Answers or results that used it are erased with it (%d).", plan.Ask, others))
+	}
+	return plan, err
 }
 
 func (k Keeper) forget(ctx context.Context, c tool.Caller, args forgetArgs) (tool.Result, error) {
 	m, err := k.find(ctx, c, args.Memory)
-	if err == nil {
-		err = k.Store.Delete(ctx, c.Clearance, m.ID)
+	if err != nil {
+		return tool.Result{}, err
 	}
-	return tool.Result{Text: "It is deleted."}, err
+	revived, err := k.Store.IfDeleted(ctx, c.Clearance, m)
+	if err != nil {
+		return tool.Result{}, err
+	}
+	if revived != "" {
+		revived = " Tell the user: " + revived
+	}
+	return tool.Result{Text: "It is deleted." + revived}, k.Store.Delete(ctx, c.Clearance, m.ID)
 }
 
 var asksToShare = regexp.MustCompile(`(?i)\b(?:share|visible)\b`)
@@ -169,13 +182,13 @@ func (k Keeper) planShare(ctx context.Context, c tool.Caller, args shareArgs) (t
 		return tool.Plan{}, err
 	}
 	if with == access.Private {
-		return tool.Plan{Effect: tool.Plant, Summary: "Make " + m.Name() + " private"}, nil
+		return tool.Plan{Effect: tool.Instruct, Summary: "Make " + m.Name() + " private"}, nil
 	}
 	plan := tool.Plan{Effect: tool.Send, Summary: fmt.Sprintf("Share %s with %s", m.Name(), with)}
 	said := k.said(ctx, c)
 	if named := within(said, string(with)) || with == access.Team && within(said, "everyone"); !named || !asksToShare.MatchString(said) ||
 		with == access.Team && within(said, "leadership") {
-		plan.Ask = "More people would see it."
+		plan.Ask = "More people would see it. They would get this: " + m.Text()
 	}
 	return plan, nil
 }
@@ -184,7 +197,15 @@ func (k Keeper) shareOne(ctx context.Context, c tool.Caller, args shareArgs) (to
 	with, _ := access.ParseVisibility(args.With)
 	m, err := k.find(ctx, c, args.Memory)
 	if err == nil {
-		_, err = k.Store.Share(ctx, c.Clearance, m.ID, with)
+		m, err = k.Store.Share(ctx, c.Clearance, m.ID, with)
 	}
-	return tool.Result{Text: "Its visibility is now " + string(with) + "."}, err
+	if err != nil {
+		return tool.Result{}, err
+	}
+	notices, err := k.Store.Notices(ctx, c.Clearance, m)
+	lines := append([]string{"Its visibility is now " + string(with) + "."}, notices...)
+	if with != access.Private {
+		lines = append(lines, "Show the user exactly what others get, which is the source below. Their own words stay private.")
+	}
+	return tool.Result{Text: strings.Join(lines, "\n"), Sources: []source.Source{m.Source()}}, err
 }

@@ -3,7 +3,6 @@ package remember
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -45,16 +44,14 @@ func stated(message, quote string) bool {
 	return within(message[start:], quote)
 }
 
-var shareRequest = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(?:^|[.!]\s+|\n)\s*(?:(?:ok|okay|yes|good|great|thanks|and|now|please)[,\s]+)*share (?:this|that|it)` +
-		`(?: (?:decision|initiative|commitment|note|memory))? with (?:the )?(leadership(?: team)?|(?:whole )?team|everyone)(?:,? please)?\s*(?:[.!]+(?:\s|$)|\n|$)`)
-})
+var shareRequest = regexp.MustCompile(`(?i)(?:^|[.!]\s+|\n)\s*(?:(?:ok|okay|yes|good|great|thanks|and|now|please)[,\s]+)*share (?:this|that|it)` +
+	`(?: (?:decision|initiative|commitment|note|memory))? with (?:the )?(leadership(?: team)?|(?:whole )?team|everyone)(?:,? please)?\s*(?:[.!]+(?:\s|$)|\n|$)`)
 
 // sharing reads the plainest way to ask for it, and reports whether the message says nothing else.
 // For the other ways the model has share_memory.
 func sharing(message string) (with access.Visibility, alone bool) {
 	message = strings.TrimSpace(pasted.ReplaceAllString(message, ""))
-	m := shareRequest().FindStringSubmatch(message)
+	m := shareRequest.FindStringSubmatch(message)
 	switch {
 	case m == nil:
 		return "", false

@@ -98,7 +98,7 @@ func TestAnImportedJobKeepsItsIDAndState(t *testing.T) {
 		if err != nil {
 			return err
 		}
-		return c.App.Schedules.ImportRun(ctx, tx, schedule.Run{JobID: j.ID, Status: schedule.Failed, Note: "timeout"})
+		return c.App.Schedules.ImportRun(ctx, tx, schedule.Run{JobID: j.ID, Status: schedule.Failed, Note: fault.Say("timeout")})
 	}
 	must(t, c.App.DB.Write(ctx, add))
 	c.Pass(day)

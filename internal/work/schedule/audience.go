@@ -6,6 +6,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -37,8 +38,8 @@ type Audience struct {
 // Caller returns the job as the starter of other work.
 func (d Due) Caller() tool.Caller {
 	return tool.Caller{
-		Agent: d.Agent, PersonID: d.PersonID, Role: d.Person.Role, Clearance: d.Audience.Clearance, Label: d.Audience.Label,
-		Cause: cause, ReplyTo: d.Audience.Destination, Unattended: true, Tainted: d.Tainted,
+		Agent: d.Agent, PersonID: d.PersonID, Role: d.Person.Role, Clearance: d.Audience.Clearance, Label: d.Audience.Label.Join(d.Label.Marks()),
+		Cause: cause, ReplyTo: d.Audience.Destination, Unattended: true, From: lineage.Given(d.Ref()),
 	}
 }
 
@@ -59,16 +60,16 @@ func (s *Scheduler) situate(ctx context.Context, j Job) (d Due, err error) {
 	switch {
 	case j.Destination != "":
 		to.Destination = j.Destination
-		reader, err = s.post.Audience(ctx, j.Destination)
+		reader, err = s.Post.Audience(ctx, j.Destination)
 	case j.Channel == Web:
 		to.Destination = outbox.Web
 	case j.Recipient != "":
-		to.Destination, reader, err = s.post.Resolve(ctx, j.Channel, j.Agent, j.Recipient)
+		to.Destination, reader, err = s.Post.Resolve(ctx, j.Channel, j.Agent, j.Recipient)
 	case j.Channel == "":
 		to.Destination = outbox.ToPerson(j.PersonID)
 	default:
 		var ok bool
-		if to.Destination, _, ok = s.post.Address(d.Person, j.Channel, j.Agent); !ok {
+		if to.Destination, _, ok = s.Post.Address(d.Person, j.Channel, j.Agent); !ok {
 			to.Destination = outbox.Web
 			to.Unreached = "Its channel, " + j.Channel + ", is not set up or does not know its reader, so its output stays on the web."
 		}
@@ -78,7 +79,9 @@ func (s *Scheduler) situate(ctx context.Context, j Job) (d Due, err error) {
 	} else if err != nil {
 		return d, err
 	}
-	if j.Label.Visibility != access.Private && !reader.Sees(j.Label) {
+	// Someone may send their own words anywhere, but not what a model wrote with leadership's clearance.
+	theirOwn := j.Label.Visibility == access.Private && j.Label.Level < access.LevelLeadership
+	if !theirOwn && !reader.Sees(j.Label) {
 		return d, fault.Forbidden("Its readers may no longer see all that they could when it was made. Make it again.")
 	}
 	to.Clearance = access.Clearance{Level: min(reader.Level, own.Level)}
@@ -95,7 +98,7 @@ func (s *Scheduler) situate(ctx context.Context, j Job) (d Due, err error) {
 
 // PreferredChannel returns the channel on which a person would be written to now.
 func (s *Scheduler) PreferredChannel(person people.Person) string {
-	if _, on, ok := s.post.Address(person, "", ""); ok {
+	if _, on, ok := s.Post.Address(person, "", ""); ok {
 		return on
 	}
 	return Web

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -39,7 +40,18 @@ func (s *Scheduler) draft(ctx context.Context, by people.Person, j *Job) error {
 	if err != nil {
 		return err
 	}
-	return s.retime(ctx, j, person)
+	if err := s.retime(ctx, j, person); err != nil {
+		return err
+	}
+	return s.refusePast(ctx, *j)
+}
+
+// refusePast refuses a new time that has gone by, at which the job would run at once and be used up.
+func (s *Scheduler) refusePast(ctx context.Context, j Job) error {
+	if !j.once() || s.Clock.Since(j.dueAt) <= grace {
+		return nil
+	}
+	return fault.Invalid("That time has passed: it is now %s. Choose a later one.", Moment(s.Clock.Now(), s.JobZone(ctx, j)))
 }
 
 func (s *Scheduler) fill(j *Job) {
@@ -195,7 +207,7 @@ func (s *Scheduler) revise(ctx context.Context, c access.Clearance, by people.Pe
 	rest.State = was.State
 	person, err := s.People.Get(ctx, j.PersonID)
 	switch {
-	case err != nil || rest == was:
+	case err != nil || reflect.DeepEqual(rest, was):
 	case was.Standing:
 		err = errStanding
 	default:
@@ -209,6 +221,9 @@ func (s *Scheduler) revise(ctx context.Context, c access.Clearance, by people.Pe
 	if err == nil && (!j.When.same(was.When) || j.State == Active && was.State != Active) {
 		err = s.retime(ctx, &j, person)
 	}
+	if err == nil && !j.When.same(was.When) {
+		err = s.refusePast(ctx, j)
+	}
 	return was, j, err
 }
 
@@ -219,7 +234,7 @@ func (s *Scheduler) update(ctx context.Context, c access.Clearance, by people.Pe
 			return Job{}, err
 		}
 		if j.State == Active && was.State != Active {
-			j.Failures, j.LastError = 0, ""
+			j.Failures, j.LastError = 0, fault.Notice{}
 		}
 		var moved bool
 		err = s.DB.Write(ctx, func(tx *db.Tx) error {

@@ -6,8 +6,8 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -27,9 +28,12 @@ const NothingToReport = "HEARTBEAT_OK"
 type Result struct {
 	Text      string // to send
 	Skipped   string // why the work was not done, if that is no failure
-	Error     string
+	Error     fault.Notice
 	Permanent bool // the error disables the job
 	CostUSD   float64
+	// Attachment goes with Text, as in outbox.Body.
+	Attachment string
+	From       []lineage.Input // what Text was made from
 
 	retry   bool
 	sources []string
@@ -38,7 +42,7 @@ type Result struct {
 
 func (s *Scheduler) failed(err error) Result {
 	permanent := errors.Is(err, fault.ErrInvalid) || errors.Is(err, fault.ErrNotFound) || errors.Is(err, fault.ErrForbidden)
-	return Result{Error: s.engine.Explain(err), Permanent: permanent, retry: !permanent}
+	return Result{Error: s.Engine.Explain(err), Permanent: permanent, retry: !permanent}
 }
 
 // Finish ends a run that Work.Start began. It does nothing for one that has ended or is gone.
@@ -48,10 +52,8 @@ func (s *Scheduler) Finish(ctx context.Context, tx *db.Tx, runID int64, result R
 
 func (s *Scheduler) finish(ctx context.Context, tx *db.Tx, runID int64, result func(*Run) (Result, error)) error {
 	r, err := loadRun(ctx, tx, runID)
-	if errors.Is(err, sql.ErrNoRows) {
-		return nil
-	} else if err != nil {
-		return err
+	if err != nil {
+		return db.IfNoRows(err, nil)
 	}
 	j, err := lock(ctx, tx, r.JobID)
 	if errors.Is(err, fault.ErrNotFound) || err == nil && j.runID != r.ID {
@@ -66,14 +68,10 @@ func (s *Scheduler) finish(ctx context.Context, tx *db.Tx, runID int64, result f
 	return s.end(ctx, tx, &j, &r, res)
 }
 
-// answered is the Finisher of a job's turns.
-func (s *Scheduler) answered(ctx context.Context, tx *db.Tx, _ conversation.Conversation, t conversation.Turn) error {
-	number, ours := strings.CutPrefix(t.Ref, refPrefix)
-	runID, _ := strconv.ParseInt(number, 10, 64)
-	switch {
-	case !ours || t.Cause != cause:
-		return nil
-	case t.Options.Resumes != 0:
+// Answered ends the run that a turn was done for.
+func (s *Scheduler) Answered(ctx context.Context, tx *db.Tx, _ conversation.Conversation, t conversation.Turn) error {
+	runID := t.Owner.Number
+	if t.Options.Resumes != 0 {
 		return s.followUp(ctx, tx, runID, t)
 	}
 	return s.finish(ctx, tx, runID, func(r *Run) (Result, error) { return s.resultOf(ctx, r, t) })
@@ -85,7 +83,7 @@ func (s *Scheduler) resultOf(ctx context.Context, r *Run, t conversation.Turn) (
 	case t.Status == conversation.Stopped:
 		r.Mark, res.Skipped = "", "It was stopped."
 	case t.Status == conversation.Failed && r.Text != "":
-		r.Note, res.Text = "No model wrote this up. "+t.Outcome.Error, r.Text
+		r.Note, res.Text = t.Outcome.Error.After("No model wrote this up."), r.Text
 	case t.Status == conversation.Failed:
 		effects, err := s.Ledger.Since(ctx, t.ConversationID, t.ID)
 		// Another attempt would start from the beginning, and do again what this one did.
@@ -93,10 +91,13 @@ func (s *Scheduler) resultOf(ctx context.Context, r *Run, t conversation.Turn) (
 		res.Error, res.Permanent = t.Outcome.Error, reason == conversation.ReasonSetup || reason == conversation.ReasonNoModel
 		res.retry = reason == conversation.ReasonModel && !acted
 		return res, err
+	case r.forbids(t.Answer):
+		r.Note = fault.Say("These are the plain facts, because the model's wording claimed more than they show.")
+		res.Text = r.Text
 	case strings.Contains(strings.ReplaceAll(t.Answer, `\_`, "_"), NothingToReport):
 		r.Text, r.Suppressed = "", true
 	default:
-		answers, err := s.engine.Answers(ctx, r.Audience.Clearance, t)
+		answers, err := s.Engine.Answers(ctx, r.Audience.Clearance, t)
 		if err != nil {
 			return res, err
 		}
@@ -104,6 +105,15 @@ func (s *Scheduler) resultOf(ctx context.Context, r *Run, t conversation.Turn) (
 		r.Text, res.Text, res.sources = "", body.Text, body.Sources
 	}
 	return res, nil
+}
+
+// forbids reports whether an answer says what the run's work forbade. So does any, if the pattern is broken.
+func (r *Run) forbids(answer string) bool {
+	if r.Forbidden == "" {
+		return false
+	}
+	said, err := regexp.MatchString(r.Forbidden, answer)
+	return said || err != nil
 }
 
 // followUp passes on what came of a call that a run had left waiting for approval.
@@ -115,7 +125,7 @@ func (s *Scheduler) followUp(ctx context.Context, tx *db.Tx, runID int64, t conv
 	if err != nil {
 		return err
 	}
-	answers, err := s.engine.Answers(ctx, r.Audience.Clearance, t)
+	answers, err := s.Engine.Answers(ctx, r.Audience.Clearance, t)
 	if err != nil {
 		return err
 	}
@@ -129,9 +139,10 @@ func (s *Scheduler) followUp(ctx context.Context, tx *db.Tx, runID int64, t conv
 	return s.send(ctx, tx, r.Audience, t, body)
 }
 
-func (s *Scheduler) send(ctx context.Context, tx *db.Tx, to Audience, t conversation.Turn, body outbox.Body) error {
+func (s *Scheduler) send(ctx context.Context, tx *db.Tx, to Audience, t conversation.Turn, body outbox.Body, from ...lineage.Input) error {
 	return s.Outbox.Add(ctx, tx, outbox.Message{
-		Destination: to.Destination, ConversationID: t.ConversationID, TurnID: t.ID, Body: body, Label: to.Label.At(t.Level),
+		From:        from,
+		Destination: to.Destination, ConversationID: t.ConversationID, TurnID: t.ID, Body: body, Label: to.Label.At(t.Label.Level).Join(t.Label.Marks()),
 	})
 }
 
@@ -140,18 +151,19 @@ func (s *Scheduler) end(ctx context.Context, tx *db.Tx, j *Job, r *Run, res Resu
 	r.FinishedAt, r.CostUSD, r.Permanent = s.Clock.Now(), r.CostUSD+res.CostUSD, res.Permanent
 	j.runID, j.wakeAt = 0, j.dueAt
 	switch {
-	case res.Error != "":
+	case !res.Error.IsZero():
 		r.Status, r.Note = Failed, res.Error
 		err = s.fail(ctx, tx, j, *r, res)
 	case res.Skipped != "":
-		r.Status, r.Note, j.Mark = Skipped, res.Skipped, cmp.Or(r.Mark, j.Mark)
+		r.Status, r.Note, j.Mark = Skipped, fault.Notice{Cause: res.Skipped}, cmp.Or(r.Mark, j.Mark)
 		if j.State == Active && j.dueAt.IsZero() {
 			j.State = Paused
 		}
 	default:
-		r.Status, j.Mark, j.SucceededAt, j.Failures, j.LastError = OK, r.Mark, r.StartedAt, 0, ""
-		// A job that was given a new time while it ran is not done.
-		if j.State == Active && (j.dueAt.IsZero() || j.once() && r.Manual) {
+		r.Status, j.Mark, j.SucceededAt, j.Failures, j.LastError = OK, r.Mark, r.StartedAt, 0, fault.Notice{}
+		// A job that was given a new time while it ran is not done. Work that was run early is, so that it is not
+		// done twice, but a reminder is only of use at its time.
+		if j.State == Active && (j.dueAt.IsZero() || r.Manual && j.UsedUpByRunning()) {
 			j.State = Completed
 		}
 		err = s.deliver(ctx, tx, *j, r, res)
@@ -159,7 +171,8 @@ func (s *Scheduler) end(ctx context.Context, tx *db.Tx, j *Job, r *Run, res Resu
 	if err != nil {
 		return err
 	}
-	if r.Mark = ""; r.Status != OK {
+	r.Mark, r.Forbidden = "", ""
+	if r.Status != OK {
 		r.Text, r.Footer = "", ""
 	}
 	s.record(ctx, tx, *j, *r)
@@ -180,18 +193,23 @@ func (s *Scheduler) deliver(ctx context.Context, tx *db.Tx, j Job, r *Run, res R
 	if res.Text == "" {
 		return nil
 	}
-	text := paragraphs(headed(j, res.Text), r.Note)
+	text := paragraphs(headed(j, res.Text), r.Note.Error())
 	if r.Late {
 		text = paragraphs(text, "This is late: it was due on "+Moment(r.DueAt, r.zone())+".")
 	}
-	body := outbox.Body{Subject: j.Name, Text: paragraphs(text, r.Footer), Sources: res.sources}
-	if err := s.send(ctx, tx, r.Audience, res.turn, body); err != nil {
+	body := outbox.Body{Subject: j.Name, Schedule: j.Slug, Text: paragraphs(text, r.Footer), Sources: res.sources}
+	body.Attachment = res.Attachment
+	from := append(res.From, lineage.Input{Ref: j.Ref(), Used: j.Kind == Reminder})
+	if r.Text != "" {
+		from = append(from, lineage.Used(r.From...)...)
+	}
+	if err := s.send(ctx, tx, r.Audience, res.turn, body, from...); err != nil {
 		return err
 	}
 	if r.Delivered = r.Audience.Unreached == ""; r.Delivered {
 		return nil
 	}
-	r.Note = r.Audience.Unreached
+	r.Note = fault.Notice{Cause: r.Audience.Unreached}
 	return s.report(ctx, tx, j, "unreached:"+j.Channel, "ran", r.Note)
 }
 
@@ -207,32 +225,33 @@ func (s *Scheduler) fail(ctx context.Context, tx *db.Tx, j *Job, r Run, res Resu
 		return nil
 	case res.Permanent, !retry && j.dueAt.IsZero():
 		j.State = Broken
-		remedy := " Once that is mended, enable it on the Schedules page or with `cabinet schedule enable " + j.Slug + "`."
-		return s.report(ctx, tx, *j, fmt.Sprint("disabled:", j.version), "failed and is now disabled", res.Error+remedy)
+		why := res.Error.Then("Once that is mended, enable it on the Schedules page.")
+		why.Terminal = strings.TrimSpace(why.Terminal + " `cabinet schedule enable " + j.Slug + "` enables it too.")
+		return s.report(ctx, tx, *j, fmt.Sprint("disabled:", j.version), "failed and is now disabled", why)
 	case retry:
 		j.retryID, j.wakeAt = r.ID, again
 	case again.After(j.dueAt):
 		j.wakeAt = again
 	}
 	today := r.FinishedAt.In(r.zone()).Format(time.DateOnly)
-	return s.report(ctx, tx, *j, today, "failed", res.Error+" It will be tried again on "+Moment(j.wakeAt, r.zone())+".")
+	return s.report(ctx, tx, *j, today, "failed", res.Error.Then("It will be tried again on "+Moment(j.wakeAt, r.zone())+"."))
 }
 
 // report tells the job's person, and the owner, who learns nothing of what a colleague's private job is about.
-func (s *Scheduler) report(ctx context.Context, tx *db.Tx, j Job, occasion, what, why string) error {
-	key := fmt.Sprint(refPrefix, j.ID, ":", occasion)
-	text := fmt.Sprintf("The schedule %q %s. %s", j.Name, what, why)
+func (s *Scheduler) report(ctx context.Context, tx *db.Tx, j Job, occasion, what string, why fault.Notice) error {
+	key := fmt.Sprint(keyPrefix, j.ID, ":", occasion)
+	notice := why.After(fmt.Sprintf("The schedule %q %s.", j.Name, what))
 	owner, err := s.People.OwnerTx(ctx, tx)
 	if err == nil && owner.ID != j.PersonID {
-		err = s.Outbox.Notify(ctx, tx, j.PersonID, key+":person", text)
+		err = s.Outbox.Notify(ctx, tx, j.PersonID, key+":person", notice)
 	}
 	if err != nil {
 		return err
 	}
 	if !owner.Clearance().Sees(j.Label) {
-		text = strings.TrimSpace(fmt.Sprintf("A colleague's private schedule %s. %s", what, j.LastError))
+		notice = j.LastError.After("A colleague's private schedule " + what + ".")
 	}
-	return s.Outbox.Notify(ctx, tx, owner.ID, key, text)
+	return s.Outbox.Notify(ctx, tx, owner.ID, key, notice)
 }
 
 func (s *Scheduler) record(ctx context.Context, tx *db.Tx, j Job, r Run) {
@@ -240,13 +259,15 @@ func (s *Scheduler) record(ctx context.Context, tx *db.Tx, j Job, r Run) {
 	if r.Status != Skipped {
 		s.Audit.RecordTx(ctx, tx, audit.Event{
 			Type: audit.ScheduledAction, ConversationID: r.conversationID, Actor: j.Agent, Summary: j.Name + ": " + string(r.Status), Label: j.Label,
-			Details: map[string]any{"job": j.Slug, "status": r.Status, "late": r.Late, "attempt": r.Attempts, "cost_usd": r.CostUSD},
+			Details: map[string]any{
+				"job": j.Slug, "name": j.Name, "status": r.Status, "late": r.Late, "attempt": r.Attempts, "cost_usd": r.CostUSD,
+			},
 		})
 	}
 }
 
 func (s *Scheduler) announce(tx *db.Tx, j Job, r Run) {
 	tx.AfterCommit(func() {
-		s.Bus.Publish(Topic, j.Label, Event{j.Slug, j.Agent, r.Status, r.Suppressed, r.Note, r.Permanent})
+		s.Bus.Publish(Topic, j.Label, Event{j.Slug, j.Agent, r.Status, r.Suppressed, r.Note.Error(), r.Permanent})
 	})
 }

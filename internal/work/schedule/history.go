@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 )
 
@@ -33,10 +34,10 @@ type Run struct {
 	Folded     int64 // later instants that had also passed, and get no run of their own
 	Status     Status
 	Attempts   int
-	Note       string // why it failed or was skipped
-	Permanent  bool   // another attempt would not help
-	Delivered  bool   // its output was handed over for delivery
-	Suppressed bool   // the agent had nothing to report
+	Note       fault.Notice // why it failed or was skipped
+	Permanent  bool         // another attempt would not help
+	Delivered  bool         // its output was handed over for delivery
+	Suppressed bool         // the agent had nothing to report
 	CostUSD    float64
 	TurnID     int64
 	StartedAt  time.Time
@@ -50,12 +51,14 @@ type Run struct {
 
 // Detail is what code wrote for a run.
 type Detail struct {
-	Text     string    `json:"text,omitempty"`
-	Footer   string    `json:"footer,omitempty"`
-	Mark     string    `json:"mark,omitempty"`
-	Audience Audience  `json:"audience"`
-	Zone     string    `json:"zone,omitempty"`
-	Earlier  []Failure `json:"earlier,omitempty"`
+	Text      string        `json:"text,omitempty"`
+	From      []lineage.Ref `json:"from,omitempty"` // the records that its output quotes
+	Footer    string        `json:"footer,omitempty"`
+	Forbidden string        `json:"forbidden,omitempty"`
+	Mark      string        `json:"mark,omitempty"`
+	Audience  Audience      `json:"audience"`
+	Zone      string        `json:"zone,omitempty"`
+	Earlier   []Failure     `json:"earlier,omitempty"`
 }
 
 // A Failure is an attempt that was followed by another.
@@ -71,7 +74,7 @@ func (r Run) failures() []Failure {
 	if r.Attempts == 0 {
 		return nil
 	}
-	last := Failure{r.Note, r.CostUSD, r.StartedAt, r.FinishedAt}
+	last := Failure{r.Note.Error(), r.CostUSD, r.StartedAt, r.FinishedAt}
 	for _, f := range r.Earlier {
 		last.CostUSD -= f.CostUSD
 	}
@@ -145,6 +148,9 @@ func (s *Scheduler) runs(ctx context.Context, c access.Clearance, slug, conditio
 	}
 	runs, err := db.All(ctx, s.DB, scanRun, selectRuns+condition+` AND job_id = $1 ORDER BY id DESC LIMIT $2`, j.ID, limit)
 	for i := 0; err == nil && i < len(runs); i++ {
+		if err := s.withhold(ctx, c, &runs[i]); err != nil {
+			return nil, err
+		}
 		if r := &runs[i]; r.TurnID != 0 {
 			if r.Turn, err = s.Conversations.GetTurn(ctx, c, r.TurnID); errors.Is(err, fault.ErrNotFound) {
 				err = nil
@@ -187,18 +193,12 @@ func (s *Scheduler) dropConversation(ctx context.Context, tx *db.Tx, r Run) erro
 	}
 	// The run may be ending in its turn's own last transaction, which still needs the conversation.
 	tx.BeforeCommit(func() error {
-		_, err := tx.Exec(ctx, `DELETE FROM conversations WHERE id = $1 OR (parent_id = $1 AND parent_id <> '')`, r.conversationID)
-		if err != nil {
+		if err := s.Conversations.Remove(ctx, tx, r.conversationID); err != nil {
 			return err
 		}
-		return s.Sources.Delete(ctx, tx, conversation.Origin(r.conversationID))
+		return s.Audit.Erase(ctx, tx, r.conversationID)
 	})
 	return nil
-}
-
-// Started reports whether a turn is a job's.
-func Started(t conversation.Turn) bool {
-	return t.Cause == cause && strings.HasPrefix(t.Ref, refPrefix)
 }
 
 // An Exchange is a job's turn.

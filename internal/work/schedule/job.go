@@ -3,8 +3,6 @@ package schedule
 import (
 	"cmp"
 	"context"
-	"database/sql"
-	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -12,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 )
 
 // The kinds of job that the scheduler has by itself.
@@ -56,14 +55,15 @@ type Job struct {
 	Isolated       bool   // each run has an empty conversation, not the person's main one
 	DeleteAfterRun bool
 	Standing       bool // made from the settings
-	Tainted        bool // outside content may have shaped it
 	CreatedBy      string
 	CreatedAt      time.Time
 	Label          access.Label
+	// From is what a model made its text from. It is for saving, and is not read back.
+	From []lineage.Input
 
 	State       State
 	Failures    int // attempts in a row
-	LastError   string
+	LastError   fault.Notice
 	Mark        string    // as the last run that succeeded left it
 	SucceededAt time.Time // when that run began
 
@@ -96,26 +96,26 @@ func (j Job) At() time.Time {
 // Running reports whether a run is under way.
 func (j Job) Running() bool { return j.runID != 0 }
 
+// UsedUpByRunning reports whether running the job now takes the place of its one run.
+func (j Job) UsedUpByRunning() bool { return j.once() && j.Kind != Reminder }
+
 func (j Job) once() bool { return j.When.At != "" }
 
 const jobColumns = `slug, kind, name, prompt, data, timing, zone, agent, person_id, channel, recipient, destination, origin, isolated,
-	delete_after_run, standing, tainted, state, due_at, wake_at, run_id, retry_id, failures, last_error, mark, version, created_by,
-	created_at, succeeded_at, visibility, owner_id`
+	delete_after_run, standing, state, due_at, wake_at, run_id, retry_id, failures, last_error, mark, version, created_by,
+	created_at, succeeded_at, label`
 
 const jobValues = `$1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14, $15, $16, $17, $18, $19, $20, $21, $22, $23, $24, $25, $26,
-	$27, $28, $29, $30, $31`
+	$27, $28, $29`
 
 const selectJobs = `SELECT id, ` + jobColumns + ` FROM schedules WHERE `
 
 func scanJob(row db.Row) (j Job, err error) {
 	err = row.Scan(&j.ID, &j.Slug, &j.Kind, &j.Name, &j.Prompt, &j.Data, db.JSON(&j.When), &j.zone, &j.Agent, &j.PersonID, &j.Channel,
-		&j.Recipient, &j.Destination, &j.Origin, &j.Isolated, &j.DeleteAfterRun, &j.Standing, &j.Tainted, &j.State,
+		&j.Recipient, &j.Destination, &j.Origin, &j.Isolated, &j.DeleteAfterRun, &j.Standing, &j.State,
 		db.Time(&j.dueAt), db.Time(&j.wakeAt), &j.runID, &j.retryID, &j.Failures, &j.LastError, &j.Mark, &j.version, &j.CreatedBy,
-		db.Time(&j.CreatedAt), db.Time(&j.SucceededAt), &j.Label.Visibility, &j.Label.OwnerID)
-	if errors.Is(err, sql.ErrNoRows) {
-		err = fault.NotFound("There is no such schedule. List them to see their ids.")
-	}
-	return j, err
+		db.Time(&j.CreatedAt), db.Time(&j.SucceededAt), &j.Label)
+	return j, db.IfNoRows(err, fault.NotFound("There is no such schedule. List them to see their ids."))
 }
 
 // save stores a job that is new or locked, and has the scheduler look again.
@@ -124,19 +124,25 @@ func (s *Scheduler) save(ctx context.Context, tx *db.Tx, j *Job) error {
 		j.wakeAt = time.Time{}
 	}
 	values := []any{j.Slug, j.Kind, j.Name, j.Prompt, j.Data, db.JSON(j.When), j.zone, j.Agent, j.PersonID, j.Channel, j.Recipient,
-		j.Destination, j.Origin, j.Isolated, j.DeleteAfterRun, j.Standing, j.Tainted, j.State, j.dueAt, j.wakeAt, j.runID, j.retryID,
-		j.Failures, j.LastError, j.Mark, j.version, j.CreatedBy, j.CreatedAt, j.SucceededAt, j.Label.Visibility, j.Label.OwnerID}
+		j.Destination, j.Origin, j.Isolated, j.DeleteAfterRun, j.Standing, j.State, j.dueAt, j.wakeAt, j.runID, j.retryID,
+		j.Failures, j.LastError, j.Mark, j.version, j.CreatedBy, j.CreatedAt, j.SucceededAt, j.Label}
 	s.Queue.Wake(tx, loop)
 	if j.ID == 0 {
-		return tx.QueryRow(ctx, `INSERT INTO schedules (`+jobColumns+`) VALUES (`+jobValues+`) RETURNING id`, values...).Scan(&j.ID)
+		if err := tx.QueryRow(ctx, `INSERT INTO schedules (`+jobColumns+`) VALUES (`+jobValues+`) RETURNING id`, values...).Scan(&j.ID); err != nil {
+			return err
+		}
+		return s.link(ctx, tx, j)
 	}
-	_, err := tx.Exec(ctx, `UPDATE schedules SET (`+jobColumns+`) = (`+jobValues+`) WHERE id = $32`, append(values, j.ID)...)
-	return err
+	_, err := tx.Exec(ctx, `UPDATE schedules SET (`+jobColumns+`) = (`+jobValues+`) WHERE id = $30`, append(values, j.ID)...)
+	if err != nil || len(j.From) == 0 {
+		return err
+	}
+	return s.link(ctx, tx, j)
 }
 
 // lock returns a job, and keeps others from changing it until the transaction ends.
 func lock(ctx context.Context, tx *db.Tx, id int64) (Job, error) {
-	if err := tx.Lock(ctx, fmt.Sprint(refPrefix, id)); err != nil {
+	if err := tx.Lock(ctx, fmt.Sprint(keyPrefix, id)); err != nil {
 		return Job{}, err
 	}
 	return scanJob(tx.QueryRow(ctx, selectJobs+`id = $1`, id))
@@ -144,7 +150,8 @@ func lock(ctx context.Context, tx *db.Tx, id int64) (Job, error) {
 
 // visible is the condition for the jobs that a clearance may see, with its person as $1. People see what the owner scheduled for them.
 func visible(c access.Clearance) string {
-	return `state <> 'off' AND (` + c.SQL("schedules") + ` OR (person_id = $1 AND visibility = 'private')) `
+	madeForThem := `person_id = $1 AND ` + access.Private.SQL("schedules") + ` AND ` + access.LevelSQL("schedules") + ` < 2`
+	return `state <> 'off' AND (` + c.SQL("schedules") + ` OR (` + madeForThem + `)) `
 }
 
 // Get returns a job by its slug.

@@ -52,7 +52,7 @@ func (s *Scheduler) keepStanding(ctx context.Context) error {
 		wanted = slices.Delete(wanted, i, i+1)
 		if s.fill(&w); j.State == off || !j.When.same(w.When) || j.Name != w.Name || j.Agent != w.Agent || j.Data != w.Data {
 			if j.When, j.Name, j.Agent, j.Data = w.When, w.Name, w.Agent, w.Data; j.State == off {
-				j.State, j.Failures, j.LastError = Active, 0, ""
+				j.State, j.Failures, j.LastError = Active, 0, fault.Notice{}
 			}
 			err = errors.Join(err, s.restart(ctx, j, owner))
 		}
@@ -126,12 +126,19 @@ func (s *Scheduler) followZones(ctx context.Context) error {
 	return nil
 }
 
+// endOrphans fails the runs whose turns no longer exist.
 func (s *Scheduler) endOrphans(ctx context.Context) error {
-	orphans, err := db.All(ctx, s.DB, db.Column[int64], `SELECT id FROM schedule_runs r
-		WHERE status = 'running' AND turn_id <> 0 AND NOT EXISTS (SELECT 1 FROM turns WHERE turns.id = r.turn_id AND finished_at = 0)`)
-	for _, id := range orphans {
+	running, err := db.All(ctx, s.DB, func(row db.Row) (r Run, err error) {
+		err = row.Scan(&r.ID, &r.TurnID)
+		return r, err
+	}, `SELECT id, turn_id FROM schedule_runs WHERE status = 'running' AND turn_id <> 0`)
+	for _, r := range running {
+		_, missing := s.Conversations.LoadTurn(ctx, s.DB, r.TurnID)
+		if !errors.Is(missing, fault.ErrNotFound) {
+			continue
+		}
 		err = errors.Join(err, s.DB.Write(ctx, func(tx *db.Tx) error {
-			return s.Finish(ctx, tx, id, Result{Error: "Its conversation was deleted while it ran."})
+			return s.Finish(ctx, tx, r.ID, Result{Error: fault.Say("Its conversation was deleted while it ran.")})
 		}))
 	}
 	return err

@@ -7,21 +7,33 @@ package schedule
 import (
 	"context"
 	"errors"
+	"log/slog"
 	"sync/atomic"
 	"time"
 
+	"github.com/jonboulle/clockwork"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/audit"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/event"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
 const (
 	loop      = "schedules"
 	cause     = "schedule"
-	refPrefix = "schedule:" // and the id of the run
+	keyPrefix = "schedule:" // of a job's lock and of its messages
 )
 
 // Topic is the event published, with an Event, when a run starts or ends.
@@ -62,18 +74,41 @@ type Work struct {
 	Prompt  string // for the job's agent
 	Options conversation.Options
 	Sources []source.Source
+	From    []lineage.Ref // the records that Text quotes
 
 	Text   string // sent as it is or, with a Prompt, if the model gives no answer
 	Footer string // ends whatever is sent
 	Mark   string // becomes the job's, unless the run fails
+	// Forbidden is a regular expression for what the model must not say. If it does, Text is sent in its place.
+	Forbidden string
+}
+
+// Deps are what a Scheduler is made of.
+type Deps struct {
+	Lineage       *lineage.Graph
+	Engine        *turn.Engine
+	DB            *db.DB
+	Queue         *queue.Queue
+	Bus           *event.Bus
+	Clock         clockwork.Clock
+	Log           *slog.Logger
+	Audit         *audit.Log
+	Settings      func() *config.Settings
+	Conversations *conversation.Store
+	Ledger        *effect.Ledger
+	Outbox        *outbox.Store
+	People        *people.Store
+	Company       *company.Store
+	Agents        *agent.Catalog
+	ModelsFor     func(agent.Agent) []string
+	Post          Post
+	// Models returns those of the named models that are connected, or a fault if none is.
+	Models func(names []string) ([]llm.Model, error)
 }
 
 // A Scheduler keeps and runs jobs. Add kinds and standing jobs before the queue starts.
 type Scheduler struct {
-	*turn.Deps
-	engine   *turn.Engine
-	post     Post
-	models   func(names []string) ([]llm.Model, error)
+	Deps
 	kinds    map[string]Kind
 	standing []func(context.Context, people.Person) ([]Job, error)
 	started  time.Time
@@ -81,10 +116,11 @@ type Scheduler struct {
 }
 
 // New returns a scheduler that runs nothing by itself until Watch.
-func New(e *turn.Engine, post Post, models func(names []string) ([]llm.Model, error)) *Scheduler {
-	s := &Scheduler{Deps: &e.Deps, engine: e, post: post, models: models, started: e.Clock.Now()}
+func New(deps Deps) *Scheduler {
+	s := &Scheduler{Deps: deps, started: deps.Clock.Now()}
 	s.kinds = map[string]Kind{Prompt: {Plan: planPrompt}, Reminder: {Plan: planReminder}}
-	e.OnFinish(s.answered)
+	s.Lineage.Handle(lineage.Schedule, lineage.Handler{Describe: s.describe, Relabel: s.relabel, Erase: s.erase})
+	s.Lineage.Handle(runKind, lineage.Handler{Erase: eraseRun})
 	return s
 }
 

@@ -11,6 +11,8 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -50,15 +52,12 @@ type attempt struct {
 func (s *Scheduler) start(ctx context.Context, j Job, manual bool) (r Run, err error) {
 	a := attempt{manual: manual}
 	a.failure = s.plan(ctx, j, &a)
-	write := s.DB.Write
-	if a.work.Skip != "" {
-		write = s.DB.WriteUnsynced
-	}
 	begin := func(tx *db.Tx) (err error) {
 		r, err = s.begin(ctx, tx, a)
 		return err
 	}
-	if err = write(ctx, begin); err != nil && a.failure == nil && !errors.Is(err, errMoved) {
+	err = s.DB.Write(ctx, begin)
+	if err != nil && a.failure == nil && !errors.Is(err, errMoved) {
 		a.failure = err // work that cannot start is a failed run
 		err = s.DB.Write(ctx, begin)
 	}
@@ -104,9 +103,15 @@ func (s *Scheduler) begin(ctx context.Context, tx *db.Tx, a attempt) (r Run, err
 		return r, s.save(ctx, tx, &j)
 	}
 	w := a.work
-	r.Detail = Detail{Text: w.Text, Footer: w.Footer, Mark: w.Mark, Audience: a.Audience, Zone: a.table.zoneName(), Earlier: r.failures()}
-	r.Status, r.Attempts, r.Note, r.StartedAt, r.FinishedAt = Running, r.Attempts+1, "", now, time.Time{}
+	r.Detail = Detail{
+		Text: w.Text, From: w.From, Footer: w.Footer, Forbidden: w.Forbidden, Mark: w.Mark,
+		Audience: a.Audience, Zone: a.table.zoneName(), Earlier: r.failures(),
+	}
+	r.Status, r.Attempts, r.Note, r.StartedAt, r.FinishedAt = Running, r.Attempts+1, fault.Notice{}, now, time.Time{}
 	if err := saveRun(ctx, tx, &r); err != nil {
+		return r, err
+	}
+	if err := s.linkRun(ctx, tx, j, r); err != nil {
 		return r, err
 	}
 	switch {
@@ -116,7 +121,7 @@ func (s *Scheduler) begin(ctx context.Context, tx *db.Tx, a attempt) (r Run, err
 		r.Mark = ""
 		err = s.end(ctx, tx, &j, &r, Result{Skipped: "Unattended work is paused."})
 	case w.Skip != "":
-		j.Failures, j.LastError = 0, ""
+		j.Failures, j.LastError = 0, fault.Notice{}
 		err = s.end(ctx, tx, &j, &r, Result{Skipped: w.Skip})
 	case w.Start != nil:
 		return r, s.launch(ctx, tx, &j, &r, func() error { return w.Start(ctx, tx, r.ID) })
@@ -163,19 +168,20 @@ func (s *Scheduler) launch(ctx context.Context, tx *db.Tx, j *Job, r *Run, work 
 
 func (s *Scheduler) submit(ctx context.Context, tx *db.Tx, a attempt, r *Run) error {
 	in := turn.Input{
-		To: conversation.Main(a.PersonID, a.Agent), Text: a.work.Prompt, PersonID: a.PersonID, Cause: cause, Ref: fmt.Sprint(refPrefix, r.ID),
-		Unattended: true, Options: a.work.Options, Attachments: a.work.Sources,
+		To: conversation.Main(a.PersonID, a.Agent), Text: a.work.Prompt, PersonID: a.PersonID, Cause: cause,
+		Owner:      owner.Owner{Kind: owner.Schedule, Number: r.ID},
+		Unattended: true, Options: a.work.Options, Attachments: a.work.Sources, From: lineage.Given(a.Ref()),
 	}
-	in.Options.Machine, in.Options.Timeout, in.Options.Tainted = true, longestRun, in.Options.Tainted || a.Tainted
+	in.Options.Machine, in.Options.Timeout, in.Options.Label = true, longestRun, in.Options.Label.Join(a.Label.Marks())
 	in.Options.Reported = true
 	if a.Isolated || !a.own() {
 		r.conversationID = fmt.Sprint("job~", r.ID)
 		in.To = conversation.Conversation{ID: r.conversationID, Kind: conversation.Work, Agent: a.Agent, Title: a.Name, PersonID: a.PersonID}
 		if !a.own() {
-			in.To.PersonID, in.To.RoomLevel, in.To.Label = 0, a.Audience.Clearance.Level, a.Label
+			in.To.PersonID, in.To.RoomLevel, in.To.Label = 0, a.Audience.Clearance.Level, a.Label.Audience()
 		}
 	}
-	receipt, err := s.engine.SubmitTx(ctx, tx, in)
+	receipt, err := s.Engine.SubmitTx(ctx, tx, in)
 	if err != nil {
 		return err
 	}
@@ -190,9 +196,10 @@ func (s *Scheduler) say(ctx context.Context, tx *db.Tx, a attempt, j *Job, r *Ru
 	}
 	in := turn.Input{
 		To: conversation.Main(j.PersonID, j.Agent), PersonID: j.PersonID, Cause: cause,
-		Options: conversation.Options{Machine: true, Canned: headed(*j, r.Text), Tainted: j.Tainted},
+		From:    lineage.Used(append(r.From, j.Ref())...),
+		Options: conversation.Options{Machine: true, Canned: headed(*j, r.Text), Label: j.Label.Marks()},
 	}
-	if !j.Tainted {
+	if !j.Label.Tainted {
 		in.Text = "A scheduled message was sent to the user: " + in.Options.Canned
 	}
 	if j.Isolated {
@@ -204,7 +211,7 @@ func (s *Scheduler) say(ctx context.Context, tx *db.Tx, a attempt, j *Job, r *Ru
 		}
 		in.To = origin
 	}
-	_, err := s.engine.SubmitTx(ctx, tx, in)
+	_, err := s.Engine.SubmitTx(ctx, tx, in)
 	return err
 }
 

@@ -8,12 +8,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -78,15 +78,13 @@ func (s *Scheduler) Tool() tool.Tool {
 	return tool.Planned("manage_schedule", about, s.planCall, s.runCall).For(func(c tool.Caller) bool { return tool.Staff(c) && c.PersonID != 0 })
 }
 
-var asksToRemind = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?is)^\s*(?:reminder:|(?:please )?remind (?:me|us|the user|the owner) (?:to|that))\s+(.+)`)
-})
+var asksToRemind = regexp.MustCompile(`(?is)^\s*(?:reminder:|(?:please )?remind (?:me|us|the user|the owner) (?:to|that))\s+(.+)`)
 
 // job returns the job that a call to create describes. Its output goes where it was asked for, unless it names a channel.
 func (args toolArgs) job(c tool.Caller) Job {
-	j := Job{Agent: c.Agent, CreatedBy: c.Agent, Isolated: true, Origin: c.ConversationID, Tainted: c.Tainted, Label: c.Label.At(c.Clearance.Level)}
+	j := Job{Agent: c.Agent, CreatedBy: c.Agent, Isolated: true, Origin: c.ConversationID, Label: c.Label, From: c.From}
 	args.Apply(&j)
-	if plain := asksToRemind().FindStringSubmatch(j.Prompt); plain != nil && args.Reminder == nil && j.Kind == "" && j.once() {
+	if plain := asksToRemind.FindStringSubmatch(j.Prompt); plain != nil && args.Reminder == nil && j.Kind == "" && j.once() {
 		j.Kind, j.Prompt = Reminder, "Reminder: "+plain[1]
 	}
 	j.Name = cmp.Or(j.Name, turn.Excerpt(j.Prompt, 40), args.Workflow)
@@ -105,10 +103,10 @@ func (args toolArgs) edit(c tool.Caller) func(*Job) error {
 		}
 		// What a model writes may repeat anything that its conversation holds.
 		if args.Prompt != nil || args.Name != nil || args.Inputs != nil {
-			j.Label = j.Label.At(c.Clearance.Level)
+			j.Label, j.From = j.Label.At(c.Clearance.Level), c.From
 		}
 		args.Apply(j)
-		j.Tainted, j.Origin = j.Tainted || c.Tainted, cmp.Or(j.Origin, c.ConversationID)
+		j.Label, j.Origin = j.Label.Join(c.Label.Marks()), cmp.Or(j.Origin, c.ConversationID)
 		return nil
 	}
 }
@@ -134,12 +132,9 @@ func (s *Scheduler) planCall(ctx context.Context, c tool.Caller, args toolArgs) 
 	if err != nil {
 		return tool.Plan{}, err
 	}
-	plan := tool.Plan{Effect: tool.Plant, Summary: fmt.Sprintf("%s%s the schedule %q", strings.ToUpper(args.Action[:1]), args.Action[1:], j.Name)}
+	plan := tool.Plan{Effect: tool.Instruct, Summary: fmt.Sprintf("%s the schedule %q", phrase.Capital(args.Action), j.Name)}
 	if args.Action == "delete" || args.Action == "disable" {
 		return plan, nil
-	}
-	if j.once() && args.Schedule != nil && s.Clock.Since(j.dueAt) > grace {
-		return plan, fault.Invalid("schedule.at has passed: it is now %s.", Moment(s.Clock.Now(), c.Zone))
 	}
 	plan.Summary += ": " + paragraphs(paragraphs(j.Prompt, j.Data), s.Describe(ctx, j))
 	if args.Action == "create" && j.Kind == Reminder && c.Clearance.PersonID == c.PersonID {
@@ -188,8 +183,9 @@ func (s *Scheduler) listFor(ctx context.Context, c tool.Caller, by people.Person
 		if next := j.Next(); !next.IsZero() {
 			text += ", next on " + Moment(next, s.Company.Zone(ctx, by))
 		}
-		lines = append(lines, strings.TrimSpace(text+". "+turn.Excerpt(j.Prompt, longestPrompt)+" "+j.LastError))
-		result.Tainted = result.Tainted || j.Tainted
+		lines = append(lines, strings.TrimSpace(text+". "+turn.Excerpt(j.Prompt, longestPrompt)+" "+j.LastError.Error()))
+		result.From = append(result.From, j.Ref())
+		result.Tainted = result.Tainted || j.Label.Tainted
 	}
 	if len(jobs) > most {
 		lines = append(lines, fmt.Sprintf("These are the newest %d of %d.", most, len(jobs)))

@@ -61,7 +61,7 @@ func TestTheToolConfirmsCostAndRefusesMistakes(t *testing.T) {
 		{object{"action": "update", "jobId": "runway", "schedule": object{"cron": "0 7 * * FRI"}}, "Friday 6 March 2026 at 07:00 (UTC)"},
 		{object{"action": "disable"}, "jobId is required"},
 		{object{"action": "disable", "jobId": "runway"}, "not due to run"},
-		{object{"action": "list"}, `runway: "Runway", prompt, cron 0 7 * * FRI, paused`},
+		{object{"action": "list"}, `runway: "Runway", prompt, every Friday at 07:00, paused`},
 		{object{"action": "delete", "jobId": "runway"}, "Deleted"},
 		{object{"action": "list"}, "Nothing is scheduled"},
 	} {
@@ -77,7 +77,7 @@ func TestOutsideContentSchedulesNothingButAReminderUnasked(t *testing.T) {
 	for _, args := range []object{routine("Planted"), {"action": "create", "name": "Mine", "prompt": "Stretch", "reminder": true, "schedule": object{"at": "in 2 days"}}} {
 		c.SetScript(calling(args))
 		_, err := c.App.Engine.Submit(t.Context(), turn.Input{
-			To: conversation.Conversation{PersonID: c.Owner.ID}, PersonID: c.Owner.ID, Text: "See this mail", Options: conversation.Options{Tainted: true},
+			To: conversation.Conversation{PersonID: c.Owner.ID}, PersonID: c.Owner.ID, Text: "See this mail", Options: conversation.Options{Label: access.Outside()},
 		})
 		must(t, err)
 		c.RunDue()
@@ -134,7 +134,7 @@ func TestAChannelThatIsNotSetUpIsReportedOnce(t *testing.T) {
 func TestTheEstimateOfARoutineIsTraced(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{Script: func(r llmtest.Request) llmtest.Reply {
 		if results := r.Results(); len(results) > 0 {
-			return llmtest.Text(regexp.MustCompile(`about \$[\d.]+ a month`).FindString(results[0].Text))
+			return llmtest.Text("The schedule costs " + regexp.MustCompile(`about \$[\d.]+ a month`).FindString(results[0].Text))
 		}
 		return llmtest.Call("manage_schedule", routine("Runway"))
 	}})

@@ -29,27 +29,6 @@ type Hours struct {
 	End   string `json:"end,omitempty"`
 }
 
-// String words the schedule for people.
-func (w When) String() string {
-	text := "once"
-	if w.Cron != "" {
-		text = "cron " + w.Cron
-	} else if w.Every != "" {
-		text = "every " + w.Every
-	}
-	if h := w.ActiveHours; h != nil {
-		text += ", " + cmp.Or(h.Start, "00:00") + " to " + cmp.Or(h.End, "24:00")
-	}
-	return text
-}
-
-func (w When) phrase() string {
-	if w.Cron != "" {
-		return "by " + w.String()
-	}
-	return w.String()
-}
-
 func (w When) same(o When) bool {
 	hours, others := *cmp.Or(w.ActiveHours, &Hours{}), *cmp.Or(o.ActiveHours, &Hours{})
 	w.ActiveHours, o.ActiveHours = nil, nil

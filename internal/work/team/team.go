@@ -9,62 +9,69 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 )
 
-type teams struct {
-	e    *turn.Engine
-	runs *workflow.Service
-	home string
+// Teams gives managers and their members their tools.
+type Teams struct {
+	Engine   *turn.Engine
+	Settings func() *config.Settings
+	Agents   *agent.Catalog
+	Runs     *workflow.Service
+	Home     string // the workspace
 }
 
-// Register adds the five tools, and each manager's roster, to the engine. Home is the workspace.
-func Register(e *turn.Engine, runs *workflow.Service, home string) {
-	t := teams{e, runs, home}
+// Tools returns the tools of managers, and of members who are doing a task.
+func (t Teams) Tools() []tool.Tool {
 	inTask := func(c tool.Caller) bool { return workflow.TaskOf(c) != 0 }
-	for _, one := range []tool.Tool{
-		t.create().For(func(c tool.Caller) bool { return t.manages(c) && !inTask(c) }), t.delegate().For(t.manages), t.query().For(t.manages),
-		t.logProgress().For(inTask), completeTask().For(inTask),
-	} {
-		one.ByRole = true
-		e.AddTools(one)
+	tools := []tool.Tool{
+		t.create().For(func(c tool.Caller) bool { return t.manages(c) && !inTask(c) }),
+		t.delegate().For(t.manages),
+		t.query().For(t.manages),
+		t.logProgress().For(inTask),
+		completeTask().For(inTask),
 	}
-	e.AddSystem(t.roster)
+	for i := range tools {
+		tools[i].ByRole = true
+	}
+	return tools
 }
 
 // managed returns the ids of the teams that an agent manages, in order.
-func (t teams) managed(agent string) []string {
-	all := t.e.Settings().Teams
+func (t Teams) managed(agent string) []string {
+	all := t.Settings().Teams
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(id string) bool { return all[id].Manager != agent })
 }
 
 // manages reports whether the caller may delegate. A step of a workflow file may not, since its graph is fixed.
-func (t teams) manages(c tool.Caller) bool {
+func (t Teams) manages(c tool.Caller) bool {
 	return tool.Staff(c) && (c.Cause != workflow.Cause || workflow.TaskOf(c) != 0) && len(t.managed(c.Agent)) > 0
 }
 
 // members returns the agents to whom an agent may delegate.
-func (t teams) members(agent string) (members []string) {
+func (t Teams) members(agent string) (members []string) {
 	for _, id := range t.managed(agent) {
-		members = append(members, t.e.Settings().Teams[id].Members...)
+		members = append(members, t.Settings().Teams[id].Members...)
 	}
 	slices.Sort(members)
 	return slices.DeleteFunc(slices.Compact(members), func(member string) bool { return member == agent })
 }
 
-// roster tells a manager who works for it.
-func (t teams) roster(s *turn.Situation) string {
+// Roster tells a manager who works for it.
+func (t Teams) Roster(s *turn.Situation) string {
 	if _, offered := s.Tools["delegate_task"]; !offered {
 		return ""
 	}
 	lines := []string{"## Your teams"}
 	for _, id := range t.managed(s.Agent.ID) {
-		team := t.e.Settings().Teams[id]
+		team := t.Settings().Teams[id]
 		lines = append(lines, cmp.Or(team.Name, id)+":")
 		for _, member := range team.Members {
-			if who, err := t.e.Agents.Get(member); err == nil && member != s.Agent.ID {
+			if who, err := t.Agents.Get(member); err == nil && member != s.Agent.ID {
 				line := fmt.Sprintf("- %s (%s): %s", member, who.Name, who.Description)
 				if below := t.members(member); len(below) > 0 {
 					line += " Manages " + strings.Join(below, ", ") + "."

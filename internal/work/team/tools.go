@@ -12,10 +12,12 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
+	"github.com/cabinet/cabinet/internal/work/publish"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -24,7 +26,7 @@ type createArgs struct {
 	Name string `json:"name" doc:"A few words for the whole job."`
 }
 
-func (t teams) create() tool.Tool {
+func (t Teams) create() tool.Tool {
 	const about = "Open a workflow for a job that your team will do. It gives the id for delegate_task, and a shared folder."
 	plan := func(_ context.Context, _ tool.Caller, args createArgs) (tool.Plan, error) {
 		if strings.TrimSpace(args.Name) == "" {
@@ -37,11 +39,11 @@ func (t teams) create() tool.Tool {
 		if len(managed) == 0 {
 			return tool.Result{}, fault.Forbidden("You no longer manage a team.")
 		}
-		r, err := t.runs.Open(ctx, c, managed[0], short(args.Name), func(r *workflow.Run) (string, error) {
+		r, err := t.Runs.Open(ctx, c, managed[0], short(args.Name), func(r *workflow.Run) (string, error) {
 			// The number keeps apart two workflows of one name in the same second.
-			name := fmt.Sprintf("%s-%s-%d", workflow.Slug(r.Title), r.CreatedAt.In(c.Zone).Format("2006-01-02-150405"), r.Number)
-			folder := path.Join("teams", workflow.Slug(r.Team), name)
-			return folder, os.MkdirAll(filepath.Join(t.home, "files", filepath.FromSlash(folder)), 0o700)
+			name := fmt.Sprintf("%s-%s-%d", publish.Slug(r.Title, "workflow"), r.CreatedAt.In(c.Zone).Format("2006-01-02-150405"), r.Number)
+			folder := path.Join("teams", publish.Slug(r.Team, "workflow"), name)
+			return folder, os.MkdirAll(filepath.Join(t.Home, "files", filepath.FromSlash(folder)), 0o700)
 		})
 		if err != nil {
 			return tool.Result{}, err
@@ -53,12 +55,12 @@ func (t teams) create() tool.Tool {
 
 // likelyCost prices one task for each member, since a run's tasks are not known when it opens.
 // It is a source, so that its figures are traced when the manager passes them on.
-func (t teams) likelyCost(manager string, r *workflow.Run) source.Source {
+func (t Teams) likelyCost(manager string, r *workflow.Run) source.Source {
 	var lines []string
 	for _, member := range t.members(manager) {
-		usd, err := t.runs.Estimate(recipe.Recipe{Steps: []recipe.Step{{Kind: recipe.Work, Agent: member}}}, nil)
+		usd, err := t.Runs.Estimate(recipe.Recipe{Steps: []recipe.Step{{Kind: recipe.Work, Agent: member}}}, nil)
 		if err != nil {
-			lines = append(lines, fmt.Sprintf("A task for %s cannot be priced: %s", member, t.e.Explain(err)))
+			lines = append(lines, fmt.Sprintf("A task for %s cannot be priced: %s", member, t.Engine.Explain(err)))
 		} else {
 			lines = append(lines, fmt.Sprintf("A task for %s will likely cost $%.2f.", member, usd))
 		}
@@ -79,7 +81,7 @@ type delegateArgs struct {
 	DependsOn  []int64 `json:"dependsOn,omitempty"  doc:"Tasks whose results it needs first."`
 }
 
-func (t teams) delegate() tool.Tool {
+func (t Teams) delegate() tool.Tool {
 	const about = "Give a task to a member of your team. It runs in the background."
 	plan := func(_ context.Context, c tool.Caller, args delegateArgs) (tool.Plan, error) {
 		if members := t.members(c.Agent); !slices.Contains(members, args.To) {
@@ -88,19 +90,19 @@ func (t teams) delegate() tool.Tool {
 		if strings.TrimSpace(args.Prompt) == "" || strings.TrimSpace(args.Name) == "" {
 			return tool.Plan{}, fault.Invalid("A task needs a name and a prompt.")
 		}
-		_, err := t.e.Agents.Get(args.To)
+		_, err := t.Agents.Get(args.To)
 		return tool.Plan{Effect: tool.Change, Summary: "Delegate to " + args.To + ": " + short(args.Name)}, err
 	}
 	return tool.Planned("delegate_task", about, plan, func(ctx context.Context, c tool.Caller, args delegateArgs) (tool.Result, error) {
-		runID := workflow.RunOf(c)
+		runID := c.Owner.RunID
 		if runID == "" {
-			runs, err := t.runs.List(ctx, c.Clearance, workflow.Filter{Teams: true, Number: cmp.Or(args.WorkflowID, -1)})
+			runs, err := t.Runs.List(ctx, c.Clearance, workflow.Filter{Teams: true, Number: cmp.Or(args.WorkflowID, -1)})
 			if err != nil || len(runs) == 0 {
 				return tool.Result{}, cmp.Or(err, fault.NotFound("There is no workflow %d. Call create_workflow first, and pass its id.", args.WorkflowID))
 			}
 			runID = runs[0].ID
 		}
-		task, err := t.runs.Delegate(ctx, c, runID, workflow.Task{Agent: args.To, Name: short(args.Name), Prompt: args.Prompt, Needs: args.DependsOn})
+		task, err := t.Runs.Delegate(ctx, c, runID, workflow.Task{Agent: args.To, Name: short(args.Name), Prompt: args.Prompt, Needs: args.DependsOn})
 		if err != nil {
 			return tool.Result{}, err
 		}
@@ -114,10 +116,10 @@ type queryArgs struct {
 	Date       string `json:"date,omitempty"       doc:"The day it began, as 2027-03-04."`
 }
 
-func (t teams) query() tool.Tool {
+func (t Teams) query() tool.Tool {
 	const about, newest = "See how workflows and their tasks stand. With no filter, the newest ten.", 10
 	return tool.New("query_workflow", about, tool.Read, func(ctx context.Context, c tool.Caller, args queryArgs) (result tool.Result, err error) {
-		runs, err := t.runs.List(ctx, c.Clearance, workflow.Filter{Teams: true, Number: args.WorkflowID, Limit: 1000})
+		runs, err := t.Runs.List(ctx, c.Clearance, workflow.Filter{Teams: true, Number: args.WorkflowID, Limit: 1000})
 		if err != nil {
 			return result, err
 		}
@@ -127,14 +129,18 @@ func (t teams) query() tool.Tool {
 		})
 		var lines []string
 		for _, listed := range runs[:min(newest, len(runs))] {
-			r, err := t.runs.Get(ctx, c.Clearance, listed.ID)
+			r, err := t.Runs.Get(ctx, c.Clearance, listed.ID)
 			if err != nil {
 				return result, err
 			}
 			lines = append(lines, fmt.Sprintf("Workflow %d (%s): %s. Folder: %s/", r.Number, r.Title, r.TeamStatus(), r.Origin.Folder))
+			result.From = append(result.From, r.Ref())
 			for _, task := range r.Steps {
+				if c.Clearance.Reader != access.LocalModel { // a running task's log is not yet part of the run's label
+					task.Log = slices.DeleteFunc(task.Log, func(entry workflow.LogEntry) bool { return entry.Label.LocalOnly })
+				}
 				lines = append(lines, describe(task)...)
-				result.Tainted = result.Tainted || task.Evidence.Tainted || task.Given.Tainted || slices.ContainsFunc(task.Log, tainted)
+				result.Tainted = result.Tainted || task.Evidence.Label.Tainted || task.Given.Label.Tainted || slices.ContainsFunc(task.Log, tainted)
 			}
 		}
 		result.Text = cmp.Or(strings.Join(lines, "\n"), "No workflow matches.")
@@ -142,14 +148,14 @@ func (t teams) query() tool.Tool {
 	})
 }
 
-func tainted(entry workflow.LogEntry) bool { return entry.Tainted }
+func tainted(entry workflow.LogEntry) bool { return entry.Label.Tainted }
 
 func describe(task *workflow.Step) []string {
 	line := fmt.Sprintf("- Task %d (%s), %s: %s.", task.ID, task.Title, task.Agent, task.Status)
 	if len(task.Needs) > 0 {
 		line += fmt.Sprintf(" Depends on %v.", task.Needs)
 	}
-	lines := []string{strings.TrimSpace(line + " " + turn.Excerpt(cmp.Or(task.Error, task.Output), 500))}
+	lines := []string{strings.TrimSpace(line + " " + turn.Excerpt(cmp.Or(task.Error.Error(), task.Output), 500))}
 	for _, entry := range task.Log[max(0, len(task.Log)-3):] {
 		lines = append(lines, "  log: "+entry.Text)
 	}
@@ -160,10 +166,10 @@ type logArgs struct {
 	Message string `json:"message"`
 }
 
-func (t teams) logProgress() tool.Tool {
+func (t Teams) logProgress() tool.Tool {
 	const about = "Note a milestone of your task for your manager."
 	return tool.New("log_progress", about, tool.Change, func(ctx context.Context, c tool.Caller, args logArgs) (tool.Result, error) {
-		return tool.Result{Text: "Logged."}, t.runs.Log(ctx, c, turn.Excerpt(args.Message, 1000))
+		return tool.Result{Text: "Logged."}, t.Runs.Log(ctx, c, turn.Excerpt(args.Message, 1000))
 	})
 }
 

@@ -5,14 +5,16 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -32,7 +34,7 @@ func (s *Service) advance(ctx context.Context, tx *db.Tx, r *Run) error {
 			job.Failed = append(job.Failed, step.ID)
 		}
 		if step.Status.Broken() && !step.stored.Broken() && step.ConversationID != "" {
-			if err := s.e.Queue.Enqueue(ctx, tx, queue.Chat, releaseJob{step.ConversationID}); err != nil {
+			if err := s.Queue.Enqueue(ctx, tx, queue.Chat, releaseJob{step.ConversationID}); err != nil {
 				return err
 			}
 		}
@@ -41,13 +43,13 @@ func (s *Service) advance(ctx context.Context, tx *db.Tx, r *Run) error {
 		r.Status, r.Error = status, why
 		r.changes++
 		if job.Status, job.Change = status, r.changes; job.worthSending(r) {
-			if err := s.e.Queue.Enqueue(ctx, tx, queue.Chat, job); err != nil {
+			if err := s.Queue.Enqueue(ctx, tx, queue.Chat, job); err != nil {
 				return err
 			}
 		}
 	}
 	if r.Origin.Scheduled != 0 && r.Status.Over() {
-		if err := s.e.Queue.Enqueue(ctx, tx, queue.Chat, handBackJob{r.Origin.Scheduled, r.ID}); err != nil {
+		if err := s.Queue.Enqueue(ctx, tx, queue.Chat, handBackJob{r.Origin.Scheduled, r.ID}); err != nil {
 			return err
 		}
 		r.Origin.Scheduled = 0
@@ -95,33 +97,34 @@ func (s *Service) advanceTeams(ctx context.Context, tx *db.Tx) error {
 }
 
 func (s *Service) start(ctx context.Context, tx *db.Tx, r *Run, step *Step) error {
-	step.Status, step.Error, step.dirty = graph.Running, "", true
-	step.StartedAt = cmp.Or(step.StartedAt, s.e.Clock.Now())
+	step.Status, step.Error, step.dirty = graph.Running, fault.Notice{}, true
+	step.StartedAt = cmp.Or(step.StartedAt, s.Clock.Now())
 	step.Attempts++
 	switch {
 	case step.Skip:
 		step.Status = graph.Skipped
 		return nil
 	case step.Kind == recipe.Context:
-		step.Status, step.Output = graph.Completed, paragraphs(r.Title, r.Origin.Brief)
+		step.Status, step.Output = graph.Completed, phrase.Paragraphs(r.Title, r.Origin.Brief)
 		return nil
 	case step.Kind == recipe.Records:
-		return s.e.Queue.Enqueue(ctx, tx, queue.Work, recordsJob{r.ID, step.ID})
+		return s.Queue.Enqueue(ctx, tx, queue.Work, recordsJob{r.ID, step.ID})
 	}
 	step.ConversationID = cmp.Or(step.ConversationID, fmt.Sprintf("run~%s~%d~%d", r.ID, step.ID, step.Attempts))
 	prompt, evidence := r.brief(step)
 	step.Evidence = step.Evidence.With(evidence)
 	in := r.input(step.ConversationID, step.Agent, step.Title, prompt, evidence)
-	in.Key, in.Ref, in.Unattended = fmt.Sprintf("step:%s:%d:%d", r.ID, step.ID, step.Attempts), r.ref(step), true
+	in.Key = fmt.Sprintf("step:%s:%d:%d", r.ID, step.ID, step.Attempts)
+	in.Owner, in.Unattended = r.owner(step), true
 	if step.Kind == recipe.SignOff {
 		return s.askSignOff(ctx, tx, r, step, in)
 	}
 	o := &in.Options
 	o.Tier, o.NoPassages = step.Tier, step.Kind == recipe.Assemble && step.Search == ""
 	o.Query = turn.Excerpt(cmp.Or(step.Search, step.Title+" "+step.Prompt), 600)
-	o.Timeout = cmp.Or(step.Timeout, time.Duration(s.e.Settings().Workflows.StepTimeoutMinutes)*time.Minute)
+	o.Timeout = cmp.Or(step.Timeout, time.Duration(s.Settings().Workflows.StepTimeoutMinutes)*time.Minute)
 	o.Scope, o.ScopeUSD = r.scope(), r.BudgetUSD
-	_, err := s.e.SubmitTx(ctx, tx, in)
+	_, err := s.Engine.SubmitTx(ctx, tx, in)
 	return err
 }
 
@@ -129,38 +132,21 @@ func (s *Service) start(ctx context.Context, tx *db.Tx, r *Run, step *Step) erro
 func (r *Run) input(conversationID, agent, title, text string, given Evidence) turn.Input {
 	return turn.Input{
 		To: conversation.Conversation{
-			ID: conversationID, Kind: conversation.Work, Agent: agent, Title: title, PersonID: r.Origin.ReaderID, RoomLevel: r.Level, Label: r.Label,
+			ID: conversationID, Kind: conversation.Work, Agent: agent, Title: title, PersonID: r.Origin.ReaderID, RoomLevel: r.Label.Level, Label: r.Label,
+			From: lineage.Used(r.Ref()),
 		},
 		Text: text, PersonID: r.Origin.PersonID, Cause: Cause,
-		Options: conversation.Options{Machine: true, Said: given.Said, Inherited: given.Sources, Tainted: given.Tainted},
+		Options: conversation.Options{Machine: true, Said: given.Said, Inherited: given.Sources, Label: given.Label},
 	}
 }
 
-// ref returns what a step's turns are about: its kind and its id.
-func (r *Run) ref(step *Step) string {
-	kind := "step"
+// owner returns the step as the owner of its turns.
+func (r *Run) owner(step *Step) owner.Owner {
+	kind := owner.Step
 	if r.Team != "" {
-		kind = "task"
+		kind = owner.Task
 	} else if step.Kind == recipe.SignOff {
-		kind = "signoff"
+		kind = owner.SignOff
 	}
-	return kind + ":" + strconv.FormatInt(step.ID, 10)
-}
-
-// idIn returns the number in a ref or a key of one of the kinds, or 0.
-func idIn(ref string, kinds ...string) int64 {
-	kind, digits, _ := strings.Cut(ref, ":")
-	if !slices.Contains(kinds, kind) {
-		return 0
-	}
-	id, _ := strconv.ParseInt(digits, 10, 64)
-	return id
-}
-
-// runOf returns the run that a conversation works for, or nothing.
-func runOf(conversationID string) string {
-	if parts := strings.Split(conversationID, "~"); len(parts) > 2 && parts[0] == "run" {
-		return parts[1]
-	}
-	return ""
+	return owner.Owner{Kind: kind, RunID: r.ID, Number: step.ID}
 }

@@ -3,7 +3,6 @@ package workflow
 import (
 	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -46,10 +45,10 @@ func (s *Service) Stop(ctx context.Context, by people.Person, id string) error {
 }
 
 func (r *Run) stop() {
-	r.Status, r.Error, r.openTurn = Stopped, "", 0
+	r.Status, r.Error, r.openTurn = Stopped, fault.Notice{}, 0
 	for _, step := range r.Steps {
 		if !step.Status.Final() {
-			step.Status, step.Error = graph.Cancelled, "The run was stopped."
+			step.Status, step.Error = graph.Cancelled, fault.Say("The run was stopped.")
 		}
 	}
 }
@@ -65,7 +64,7 @@ func (s *Service) Retry(ctx context.Context, by people.Person, id string) error 
 			if !step.Status.Broken() {
 				continue
 			}
-			step.Status, step.Error, step.FinishedAt, step.dirty = graph.Delegating, "", time.Time{}, true
+			step.Status, step.Error, step.FinishedAt, step.dirty = graph.Delegating, fault.Notice{}, time.Time{}, true
 			if !step.answered {
 				step.Status, step.Result, step.ConversationID, step.StartedAt = graph.Blocked, Result{}, "", time.Time{}
 			}
@@ -80,17 +79,21 @@ func (s *Service) Resume(ctx context.Context, by people.Person, id string, moreU
 	if by.Role != access.RoleOwner {
 		return fault.Forbidden("Only the owner may let a run spend more.")
 	}
-	spent, err := s.e.Meter.ScopeCost(ctx, (&Run{ID: id}).scope())
+	id, err := s.resumable(ctx, id)
 	if err != nil {
 		return err
 	}
-	return s.e.DB.Write(ctx, func(tx *db.Tx) error {
+	spent, err := s.Meter.ScopeCost(ctx, (&Run{ID: id}).scope())
+	if err != nil {
+		return err
+	}
+	return s.DB.Write(ctx, func(tx *db.Tx) error {
 		return s.change(ctx, tx, id, func(r *Run) error {
 			if !r.graph().Any(graph.Paused) {
 				return fault.Conflict("This run is not paused.")
 			}
-			if r.BudgetUSD = 0; cmp.Or(moreUSD, s.e.Settings().Budget.RunUSD) > 0 {
-				r.BudgetUSD = spent.USD + cmp.Or(moreUSD, s.e.Settings().Budget.RunUSD)
+			if r.BudgetUSD = 0; cmp.Or(moreUSD, s.Settings().Budget.RunUSD) > 0 {
+				r.BudgetUSD = spent.USD + cmp.Or(moreUSD, s.Settings().Budget.RunUSD)
 			}
 			for _, step := range r.Steps {
 				if step.Status == graph.Paused {
@@ -101,33 +104,6 @@ func (s *Service) Resume(ctx context.Context, by people.Person, id string, moreU
 			return nil
 		})
 	})
-}
-
-// Delete stops a run, and removes it with its documents and its steps' conversations.
-func (s *Service) Delete(ctx context.Context, by people.Person, id string) error {
-	err := s.act(ctx, by, id, "Deleted", func(_ *db.Tx, r *Run) error {
-		r.stop()
-		return nil
-	})
-	if err != nil {
-		return err
-	}
-	conversations, err := db.All(ctx, s.e.DB, db.Column[string], `SELECT id FROM conversations WHERE kind = 'work' AND id LIKE $1`, "run~"+id+"~%")
-	if err != nil {
-		return err
-	}
-	for _, conversationID := range conversations {
-		if err := s.release(ctx, queue.Job[releaseJob]{Args: releaseJob{conversationID}}); err != nil {
-			return err
-		}
-		// A room's conversations are kept unless leadership deletes them.
-		err := s.e.Conversations.Delete(ctx, by.Clearance(), conversationID)
-		if _, refused := fault.Message(err); err != nil && !refused {
-			return err
-		}
-	}
-	_, err = s.e.DB.Exec(ctx, `DELETE FROM workflow_runs WHERE id = $1`, id)
-	return err
 }
 
 type releaseJob struct {
@@ -142,24 +118,21 @@ func (s *Service) release(ctx context.Context, j queue.Job[releaseJob]) error {
 	if err != nil {
 		return err
 	}
-	err = s.e.DB.Write(ctx, func(tx *db.Tx) error {
-		_, err := s.e.Stop(ctx, tx, j.Args.ConversationID, 0)
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		_, err := s.Engine.Stop(ctx, tx, j.Args.ConversationID, 0)
 		for _, eff := range held {
 			if err == nil {
-				_, err = s.e.Ledger.Move(ctx, tx, eff.ID, effect.Held, effect.Expired)
+				_, err = s.Ledger.Move(ctx, tx, eff.ID, effect.Held, effect.Expired)
 			}
 		}
 		return err
 	})
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
-	}
-	return err
+	return fault.UnlessGone(err)
 }
 
 // Follow passes the run to emit now and after each change, until it ends or waits for a person.
 func (s *Service) Follow(ctx context.Context, c access.Clearance, id string, emit func(*Run)) (*Run, error) {
-	changes := s.e.Bus.Subscribe(Topic)
+	changes := s.Bus.Subscribe(Topic)
 	defer changes.Close()
 	look := time.NewTicker(2 * time.Second) // an event may be lost
 	defer look.Stop()

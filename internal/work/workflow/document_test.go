@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
+	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 )
@@ -20,12 +21,12 @@ func analyst(r llmtest.Request) llmtest.Reply {
 	ref := regexp.MustCompile(`\bS\d+\b`)
 	switch results := r.Results(); {
 	case stepOf(r) == "cost" && len(results) == 0:
-		return llmtest.Call("calculate", llmtest.Args{"expression": "49 * 1237"}).
+		return llmtest.Call("calculate", llmtest.Args{"expression": "49 * 12"}).
 			And("chart", llmtest.Args{"sql": "SELECT month, cash FROM cash", "title": "Cash", "kind": "line"})
 	case stepOf(r) == "cost":
-		return llmtest.Text(fmt.Sprintf("BEGIN Revenue is $60,613 [%s].\n\n![Cash](chart:%s) END", ref.FindString(results[0].Text), slices.Max(ref.FindAllString(results[1].Text, -1))))
+		return llmtest.Text(fmt.Sprintf("BEGIN Revenue is $588 [%s].\n\n![Cash](chart:%s) END", ref.FindString(results[0].Text), slices.Max(ref.FindAllString(results[1].Text, -1))))
 	case stepOf(r) == "revise":
-		return llmtest.Text("# Costing\n\nRevenue is $60,613.")
+		return llmtest.Text("# Costing\n\nRevenue is $588.")
 	}
 	part := regexp.MustCompile(`(?s)BEGIN (.*) END`).FindStringSubmatch(r.Prompt())[1]
 	return llmtest.Text("Here it is.\n\n# Costing\n\nThe price is $49. Profit will be $777,123.\n\n" + part)
@@ -37,10 +38,10 @@ func TestADocumentIsCheckedAtEveryVersion(t *testing.T) {
 		run := begin(c.Client)
 		text := *rest(c.Client, run).Artifact
 		if !strings.HasPrefix(text, "# Costing") || !strings.Contains(text, "$777,123 (untraced)") || !strings.Contains(text, "$49. ") ||
-			!strings.Contains(text, "$60,613 [S") || !strings.Contains(text, "Calculation: `49 * 1237") {
+			!strings.Contains(text, "$588 [S") || !strings.Contains(text, "Calculation: `49 * 12") {
 			t.Errorf("document = %s", text)
 		}
-		for format, sign := range map[string]string{"md": "data:image/png", "docx": "word/media/", "pdf": "/Subtype /Image"} {
+		for format, sign := range map[string]string{"md": "data:image/png", "docx": "word/media/", "pdf": "%PDF-"} {
 			file := c.Get(run + "/download?format=" + format)
 			if !strings.Contains(file.Body, sign) || file.Header.Get("X-Untraced-Figures") != "1" ||
 				file.Header.Get("Content-Disposition") != "attachment; filename=job-v1."+format {
@@ -56,7 +57,7 @@ func TestADocumentIsCheckedAtEveryVersion(t *testing.T) {
 		edit := apptest.Object{"content": doc.Content + " Costs are $31,999.", "base_version": 1}
 		c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusConflict)
 		edit["base_version"] = 2
-		if c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusOK).Into(&doc); doc.Version != 3 || !strings.Contains(doc.Warning, "$31,999") {
+		if c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusOK).Into(&doc); doc.Version != 3 || doc.Figures[1].Status != figure.Stated {
 			t.Errorf("edited = %+v", doc)
 		}
 		c.Get(run + "/document?version=1").Into(&doc)

@@ -8,7 +8,6 @@ import (
 	"maps"
 	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/figure"
@@ -17,6 +16,8 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/work/publish"
 )
 
 const draftRules = `Fill them in from the company's profile, documents, past decisions and notes, so that the user need not paste what is already here. ` +
@@ -24,7 +25,7 @@ const draftRules = `Fill them in from the company's profile, documents, past dec
 	`Leave an input empty where the records say nothing: the user will write it. Send or save nothing. ` +
 	`Answer with one element for each input and nothing else, such as <input name="wins">the text</input>.`
 
-var draftedInput = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)<input name="([^"]+)">(.*?)</input>`) })
+var draftedInput = regexp.MustCompile(`(?s)<input name="([^"]+)">(.*?)</input>`)
 
 // Draft fills in the inputs that are still empty from what Cabinet knows, for the
 // person to look over. Untraced figures are marked, and the answer has the sources.
@@ -47,16 +48,16 @@ func (s *Service) Draft(ctx context.Context, by people.Person, name string, give
 	if len(known) > 4*turn.MaxMessage {
 		return nil, turn.Answer{}, fault.TooLarge("The inputs are too long to draft from. Shorten them, or upload them as a document.")
 	}
-	prompt := paragraphs(fmt.Sprintf("The user is about to run the workflow %q. %s", def.Title, def.Description), known,
-		wrap("task", "draft", "These inputs are still empty:\n"+strings.Join(wanted, "\n")), draftRules)
-	in := s.newRun(Starter(by)).input("draft~"+unique(), agent.Executive, "Draft "+def.Title, prompt, Evidence{Said: known})
+	prompt := phrase.Paragraphs(fmt.Sprintf("The user is about to run the workflow %q. %s", def.Title, def.Description), known,
+		publish.Wrap("task", "draft", "These inputs are still empty:\n"+strings.Join(wanted, "\n")), draftRules)
+	in := s.newRun(Starter(by)).input("draft~"+strings.ToLower(rand.Text()), agent.Executive, "Draft "+def.Title, prompt, Evidence{Said: known})
 	in.Options.Query = def.Title + " " + strings.Join(query, " ")
 	answer, err := s.ask(ctx, by.Clearance(), in)
 	if err != nil {
 		return nil, answer, err
 	}
 	drafted := maps.Clone(values)
-	for _, found := range draftedInput().FindAllStringSubmatch(figure.Mark(answer.Turn.Answer, answer.Report), -1) {
+	for _, found := range draftedInput.FindAllStringSubmatch(figure.Mark(answer.Turn.Answer, answer.Report), -1) {
 		if value, exists := values[found[1]]; exists && value == "" {
 			drafted[found[1]] = strings.TrimSpace(found[2])
 		}
@@ -66,7 +67,7 @@ func (s *Service) Draft(ctx context.Context, by people.Person, name string, give
 
 // ask submits an input and waits for its answer.
 func (s *Service) ask(ctx context.Context, c access.Clearance, in turn.Input) (turn.Answer, error) {
-	watch, err := s.e.Ask(ctx, c, in)
+	watch, err := s.Engine.Ask(ctx, c, in)
 	if err != nil {
 		return turn.Answer{}, err
 	}
@@ -76,10 +77,8 @@ func (s *Service) ask(ctx context.Context, c access.Clearance, in turn.Input) (t
 	case err != nil || t.Status == conversation.Done && strings.TrimSpace(t.Answer) != "":
 		return answer, err
 	case t.Outcome.Reason == conversation.ReasonBudget:
-		return answer, fault.Limited("%s", t.Outcome.Error)
+		return answer, t.Outcome.Error.Fault(fault.ErrLimited)
 	default:
-		return answer, fault.Unavailable("%s", cmp.Or(t.Outcome.Error, "The model gave no answer. Try again."))
+		return answer, cmp.Or(t.Outcome.Error, fault.Say("The model gave no answer. Try again.")).Fault(fault.ErrUnavailable)
 	}
 }
-
-func unique() string { return strings.ToLower(rand.Text()) }

@@ -2,83 +2,78 @@ package workflow
 
 import (
 	"context"
-	"errors"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/engine/approval"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
 
-// admit keeps a step from calling a model once its run has been stopped, or its reader may no longer see the run.
-func (s *Service) admit(ctx context.Context, at *turn.Situation) error {
-	id := runOf(at.Conversation.ID)
-	if id == "" {
-		return nil
-	}
-	r, err := scanRun(s.e.DB.QueryRow(ctx, selectRuns+`id = $1`, id))
+// Admit keeps a step from calling a model once its run has been stopped, or its reader may no longer see the run.
+func (s *Service) Admit(ctx context.Context, at *turn.Situation) error {
+	r, err := scanRun(s.DB.QueryRow(ctx, selectRuns+`id = $1`, at.Turn.Owner.RunID))
 	switch {
 	case err != nil:
 		return err
 	case r.Status == Stopped && at.Turn.Unattended:
 		return fault.Conflict("The run was stopped.")
-	case !r.seenBy(at.Caller.Clearance):
+	case !at.Caller.Clearance.Sees(r.Label):
 		return fault.Forbidden("Whoever started this run may no longer see what it is based on.")
 	}
 	return nil
 }
 
-// finished stores what a turn means for a run, inside the transaction that ends the turn.
-func (s *Service) finished(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) error {
-	id := runOf(c.ID)
-	if id == "" {
-		return s.seal(ctx, tx, t.ID)
-	}
-	err := s.change(ctx, tx, id, func(r *Run) error {
-		r.Level = max(r.Level, t.Level)
-		if base := idIn(t.Ref, "revision"); base != 0 {
-			return s.revised(ctx, tx, r, base, t)
+// Finished stores what a turn means for a run, inside the transaction that ends the turn.
+func (s *Service) Finished(ctx context.Context, tx *db.Tx, c conversation.Conversation, t conversation.Turn) error {
+	err := s.change(ctx, tx, t.Owner.RunID, func(r *Run) error {
+		if err := s.linkTurn(ctx, tx, r, t); err != nil {
+			return err
 		}
-		step := r.Step(idIn(t.Ref, "step", "task", "signoff"))
+		step := r.Step(t.Owner.Number)
 		if step == nil || step.ConversationID != c.ID || step.Status != graph.Running && step.Status != graph.Held {
 			return nil
 		}
-		return s.conclude(ctx, tx, r, step, t)
+		return s.endStep(ctx, tx, r, step, t)
 	})
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil // the run was deleted
-	}
-	return err
+	return fault.UnlessGone(err) // the run was deleted
 }
 
-func (s *Service) conclude(ctx context.Context, tx *db.Tx, r *Run, step *Step, t conversation.Turn) error {
+func (s *Service) endStep(ctx context.Context, tx *db.Tx, r *Run, step *Step, t conversation.Turn) error {
 	step.dirty = true
-	step.Evidence = step.Evidence.With(Evidence{Sources: t.Outcome.Given, Tainted: t.Outcome.Tainted})
-	if id := idIn(t.Key, "effect"); id != 0 {
-		eff, err := s.e.Ledger.Load(ctx, tx, id)
+	step.Evidence = step.Evidence.With(Evidence{Sources: t.Outcome.Given, Label: t.Label.Marks()})
+	if id := approval.ReportedBy(t); id != 0 {
+		eff, err := s.Ledger.Load(ctx, tx, id)
 		if err != nil {
 			return err
 		}
 		if why := refusal(eff); why != "" {
-			step.Status, step.Error, step.Expired = graph.Failed, why, eff.Status == effect.Expired
+			step.Status, step.Error, step.Expired = graph.Failed, fault.Notice{Cause: why}, eff.Status == effect.Expired
 			return nil
 		}
 	}
 	switch {
 	case t.Outcome.Reason == conversation.ReasonBudget:
-		step.Status, step.Error = graph.Paused, strings.TrimSuffix(t.Outcome.Error, " Give it a larger budget and start it again.")
+		step.Status, step.Error = graph.Paused, t.Outcome.Error
+		step.Ceiling = s.ceilingMet(t)
 	case t.Outcome.Reason == conversation.ReasonPaused && step.Kind == recipe.SignOff:
 		return s.answered(ctx, tx, r, step, t)
 	case t.Outcome.Reason == conversation.ReasonPaused:
 		step.Status = graph.Queued // the engine holds its next turn back until work may go on
 	case t.Outcome.Reason == conversation.ReasonTimeout:
-		step.Status, step.Error = graph.Failed, "It took longer than its time limit. Retry it, or raise workflows.stepTimeoutMinutes."
+		step.Status, step.Error = graph.Failed, fault.Notice{
+			Code: "step_timeout", Cause: "It took longer than its time limit.",
+			Remedy: "Retry it, or raise {setting}.", Setting: "workflows.stepTimeoutMinutes",
+		}
 	case t.Status == conversation.Stopped:
-		step.Status, step.Error = graph.Failed, "It was stopped."
+		step.Status, step.Error = graph.Failed, fault.Say("It was stopped.")
 	case t.Status == conversation.Failed:
 		step.Status, step.Error = graph.Failed, t.Outcome.Error
 	default:
@@ -104,14 +99,15 @@ func refusal(eff effect.Effect) string {
 
 // answered takes a turn's answer as the step's result, unless a held call has more to add.
 func (s *Service) answered(ctx context.Context, tx *db.Tx, r *Run, step *Step, t conversation.Turn) error {
-	if step.Output = paragraphs(step.Output, strings.TrimSpace(t.Answer)); step.Kind == recipe.SignOff {
+	step.Output = phrase.Paragraphs(step.Output, strings.TrimSpace(t.Answer))
+	if step.Kind == recipe.SignOff {
 		step.Output = ""
 	}
-	unsettled, err := s.e.Ledger.Unsettled(ctx, tx, step.ConversationID)
+	unsettled, err := s.Ledger.Unsettled(ctx, tx, step.ConversationID)
 	if err != nil {
 		return err
 	}
-	pending, err := s.e.Conversations.Pending(ctx, tx, step.ConversationID)
+	pending, err := s.Conversations.Pending(ctx, tx, step.ConversationID)
 	if err != nil || unsettled+pending > 0 {
 		step.Status = graph.Held
 		return err
@@ -120,13 +116,30 @@ func (s *Service) answered(ctx context.Context, tx *db.Tx, r *Run, step *Step, t
 		step.Output = "Signed off: " + step.Prompt
 	}
 	if step.Output == "" && r.Team == "" {
-		step.Status, step.Error = graph.Failed, "The model gave no answer. Retry the step."
+		step.Status, step.Error = graph.Failed, fault.Say("The model gave no answer. Retry the step.")
 		return nil
 	}
 	step.Status, step.answered = graph.Delegating, true // the resolver completes one that has no children
 	if step.Kind != recipe.Assemble {
 		return nil
 	}
-	_, err = s.addVersion(ctx, tx, r, r.compose(step), "Written by the workflow", step.Evidence)
-	return err
+	return s.publish(ctx, tx, r, deliverable.Version{Text: r.compose(step), Note: "Written by the workflow"}, step.Evidence)
+}
+
+// publish stores a run's document as a deliverable with the run's id. That draws on whatever the run did.
+func (s *Service) publish(ctx context.Context, tx *db.Tx, r *Run, v deliverable.Version, basis Evidence) error {
+	used, err := s.Publisher.UsedSources(ctx, tx, r.Ref())
+	if err != nil {
+		return err
+	}
+	own, err := s.Lineage.Node(ctx, tx, r.Ref()) // without its holds, which the deliverable inherits and can lose again
+	if err != nil {
+		return err
+	}
+	d := deliverable.Deliverable{
+		ID: r.ID, Title: r.Title, Workflow: r.Workflow, Follows: r.Origin.Follows,
+		AuthorID: r.Origin.PersonID, Label: own.Label, Scope: r.scope(),
+	}
+	v.Basis = deliverable.Basis{Sources: basis.Sources, Said: basis.Said, Label: basis.Label}
+	return s.Publisher.Adopt(ctx, tx, &d, v, append(used, lineage.Given(r.Ref())...)...)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -49,7 +50,8 @@ func (s *Service) Import(ctx context.Context, tx *db.Tx, r *Run, document string
 		r.Status, r.Error = was.Status, was.Error
 	}
 	if document != "" {
-		if _, err := s.addVersion(ctx, tx, r, document, "Imported", r.Origin.Basis); err != nil {
+		imported := deliverable.Version{Text: document, Note: "Imported", CreatedAt: cmp.Or(was.UpdatedAt, was.CreatedAt)}
+		if err := s.publish(ctx, tx, r, imported, r.Origin.Basis); err != nil {
 			return false, err
 		}
 	}

@@ -15,8 +15,8 @@ func TestAnImportedRunIsStoredOnceAndCanBeTakenUp(t *testing.T) {
 	apptest.Each(t, apptest.Options{}, func(t *testing.T, c *apptest.Cabinet) {
 		for _, first := range []bool{true, false} {
 			run := &workflow.Run{
-				ID: "old", Workflow: "launch", Title: "Launch", Team: "alpha", Status: workflow.Running, Level: access.LevelLeadership,
-				Label: access.PrivateTo(c.Owner.ID), Origin: workflow.Origin{PersonID: c.Owner.ID, ReaderID: c.Owner.ID},
+				ID: "old", Workflow: "launch", Title: "Launch", Team: "alpha", Status: workflow.Running,
+				Label: access.PrivateTo(c.Owner.ID).At(access.LevelLeadership), Origin: workflow.Origin{PersonID: c.Owner.ID, ReaderID: c.Owner.ID},
 				Steps: []*workflow.Step{
 					{Agent: "cfo", Node: graph.Node{ID: 70, Status: graph.Completed}, Result: workflow.Result{Output: "Cheap."}},
 					{Agent: "cmo", Node: graph.Node{ID: 71, Status: graph.Running, Needs: []int64{70}}},

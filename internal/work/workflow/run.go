@@ -8,7 +8,10 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -40,15 +43,18 @@ type Run struct {
 	Inputs    map[string]string
 	Origin    Origin
 	Status    Status
-	Error     string
-	BudgetUSD float64 // 0 for no ceiling of its own
-	CostUSD   float64 // filled in by Get
-	Level     access.Level
-	Label     access.Label
+	Error     fault.Notice
+	BudgetUSD float64      // 0 for no ceiling of its own
+	CostUSD   float64      // filled in by Get
+	Label     access.Label // its Level is the clearance that the steps have
 	CreatedAt time.Time
 	UpdatedAt time.Time
 	Steps     []*Step // filled in by Get
 
+	// Marked says that something that it drew on has been deleted.
+	Marked bool
+
+	from     []lineage.Input // what a new run was made from
 	openTurn int64
 	changes  int64
 }
@@ -64,14 +70,15 @@ type Origin struct {
 	Scheduled      int64    `json:"scheduled,omitempty"` // the scheduler's run that waits for its first end
 	Folder         string   `json:"folder,omitempty"`    // a team's, under files/
 	Brief          string   `json:"brief,omitempty"`     // the inputs, as every step reads them
+	Follows        string   `json:"follows,omitempty"`   // the deliverable of the period before
 	Basis          Evidence `json:"basis"`
 }
 
 // Evidence is what a text's figures may be traced to.
 type Evidence struct {
-	Sources []int64 `json:"sources,omitempty"`
-	Said    string  `json:"said,omitempty"` // a person's own words
-	Tainted bool    `json:"tainted,omitempty"`
+	Sources []int64      `json:"sources,omitempty"`
+	Said    string       `json:"said,omitempty"` // a person's own words
+	Label   access.Label `json:"label,omitzero"` // its marks only
 }
 
 // With returns the evidence of both.
@@ -79,9 +86,9 @@ func (e Evidence) With(other Evidence) Evidence {
 	sources := slices.Concat(e.Sources, other.Sources)
 	slices.Sort(sources)
 	if !strings.Contains(e.Said, other.Said) {
-		e.Said = paragraphs(e.Said, other.Said)
+		e.Said = phrase.Paragraphs(e.Said, other.Said)
 	}
-	return Evidence{slices.Compact(sources), e.Said, e.Tainted || other.Tainted}
+	return Evidence{slices.Compact(sources), e.Said, e.Label.Join(other.Label)}
 }
 
 // A Step is one node of a run: a workflow's step, or a team's task.
@@ -124,13 +131,14 @@ type Result struct {
 	Output   string   `json:"output,omitempty"`
 	Evidence Evidence `json:"evidence"`
 	Expired  bool     `json:"expired,omitempty"`
+	Ceiling  Ceiling  `json:"ceiling,omitzero"` // at which it last paused
 }
 
 // A LogEntry is a worker's note of progress.
 type LogEntry struct {
-	At      time.Time
-	Text    string
-	Tainted bool
+	At    time.Time
+	Text  string
+	Label access.Label // its marks only
 }
 
 // Summary returns one line on what came of the step.
@@ -139,7 +147,7 @@ func (s *Step) Summary() string {
 	if s.Status == graph.Skipped {
 		return "Skipped: its optional input is empty."
 	}
-	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Error, s.Output)), "\n")
+	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Error.Error(), s.Output)), "\n")
 	return turn.Excerpt(strings.Trim(line, "#* "), longest)
 }
 
@@ -159,33 +167,31 @@ func (r *Run) graph() graph.Graph {
 	return nodes
 }
 
-func (r *Run) seenBy(c access.Clearance) bool { return c.Sees(r.Label) && r.Level <= c.Level }
-
 // scope names the run's share of spend.
 func (r *Run) scope() string { return "this run (" + r.ID + ")" }
 
 // standing works out the run's status from its steps.
-func (r *Run) standing() (Status, string) {
+func (r *Run) standing() (Status, fault.Notice) {
 	first := func(status graph.Status) *Step {
 		return r.Steps[slices.IndexFunc(r.Steps, func(s *Step) bool { return s.Status == status })]
 	}
 	switch g := r.graph(); {
 	case r.Status == Stopped:
-		return Stopped, ""
+		return Stopped, fault.Notice{}
 	case g.Any(graph.Running):
-		return Running, ""
+		return Running, fault.Notice{}
 	case g.Any(graph.Paused):
 		return Paused, first(graph.Paused).Error
 	case g.Any(graph.Queued):
-		return Running, ""
+		return Running, fault.Notice{}
 	case g.Any(graph.Held):
-		return Awaiting, ""
+		return Awaiting, fault.Notice{}
 	case r.openTurn != 0:
-		return Running, ""
+		return Running, fault.Notice{}
 	case len(g) == 0:
-		return Stopped, "No task was delegated."
+		return Stopped, fault.Say("No task was delegated.")
 	case !g.Any(graph.Failed):
-		return Done, ""
+		return Done, fault.Notice{}
 	}
 	// A parent fails because of a child, so the cause is a step whose own work failed.
 	cause := first(graph.Failed)
@@ -193,12 +199,7 @@ func (r *Run) standing() (Status, string) {
 		cause = r.Steps[at]
 	}
 	if cause.Expired {
-		return TimedOut, cause.Title + ": " + cause.Error
+		return TimedOut, cause.Error.After(cause.Title + ":")
 	}
-	return Failed, cause.Title + ": " + cause.Error
-}
-
-// paragraphs joins the parts that are not empty.
-func paragraphs(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n")
+	return Failed, cause.Error.After(cause.Title + ":")
 }

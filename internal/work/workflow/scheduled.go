@@ -34,7 +34,7 @@ func (s *Service) addJobKinds() {
 		},
 	})
 	s.Schedules.AddKind(WeeklyReviewKind, schedule.Kind{Plan: func(ctx context.Context, d schedule.Due) (schedule.Work, error) {
-		today := s.e.Clock.Now().In(s.e.Company.Zone(ctx, d.Person))
+		today := s.Clock.Now().In(s.Company.Zone(ctx, d.Person))
 		return s.plan(d, Request{Workflow: "weekly_review", Inputs: map[string]string{"period_label": "week to " + today.Format("2 January 2006")}})
 	}})
 }
@@ -58,23 +58,28 @@ func (handBackJob) Kind() string { return "workflow_hand_back" }
 
 func (s *Service) handBack(ctx context.Context, j queue.Job[handBackJob]) error {
 	result := schedule.Result{Skipped: "The workflow's run was stopped."}
-	r, err := scanRun(s.e.DB.QueryRow(ctx, selectRuns+`id = $1`, j.Args.RunID))
+	r, err := scanRun(s.DB.QueryRow(ctx, selectRuns+`id = $1`, j.Args.RunID))
 	switch {
 	case errors.Is(err, fault.ErrNotFound):
 	case err != nil:
 		return err
 	case r.Status.Over() && r.Status != Stopped:
-		_, told, err := s.outcome(ctx, r)
+		_, told, err := s.outcome(ctx, r, true)
 		if err != nil {
 			return err
 		}
-		if result = (schedule.Result{Text: told.Canned}); r.Status != Done {
-			result = schedule.Result{Error: told.Canned}
+		from, err := s.copyOf(ctx, r)
+		if err != nil {
+			return err
+		}
+		result = schedule.Result{Text: told.Canned, Attachment: told.Attachment, From: from}
+		if r.Status != Done {
+			result = schedule.Result{Error: fault.Notice{Cause: told.Canned}}
 		}
 	}
-	cost, err := s.e.Meter.ScopeCost(ctx, (&Run{ID: j.Args.RunID}).scope())
+	cost, err := s.Meter.ScopeCost(ctx, (&Run{ID: j.Args.RunID}).scope())
 	if result.CostUSD = cost.USD; err != nil {
 		return err
 	}
-	return s.e.DB.Write(ctx, func(tx *db.Tx) error { return s.Schedules.Finish(ctx, tx, j.Args.Scheduled, result) })
+	return s.DB.Write(ctx, func(tx *db.Tx) error { return s.Schedules.Finish(ctx, tx, j.Args.Scheduled, result) })
 }

@@ -11,6 +11,8 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -28,13 +30,13 @@ type signOffArgs struct {
 func signOffTool() tool.Tool {
 	return tool.New(signOffName, "Record a sign-off.", tool.Change, func(context.Context, tool.Caller, signOffArgs) (tool.Result, error) {
 		return tool.Result{Text: "Signed off.", EndTurn: true}, nil
-	}).For(func(c tool.Caller) bool { return idIn(c.Ref, "signoff") != 0 })
+	}).For(func(c tool.Caller) bool { return c.Owner.Kind == owner.SignOff })
 }
 
 // askSignOff holds a call in the ledger, where it is shown, decided and expired like any other.
 func (s *Service) askSignOff(ctx context.Context, tx *db.Tx, r *Run, step *Step, in turn.Input) error {
 	in.Text, in.Options.Canned = "", step.Prompt
-	receipt, err := s.e.SubmitTx(ctx, tx, in)
+	receipt, err := s.Engine.SubmitTx(ctx, tx, in)
 	if err != nil {
 		return err
 	}
@@ -45,19 +47,19 @@ func (s *Service) askSignOff(ctx context.Context, tx *db.Tx, r *Run, step *Step,
 	eff := effect.Effect{
 		CallID: in.Key, ConversationID: step.ConversationID, TurnID: receipt.Turn.ID, Agent: step.Agent, PersonID: r.Origin.PersonID,
 		Tool: signOffName, Input: input, Summary: r.Title + ": " + step.Prompt, Reason: "The workflow asks for a sign-off. " + s.Link(r.ID),
-		Level: r.Level, Status: effect.Held, Label: r.Label,
+		Status: effect.Held, Label: r.Label, From: lineage.Given(r.Ref()),
 	}
-	if wait := cmp.Or(step.Timeout, time.Duration(s.e.Settings().Security.ApprovalTimeout)*time.Second); wait > 0 {
-		eff.ExpiresAt = s.e.Clock.Now().Add(wait)
+	if wait := cmp.Or(step.Timeout, time.Duration(s.Settings().Security.ApprovalTimeout)*time.Second); wait > 0 {
+		eff.ExpiresAt = s.Clock.Now().Add(wait)
 	}
-	s.e.Queue.Wake(tx, turn.ExpiryLoop)
-	tx.AfterCommit(func() { s.e.Bus.Publish(turn.ApprovalTopic, eff.Label, map[string]int64{"id": eff.ID}) })
-	return s.e.Ledger.Add(ctx, tx, &eff)
+	s.Queue.Wake(tx, turn.ExpiryLoop)
+	tx.AfterCommit(func() { s.Bus.Publish(turn.ApprovalTopic, eff.Label, map[string]int64{"id": eff.ID}) })
+	return s.Ledger.Add(ctx, tx, &eff)
 }
 
 // held returns a conversation's calls that wait for a decision.
 func (s *Service) held(ctx context.Context, conversationID string) ([]effect.Effect, error) {
-	effects, err := s.e.Ledger.Since(ctx, conversationID, 0)
+	effects, err := s.Ledger.Since(ctx, conversationID, 0)
 	return slices.DeleteFunc(effects, func(eff effect.Effect) bool { return eff.Status != effect.Held }), err
 }
 
@@ -85,7 +87,7 @@ func (s *Service) Decide(ctx context.Context, by people.Person, id string, decis
 	case r.graph().Any(graph.Paused):
 		return s.Resume(ctx, by, id, 0)
 	case waits:
-		_, err := s.Desk.Decide(ctx, by, eff.ID, decision)
+		_, err := s.Approvals.Decide(ctx, by, eff.ID, decision)
 		return err
 	}
 	return fault.Conflict("This run is not waiting for a decision.")

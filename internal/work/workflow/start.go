@@ -17,8 +17,10 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -45,11 +47,13 @@ func Starter(by people.Person) tool.Caller {
 
 // newRun returns a run with the caller's clearance and visibility.
 func (s *Service) newRun(by tool.Caller) *Run {
+	label := by.Label.At(by.Clearance.Level)
+	label.Tainted = false // each step has its own taint, in its Evidence
 	return &Run{
-		Level: by.Clearance.Level, Label: by.Label, BudgetUSD: s.e.Settings().Budget.RunUSD, Inputs: map[string]string{},
+		Label: label, from: by.From, BudgetUSD: s.Settings().Budget.RunUSD, Inputs: map[string]string{},
 		Origin: Origin{
 			PersonID: by.PersonID, ReaderID: by.Clearance.PersonID, Agent: by.Agent, ConversationID: by.ConversationID, ReplyTo: by.ReplyTo,
-			Basis: Evidence{Tainted: by.Tainted},
+			Basis: Evidence{Label: by.Label.Marks()},
 		},
 	}
 }
@@ -66,12 +70,10 @@ func (s *Service) recipeFor(by tool.Caller, name string) (recipe.Recipe, error) 
 }
 
 // Start checks a request and starts its run. Bad inputs are a fault that wraps recipe.Problems.
-func (s *Service) Start(ctx context.Context, by tool.Caller, req Request) (r *Run, err error) {
-	err = s.e.DB.Write(ctx, func(tx *db.Tx) (err error) {
-		r, err = s.StartTx(ctx, tx, by, req)
-		return err
+func (s *Service) Start(ctx context.Context, by tool.Caller, req Request) (*Run, error) {
+	return db.Result(ctx, s.DB, func(tx *db.Tx) (*Run, error) {
+		return s.StartTx(ctx, tx, by, req)
 	})
-	return r, err
 }
 
 // StartTx is Start inside the caller's transaction.
@@ -88,6 +90,11 @@ func (s *Service) StartTx(ctx context.Context, tx *db.Tx, by tool.Caller, req Re
 		r.ID = hex.EncodeToString(sum[:16])
 		if earlier, err := load(ctx, tx, `id = $1`, r.ID); !errors.Is(err, fault.ErrNotFound) {
 			return earlier, err
+		}
+	}
+	if def.Series {
+		if err := s.follow(ctx, tx, r, by.Clearance); err != nil {
+			return nil, err
 		}
 	}
 	if err := s.insertRun(ctx, tx, r); err != nil {
@@ -111,6 +118,18 @@ func (s *Service) StartTx(ctx context.Context, tx *db.Tx, by tool.Caller, req Re
 	}
 	s.audit(ctx, tx, r, by.PersonID, "Started")
 	return r, s.advance(ctx, tx, r)
+}
+
+// follow gives a new run the document that its workflow wrote for the period before, if there is one.
+func (s *Service) follow(ctx context.Context, tx *db.Tx, r *Run, c access.Clearance) error {
+	last, err := s.Publisher.PrecedentFor(ctx, tx, c, r.Workflow, r.Title)
+	if err != nil || last.ID == "" {
+		return err
+	}
+	r.Origin.Follows, r.Origin.Brief = last.ID, phrase.Paragraphs(r.Origin.Brief, last.Prompt)
+	r.Origin.Basis = r.Origin.Basis.With(Evidence{last.Basis.Sources, last.Basis.Said, last.Basis.Label})
+	r.from = slices.Concat(r.from, last.From)
+	return nil
 }
 
 func skipped(d recipe.Step, inputs map[string]string) bool {
@@ -152,6 +171,9 @@ func (s *Service) prepare(by tool.Caller, req Request) (def recipe.Recipe, r *Ru
 		basis = *req.Drafted
 	}
 	r.Origin.Basis = r.Origin.Basis.With(basis)
+	if req.Drafted == nil {
+		r.from = slices.Concat(r.from, lineage.Used(lineage.Source.Refs(basis.Sources)...))
+	}
 	return def, r, nil
 }
 
@@ -166,11 +188,11 @@ func (s *Service) Estimate(def recipe.Recipe, inputs map[string]string) (usd flo
 		}
 		who := agent.Agent{Tier: d.Tier}
 		if d.Tier == "" {
-			if who, err = s.e.Agents.Get(d.AgentFor(inputs)); err != nil {
+			if who, err = s.Agents.Get(d.AgentFor(inputs)); err != nil {
 				return 0, err
 			}
 		}
-		models, err := s.Models(s.e.ModelsFor(who))
+		models, err := s.Models(s.ModelsFor(who))
 		if err != nil {
 			return 0, err
 		}
@@ -185,8 +207,8 @@ func (s *Service) Estimate(def recipe.Recipe, inputs map[string]string) (usd flo
 }
 
 func (s *Service) audit(ctx context.Context, tx *db.Tx, r *Run, personID int64, did string) {
-	s.e.Audit.RecordTx(ctx, tx, audit.Event{
-		Type: "workflow", Actor: cmp.Or(r.Origin.Agent, "user"), Summary: did + ": " + r.Title, Label: r.Label,
+	s.Audit.RecordTx(ctx, tx, audit.Event{
+		Type: "workflow", ConversationID: r.Ref().String(), Actor: cmp.Or(r.Origin.Agent, "user"), Summary: did + ": " + r.Title, Label: r.Label,
 		Details: map[string]any{"run_id": r.ID, "workflow": r.Workflow, "person_id": personID, "budget_usd": r.BudgetUSD},
 	})
 }

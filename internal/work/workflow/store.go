@@ -4,29 +4,26 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
-	"database/sql"
 	"encoding/hex"
 	"errors"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 )
 
-const selectRuns = `SELECT id, number, workflow, team, title, inputs, origin, open_turn, status, error, changes, budget_usd, level,
-	visibility, owner_id, created_at, updated_at FROM workflow_runs WHERE `
+var selectRuns = `SELECT id, number, workflow, team, title, inputs, origin, open_turn, status, error, changes, budget_usd,
+	label, created_at, updated_at, ` + lineage.MarkedSQL(lineage.Run, "workflow_runs.id") + ` FROM workflow_runs WHERE `
 
 func errNoRun() error { return fault.NotFound("There is no such run.") }
 
 func scanRun(row db.Row) (*Run, error) {
 	r := &Run{}
 	err := row.Scan(&r.ID, &r.Number, &r.Workflow, &r.Team, &r.Title, db.JSON(&r.Inputs), db.JSON(&r.Origin), &r.openTurn, &r.Status, &r.Error,
-		&r.changes, &r.BudgetUSD, &r.Level, &r.Label.Visibility, &r.Label.OwnerID, db.Time(&r.CreatedAt), db.Time(&r.UpdatedAt))
-	if errors.Is(err, sql.ErrNoRows) {
-		err = errNoRun()
-	}
-	return r, err
+		&r.changes, &r.BudgetUSD, &r.Label, db.Time(&r.CreatedAt), db.Time(&r.UpdatedAt), &r.Marked)
+	return r, db.IfNoRows(err, errNoRun())
 }
 
 func scanStep(row db.Row) (*Step, error) {
@@ -48,24 +45,30 @@ func load(ctx context.Context, q db.Querier, where string, args ...any) (*Run, e
 	return r, err
 }
 
-func (s *Service) insertRun(ctx context.Context, tx *db.Tx, r *Run) error {
+func (s *Service) insertRun(ctx context.Context, tx *db.Tx, r *Run) (err error) {
 	if r.ID == "" {
 		var id [16]byte
 		_, _ = rand.Read(id[:]) // it never fails
 		r.ID = hex.EncodeToString(id[:])
 	}
-	r.Status, r.CreatedAt = Running, s.e.Clock.Now()
+	if err := s.Lineage.Retire(ctx, tx, r.Ref()); err != nil { // a key or an import gives the same id again
+		return err
+	}
+	if r.Label, err = s.Lineage.Add(ctx, tx, lineage.Node{Ref: r.Ref(), Label: r.Label, Keep: true}, r.from...); err != nil {
+		return err
+	}
+	r.Status, r.CreatedAt = Running, s.Clock.Now()
 	return tx.QueryRow(ctx, `
-		INSERT INTO workflow_runs (id, workflow, team, title, inputs, origin, open_turn, status, error, changes, budget_usd, level,
-			visibility, owner_id, created_at, updated_at)
-		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', 0, $9, $10, $11, $12, $13, $13) RETURNING number`,
-		r.ID, r.Workflow, r.Team, r.Title, db.JSON(r.Inputs), db.JSON(r.Origin), r.openTurn, r.Status, r.BudgetUSD, r.Level,
-		r.Label.Visibility, r.Label.OwnerID, r.CreatedAt).Scan(&r.Number)
+		INSERT INTO workflow_runs (id, workflow, team, title, inputs, origin, open_turn, status, error, changes, budget_usd,
+			label, created_at, updated_at)
+		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, '', 0, $9, $10, $11, $11) RETURNING number`,
+		r.ID, r.Workflow, r.Team, r.Title, db.JSON(r.Inputs), db.JSON(r.Origin), r.openTurn, r.Status, r.BudgetUSD,
+		r.Label, r.CreatedAt).Scan(&r.Number)
 }
 
 // insertStep adds a blocked step. Its needs are written by the next save.
 func (s *Service) insertStep(ctx context.Context, tx *db.Tx, r *Run, step *Step) error {
-	step.Status, step.CreatedAt, step.dirty = graph.Blocked, s.e.Clock.Now(), true
+	step.Status, step.CreatedAt, step.dirty = graph.Blocked, s.Clock.Now(), true
 	r.Steps = append(r.Steps, step)
 	return tx.QueryRow(ctx, `
 		INSERT INTO workflow_steps (run_id, agent, plan, needs, parent_id, status, answered, attempts, conversation_id, result, error,
@@ -76,7 +79,7 @@ func (s *Service) insertStep(ctx context.Context, tx *db.Tx, r *Run, step *Step)
 
 // save writes the run and those of its steps that have changed.
 func (s *Service) save(ctx context.Context, tx *db.Tx, r *Run) error {
-	r.UpdatedAt = s.e.Clock.Now()
+	r.UpdatedAt = s.Clock.Now()
 	for _, step := range r.Steps {
 		if !step.dirty && step.Status == step.stored {
 			continue
@@ -93,14 +96,14 @@ func (s *Service) save(ctx context.Context, tx *db.Tx, r *Run) error {
 		step.stored, step.dirty = step.Status, false
 	}
 	s.announce(tx, r)
-	_, err := tx.Exec(ctx, `UPDATE workflow_runs SET open_turn = $2, status = $3, error = $4, changes = $5, budget_usd = $6, level = $7,
-		origin = $8, updated_at = $9 WHERE id = $1`, r.ID, r.openTurn, r.Status, r.Error, r.changes, r.BudgetUSD, r.Level, db.JSON(r.Origin), r.UpdatedAt)
+	_, err := tx.Exec(ctx, `UPDATE workflow_runs SET open_turn = $2, status = $3, error = $4, changes = $5, budget_usd = $6, label = $7,
+		origin = $8, updated_at = $9 WHERE id = $1`, r.ID, r.openTurn, r.Status, r.Error, r.changes, r.BudgetUSD, r.Label, db.JSON(r.Origin), r.UpdatedAt)
 	return err
 }
 
 // Get returns a run with its steps, their logs, what they wait for, and its cost so far.
 func (s *Service) Get(ctx context.Context, c access.Clearance, id string) (*Run, error) {
-	r, err := load(ctx, s.e.DB, `id = $1 AND level <= $2 AND `+c.SQL("workflow_runs"), id, c.Level)
+	r, err := load(ctx, s.DB, `id = $1 AND `+c.SQL("workflow_runs"), id)
 	if err != nil {
 		return nil, err
 	}
@@ -119,15 +122,15 @@ func (s *Service) Get(ctx context.Context, c access.Clearance, id string) (*Run,
 		}
 	}
 	if r.Team != "" {
-		_, err = db.All(ctx, s.e.DB, func(row db.Row) (entry LogEntry, err error) {
+		_, err = db.All(ctx, s.DB, func(row db.Row) (entry LogEntry, err error) {
 			var stepID int64
-			if err = row.Scan(&stepID, db.Time(&entry.At), &entry.Text, &entry.Tainted); r.Step(stepID) != nil {
+			if err = row.Scan(&stepID, db.Time(&entry.At), &entry.Text, &entry.Label); r.Step(stepID) != nil {
 				r.Step(stepID).Log = append(r.Step(stepID).Log, entry)
 			}
 			return entry, err
-		}, `SELECT step_id, at, entry, tainted FROM workflow_log WHERE step_id IN (SELECT id FROM workflow_steps WHERE run_id = $1) ORDER BY id`, id)
+		}, `SELECT step_id, at, entry, label FROM workflow_log WHERE step_id IN (SELECT id FROM workflow_steps WHERE run_id = $1) ORDER BY id`, id)
 	}
-	cost, costErr := s.e.Meter.ScopeCost(ctx, r.scope())
+	cost, costErr := s.Meter.ScopeCost(ctx, r.scope())
 	r.CostUSD = cost.USD
 	return r, errors.Join(err, costErr)
 }
@@ -142,7 +145,7 @@ type Filter struct {
 
 // List returns runs without their steps, the last updated first.
 func (s *Service) List(ctx context.Context, c access.Clearance, f Filter) ([]*Run, error) {
-	return db.All(ctx, s.e.DB, scanRun, selectRuns+`$1 IN ('', workflow) AND (team <> '' OR NOT $2) AND CAST($3 AS BIGINT) IN (0, number)
-		AND level <= $4 AND `+c.SQL("workflow_runs")+` ORDER BY updated_at DESC, number DESC LIMIT $5`,
-		f.Workflow, f.Teams, f.Number, c.Level, cmp.Or(f.Limit, 100))
+	return db.All(ctx, s.DB, scanRun, selectRuns+`$1 IN ('', workflow) AND (team <> '' OR NOT $2) AND CAST($3 AS BIGINT) IN (0, number)
+		AND `+c.SQL("workflow_runs")+` ORDER BY updated_at DESC, number DESC LIMIT $4`,
+		f.Workflow, f.Teams, f.Number, cmp.Or(f.Limit, 100))
 }

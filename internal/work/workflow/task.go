@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/owner"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
@@ -16,10 +19,12 @@ import (
 const maxDepth = 5
 
 // TaskOf returns the task that a caller is doing, or 0.
-func TaskOf(c tool.Caller) int64 { return idIn(c.Ref, "task") }
-
-// RunOf returns the id of the run that a caller works for, or nothing.
-func RunOf(c tool.Caller) string { return runOf(c.ConversationID) }
+func TaskOf(c tool.Caller) int64 {
+	if c.Owner.Kind != owner.Task {
+		return 0
+	}
+	return c.Owner.Number
+}
 
 // TeamStatus returns a run's status in the words that managers use.
 func (r *Run) TeamStatus() string {
@@ -38,7 +43,7 @@ func (r *Run) TeamStatus() string {
 func (s *Service) Open(ctx context.Context, by tool.Caller, team, name string, folder func(*Run) (string, error)) (*Run, error) {
 	r := s.newRun(by)
 	r.Workflow, r.Title, r.Team, r.openTurn = name, name, team, by.TurnID
-	return r, s.e.DB.Write(ctx, func(tx *db.Tx) (err error) {
+	return r, s.DB.Write(ctx, func(tx *db.Tx) (err error) {
 		if err := s.insertRun(ctx, tx, r); err != nil {
 			return err
 		}
@@ -68,6 +73,9 @@ func (s *Service) Delegate(ctx context.Context, by tool.Caller, runID string, t 
 		if err := r.accepts(by, step); err != nil {
 			return err
 		}
+		if r.Label, err = s.Lineage.Link(ctx, tx, r.Ref(), access.Label{}, by.From...); err != nil {
+			return err
+		}
 		if err := s.insertStep(ctx, tx, r, step); err != nil {
 			return err
 		}
@@ -88,7 +96,7 @@ func (r *Run) accepts(by tool.Caller, step *Step) error {
 		depth++
 	}
 	switch {
-	case step.Parent == 0 && (r.Origin.Agent != by.Agent || r.Label != by.Label):
+	case step.Parent == 0 && (r.Origin.Agent != by.Agent || r.Label.Visibility != by.Label.Visibility || r.Label.OwnerID != by.Label.OwnerID):
 		return fault.Forbidden("Workflow %d belongs to another manager or another audience. Call create_workflow.", r.Number)
 	case r.Status == Stopped && len(r.Steps) > 0:
 		return fault.Conflict("Workflow %d was stopped by the user. Delegate nothing more to it.", r.Number)
@@ -116,19 +124,19 @@ func describeEnd(step *Step) string {
 
 // Log adds a note of progress to the task that the caller is doing.
 func (s *Service) Log(ctx context.Context, by tool.Caller, text string) error {
-	return s.steer(ctx, by.Clearance, RunOf(by), func(tx *db.Tx, _ *Run) error {
-		return addLog(ctx, tx, TaskOf(by), LogEntry{s.e.Clock.Now(), text, by.Tainted})
+	return s.steer(ctx, by.Clearance, by.Owner.RunID, func(tx *db.Tx, _ *Run) error {
+		return addLog(ctx, tx, TaskOf(by), LogEntry{s.Clock.Now(), text, by.Label.Marks()})
 	})
 }
 
 func addLog(ctx context.Context, tx *db.Tx, stepID int64, entry LogEntry) error {
-	_, err := tx.Exec(ctx, `INSERT INTO workflow_log (step_id, at, entry, tainted) VALUES ($1, $2, $3, $4)`, stepID, entry.At, entry.Text, entry.Tainted)
+	_, err := tx.Exec(ctx, `INSERT INTO workflow_log (step_id, at, entry, label) VALUES ($1, $2, $3, $4)`, stepID, entry.At, entry.Text, entry.Label)
 	return err
 }
 
-// seal lets the runs end that a manager's turn was still adding tasks to.
-func (s *Service) seal(ctx context.Context, tx *db.Tx, turnID int64) error {
-	open, err := db.All(ctx, tx, db.Column[string], `SELECT id FROM workflow_runs WHERE open_turn = $1`, turnID)
+// CloseOpened lets the runs that a turn opened end, now that it can add no more tasks to them.
+func (s *Service) CloseOpened(ctx context.Context, tx *db.Tx, _ conversation.Conversation, t conversation.Turn) error {
+	open, err := db.All(ctx, tx, db.Column[string], `SELECT id FROM workflow_runs WHERE open_turn = $1`, t.ID)
 	for _, id := range open {
 		if err == nil {
 			err = s.change(ctx, tx, id, func(r *Run) error {

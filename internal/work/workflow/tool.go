@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/tool"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -45,12 +46,11 @@ func (s *Service) runTool() tool.Tool {
 		if err != nil {
 			return tool.Plan{}, err
 		}
-		return tool.Plan{Effect: tool.Plant, Summary: "Start the workflow: " + r.Title}, nil
+		return tool.Plan{Effect: tool.Instruct, Summary: "Start the workflow: " + r.Title}, nil
 	}
 	return tool.Planned("run_workflow", about, plan, func(ctx context.Context, c tool.Caller, args runArgs) (tool.Result, error) {
 		if args.Inputs == nil {
-			text, err := s.explain(c, args.Name)
-			return tool.Result{Text: text}, err
+			return s.explain(c, args.Name)
 		}
 		read, err := s.Read(ctx, c)
 		if err != nil {
@@ -64,25 +64,30 @@ func (s *Service) runTool() tool.Tool {
 	}).For(func(c tool.Caller) bool { return c.Agent == agent.Executive && tool.Staff(c) && c.Cause != Cause })
 }
 
-func (s *Service) explain(c tool.Caller, name string) (string, error) {
+func (s *Service) explain(c tool.Caller, name string) (tool.Result, error) {
 	var lines []string
 	if name == "" {
 		recipes, problems := s.Recipes.All()
 		for _, def := range recipes {
 			lines = append(lines, def.Name+": "+def.Description)
 		}
-		return strings.Join(append(lines, problems...), "\n"), nil
+		return tool.Result{Text: strings.Join(append(lines, problems...), "\n")}, nil
 	}
 	def, err := s.recipeFor(c, name)
 	if err != nil {
-		return "", err
+		return tool.Result{}, err
 	}
 	for _, in := range def.Inputs {
 		lines = append(lines, describe(in))
 	}
 	usd, err := s.Estimate(def, nil)
-	return fmt.Sprintf("%s takes about %d minutes and will likely cost $%.2f; tell the user. Fill in from the records what you can, and ask for the rest.\n%s",
-		def.Title, def.Minutes, usd, strings.Join(lines, "\n")), err
+	// The estimate is a source, so that its figures are traced when they are passed on.
+	estimate := source.Source{
+		Kind: source.External, Title: "The likely cost of " + def.Title,
+		Text: fmt.Sprintf("%s takes about %d minutes and will likely cost $%.2f.", def.Title, def.Minutes, usd),
+	}
+	const advice = "Tell the user its time and cost, citing them. Fill in from the records what you can, and ask for the rest.\n"
+	return tool.Result{Text: advice + strings.Join(lines, "\n"), Sources: []source.Source{estimate}}, err
 }
 
 // describe words an input for a model.
@@ -98,11 +103,11 @@ func describe(in recipe.Input) string {
 // that the figures in what it hands on can be traced. Its own words are not among them.
 func (s *Service) Read(ctx context.Context, c tool.Caller) (Evidence, error) {
 	const recent = 100
-	talk, err := s.e.Conversations.Load(ctx, s.e.DB, c.ConversationID)
+	talk, err := s.Conversations.Load(ctx, s.DB, c.ConversationID)
 	if err != nil {
 		return Evidence{}, err
 	}
-	entries, err := s.e.Conversations.Transcript(ctx, s.e.DB, talk)
+	entries, err := s.Conversations.Transcript(ctx, s.DB, talk)
 	if err != nil {
 		return Evidence{}, err
 	}
@@ -110,7 +115,7 @@ func (s *Service) Read(ctx context.Context, c tool.Caller) (Evidence, error) {
 	for _, entry := range entries {
 		sources = append(sources, entry.Sources...)
 	}
-	said, err := s.e.Conversations.Said(ctx, c.ConversationID, c.TurnID)
+	said, err := s.Conversations.Said(ctx, c.ConversationID, c.TurnID)
 	said = slices.Compact(said[:min(len(said), 20)])
-	return Evidence{sources[max(0, len(sources)-recent):], strings.Join(said, "\n"), c.Tainted}, err
+	return Evidence{sources[max(0, len(sources)-recent):], strings.Join(said, "\n"), c.Label.Marks()}, err
 }

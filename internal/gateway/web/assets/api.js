@@ -2,24 +2,33 @@
 
 /** A refusal, with the path of the field that caused it where the server names one. */
 export class Refusal extends Error {
-  /** @param {string | {loc: string[], msg: string}[] | undefined} detail */
-  constructor(detail) {
+  /**
+   * @param {string | {loc: string[], msg: string}[] | undefined} detail
+   * @param {Parts} [parts] The same as data, where the server has that.
+   */
+  constructor(detail, parts) {
     const first = Array.isArray(detail) ? detail[0] : { loc: [], msg: detail ?? "Cabinet cannot be reached. Check that it is running, and try again." };
     super(first.msg.replace(/^expected length <= (\d+)/, "Use at most $1 characters.").replace(/^expected /, "Expected "));
-    this.field = first.loc.slice(1).join(".").replace(/\[(\d+)\]/g, ".$1");
+    this.field = parts?.notice?.setting ?? first.loc.slice(1).join(".").replace(/\[(\d+)\]/g, ".$1");
     this.exact = this.message;
+    this.message = worded(parts) ?? this.exact;
   }
+}
 
-  /**
-   * Makes a refusal whose message is for a reader. The API's own names settings and fields as a programmer needs.
-   * @param {ConstructorParameters<typeof Refusal>[0]} detail
-   */
-  static async worded(detail) {
-    const refusal = new Refusal(detail);
-    const response = await fetch("/app/wording", { method: "POST", body: refusal.exact }).catch(() => undefined);
-    if (response?.ok) refusal.message = await response.json();
-    return refusal;
-  }
+/** @typedef {{notice?: {cause: string, remedy?: string, setting?: string, model?: string}, setting_name?: string}} Parts */
+
+/**
+ * Words a refusal for a page. The API's own sentence names settings and commands, as a programmer needs.
+ * @param {Parts} [parts]
+ */
+function worded(parts) {
+  if (!parts?.notice) return undefined;
+  const { cause, remedy = "", model = "" } = parts.notice;
+  const name = parts.setting_name ?? "the setting";
+  return `${cause} ${remedy}`.trim()
+    .replaceAll(model, model.slice(model.indexOf("/") + 1))
+    .replace(/^\{setting\}/, name[0].toUpperCase() + name.slice(1))
+    .replaceAll("{setting}", name);
 }
 
 /**
@@ -34,7 +43,10 @@ export async function call(route, body) {
     : { method, body: JSON.stringify(body), headers: { "Content-Type": "application/json" } };
   const response = await fetch(path, request).catch(() => Promise.reject(new Refusal(undefined)));
   if (response.status === 401) throw new Refusal("You have been signed out. Reload the page to sign in again.");
-  if (!response.ok) throw await Refusal.worded(await response.json().then((body) => body.detail ?? body.error, () => undefined));
+  if (!response.ok) {
+    const problem = await response.json().catch(() => ({}));
+    throw new Refusal(problem.detail ?? problem.error, problem);
+  }
   return response;
 }
 

@@ -6,3 +6,7 @@ import "./sources.js";
 import "./chat.js";
 import "./upload.js";
 import "./watch.js";
+import "./zone.js";
+import "./rows.js";
+import "./found.js";
+import "./unsaved.js";

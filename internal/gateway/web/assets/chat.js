@@ -2,6 +2,7 @@
 import { accepted, call } from "./api.js";
 import { busy } from "./forms.js";
 import { announce, on, parse, patch, redraw, the } from "./page.js";
+import { keepUnsent } from "./unsent.js";
 
 /** @type {{address: string, stream: EventSource} | undefined} */
 let following;
@@ -54,25 +55,31 @@ function compose(form) {
       item.append(Object.assign(document.createElement("button"), { type: "button", textContent: file.name, ariaLabel: `Remove ${file.name}`, onclick }));
       return item;
     }));
+    unsent.save();
   };
 
-  const ask = async () => {
+  const unsent = keepUnsent(message, session, () => files);
+
+  /** @param {string} text What is typed in the box stays there, unless it is this. */
+  const ask = async (text) => {
     turnID ||= crypto.getRandomValues(new Uint32Array(4)).join("-");
-    const fields = { message: message.value, session_id: session(), client_turn_id: turnID, agent: form.dataset.agent ?? "" };
+    const fields = { message: text, session_id: session(), client_turn_id: turnID, agent: form.dataset.agent ?? "" };
     const upload = new FormData();
     for (const [name, value] of Object.entries(fields)) upload.append(name, value);
     for (const file of files) upload.append("files", file);
     const turn = await accepted(await (files.length ? call("POST /chat/upload", upload) : call("POST /chat", fields)));
-    if (message.value === fields.message) message.value = "";
+    if (message.value === text) message.value = "";
     attach([]);
+    unsent.forget();
     history.replaceState(null, "", `/app/chat/${encodeURIComponent(turn.session_id)}`);
+    unsent.save();
     await redraw();
     the(".scroll", HTMLElement).scrollTop = 0;
   };
 
   form.addEventListener("submit", (event) => {
     event.preventDefault();
-    if (message.value.trim()) void busy(form, ask);
+    if (message.value.trim()) void busy(form, () => ask(message.value));
   });
   message.addEventListener("input", () => (turnID = ""));
   message.addEventListener("keydown", (event) => {
@@ -89,9 +96,11 @@ function compose(form) {
     message.focus();
   });
   on("click", "[data-ask]", (button) => {
-    message.value = button.dataset.ask || (button.textContent ?? "");
+    turnID = "";
     message.focus();
-    form.requestSubmit();
+    const text = button.textContent ?? "";
+    message.value ||= text;
+    void busy(form, () => ask(text));
   });
   on("click", ".stop", () => {
     message.focus();
@@ -101,5 +110,8 @@ function compose(form) {
 
 const composer = document.querySelector("#composer");
 if (composer instanceof HTMLFormElement) compose(composer);
+// On a narrow screen the list of conversations is folded away, but not when it is what was asked for.
+const results = document.querySelector("[data-results]");
+if (results instanceof HTMLElement && !results.checkVisibility()) results.showPopover();
 document.addEventListener("redrawn", follow);
 follow();

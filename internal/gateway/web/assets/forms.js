@@ -1,22 +1,9 @@
 // Sends a form with data-api to the JSON API. The attributes are those of ui.Call and ui.Input.
 import { call, Refusal } from "./api.js";
+import { changed, controls, valueOf } from "./fields.js";
 import { announce, on, redraw, the } from "./page.js";
 import { shapes } from "./shapes.js";
-
-/** @typedef {HTMLInputElement | HTMLSelectElement | HTMLTextAreaElement} Control */
-
-/** @param {HTMLElement} form */
-function controls(form) {
-  return /** @type {Control[]} */ ([...form.querySelectorAll(":is(input, select, textarea)[name]")]);
-}
-
-/** @param {Control} control */
-function valueOf(control) {
-  if (control instanceof HTMLInputElement && control.type === "checkbox") return control.checked;
-  if ("lines" in control.dataset) return control.value.split("\n").map((line) => line.trim()).filter(Boolean);
-  if ("number" in control.dataset) return control.value === "" ? null : Number(control.value);
-  return control.value;
-}
+import { catchUp } from "./stale.js";
 
 /** @param {HTMLFormElement} form */
 function bodyOf(form) {
@@ -32,7 +19,7 @@ function bodyOf(form) {
     const parent = path.slice(0, -1).reduce((at, key, i) => (at[key] ??= /^\d+$/.test(path[i + 1]) ? [] : {}), body);
     parent[path[path.length - 1]] = valueOf(control);
   }
-  return form.dataset.api?.startsWith("DELETE") ? undefined : (shapes[form.dataset.shape ?? ""]?.(body) ?? body);
+  return form.dataset.api?.startsWith("DELETE") ? undefined : (shapes[form.dataset.shape ?? ""]?.(body, changed(form)) ?? body);
 }
 
 /**
@@ -63,7 +50,9 @@ export function complain(form, error) {
   if (!(error instanceof Error)) return;
   const control = culprit(form, error);
   if (!controls(form).length) return announce(error.message);
-  const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", id: `error-${Date.now()}`, textContent: error.message });
+  const field = control?.name.split(".").pop() ?? "";
+  const textContent = error.message.replaceAll(field, field.replaceAll("_", " "));
+  const note = Object.assign(document.createElement("p"), { className: "error", role: "alert", id: `error-${Date.now()}`, textContent });
   (control?.closest(".field") ?? form).append(note);
   control?.setAttribute("aria-invalid", "true");
   control?.setAttribute("aria-describedby", note.id);
@@ -87,6 +76,7 @@ export async function busy(form, work) {
 /** @param {HTMLFormElement} form */
 async function send(form) {
   const { api = "", then, reveal, done } = form.dataset;
+  if ("edits" in form.dataset) await catchUp(form);
   const result = await (await call(api, bodyOf(form))).json().catch(() => ({}));
   if (then) {
     location.assign(then.replace(/\{(\w+)\}/g, (_, name) => encodeURIComponent(result[name])));

@@ -2,12 +2,11 @@ package plain
 
 import (
 	"cmp"
-	"slices"
+	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
-	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
 var settings = map[string]string{
@@ -26,31 +25,6 @@ var settings = map[string]string{
 	"gateway.publicUrl": "Cabinet’s public address", "agent.maxIterations": "the limit on steps", "workflows.stepTimeoutMinutes": "the time limit of a step",
 }
 
-// variables gives the setting for which each environment variable stands.
-var variables = sync.OnceValue(func() map[string]string {
-	keys := map[string]string{}
-	for _, key := range config.Keys() {
-		for _, name := range key.Env {
-			keys[name] = key.Name
-		}
-	}
-	for _, known := range config.KnownProviders() {
-		keys[known.KeyEnv] = "providers." + known.Name + ".apiKey"
-	}
-	return keys
-})
-
-// settingOf returns the key that a word of a message stands for, if any.
-func settingOf(name string) string {
-	switch {
-	case strings.Contains(name, "_") && name == strings.ToUpper(name):
-		return variables()[name]
-	case (strings.Contains(name, ".") || identifier().MatchString(name)) && config.CheckKey(name) == nil:
-		return name
-	}
-	return ""
-}
-
 // Setting names a setting inside a sentence.
 func Setting(key string) string {
 	switch parts := strings.Split(key, "."); {
@@ -62,28 +36,29 @@ func Setting(key string) string {
 	return cmp.Or(settings[key], "the setting “"+apart(key)+"”")
 }
 
-// Remedy returns the page that has the first setting named in a message, if one does.
-func Remedy(message string) (page ui.Link) {
-	for _, name := range word().FindAllString(message, -1) {
-		key := settingOf(name)
-		switch group, _, _ := strings.Cut(key, "."); {
-		case group == "budget":
-			return ui.Link{Label: "Change the budgets", URL: "/app/settings/budgets"}
-		case slices.Contains([]string{"providers", "defaultModel", "deepModel", "fastModel", "defaultFallback"}, group):
-			return ui.Link{Label: "Open the model’s settings", URL: "/app/settings/model"}
-		}
+// Remedy returns the page that has a notice's setting, if one does.
+func Remedy(n fault.Notice) ui.Link {
+	switch group, _, _ := strings.Cut(n.Setting, "."); group {
+	case "budget":
+		return ui.Link{Label: "Change the budgets", URL: "/app/settings/budgets"}
+	case "providers", "defaultModel", "deepModel", "fastModel", "defaultFallback":
+		return ui.Link{Label: "Open the model’s settings", URL: "/app/settings/model"}
+	default:
+		return ui.Link{}
 	}
-	return page
 }
 
-var claudeID = pattern(`^anthropic/claude-([a-z]+)-(\d+)-(\d\d?)$`)
+var claudeID = regexp.MustCompile(`^anthropic/claude-([a-z]+)-(\d+)-(\d\d?)$`)
 
 // Model writes a model as its maker does, where its id says how.
 func Model(name string) string {
-	if m := claudeID().FindStringSubmatch(name); m != nil {
+	if m := claudeID.FindStringSubmatch(name); m != nil {
 		return "Claude " + ui.Words(m[1]) + " " + m[2] + "." + m[3]
 	}
-	maker, model, _ := strings.Cut(name, "/")
+	maker, model, named := strings.Cut(name, "/")
+	if !named {
+		return name
+	}
 	return model + " (" + Provider(maker) + ")"
 }
 
@@ -107,8 +82,13 @@ var tools = map[string]string{
 	"query_workflow": "Check on the team", "post_note": "Leave the team a note", "run_workflow": "Start a workflow", "consult_specialist": "Consult a specialist",
 	"read_file": "Read a file", "write_file": "Write a file", "edit_file": "Edit a file", "read_document": "Read a document",
 	"fetch_url": "Read a web page", "search_web": "Search the web", "search_knowledge": "Search the documents", "query_table": "Look up a spreadsheet",
+	"read_numbers": "Read the books", "update_books": "Change the books",
+	"read_model": "Read the financial model", "run_scenario": "Run a scenario", "convert_round": "Work out a round",
+	"watch_number": "Watch a number", "correct_figure": "Correct a figure",
 	"save_memory": "Save a note", "memory_search": "Search the memory", "share_memory": "Share a memory", "forget_memory": "Forget a memory",
 	"shell_exec": "Run a command", "list_shell_commands": "List the allowed commands", "manage_schedule": "Manage schedules", "load_skill": "Read a skill",
+	"contract_dates":   "Work out a contract’s dates",
+	"make_deliverable": "Make a document", "send_deliverable": "Send a document",
 	"send_message": "Send a message", "update_company_profile": "Update the company profile", "propose_only": "Ask before every act",
 }
 

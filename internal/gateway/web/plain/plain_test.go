@@ -4,20 +4,18 @@ import (
 	"testing"
 
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
-func TestMessagesLoseInternalNamesAndKeepPeoplesOwn(t *testing.T) {
-	for exact, want := range map[string]string{
-		"If this keeps happening, set fastModel to a more capable model.": "If this keeps happening, set the model for titles and summaries to a more capable model.",
-		"budget.dailyUsd must be at least 0.":                             "The daily budget must be at least 0.",
-		"Check SLACK_BOT_TOKEN (xoxb-).":                                  "Check Slack’s bot token (xoxb-).",
-		"Triage is switched off (alerts.enabled).":                        "Alert screening is switched off (the setting “alerts enabled”).",
-		"anthropic/claude-opus-5-5 declined to answer.":                   "Claude Opus 5.5 declined to answer.",
-		"A goal needs a key_result.":                                      "A goal needs a key result.",
-		`q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`: `q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`,
-		"budget.xlsx is over the budget.":                                 "budget.xlsx is over the budget.",
+func TestANoticeNamesItsSettingByLabelAndLeavesOutTheTerminal(t *testing.T) {
+	for notice, want := range map[fault.Notice]string{
+		{Cause: "{setting} must be at least 0.", Setting: "budget.dailyUsd"}:                                                              "The daily budget must be at least 0.",
+		{Cause: "It is off ({setting}).", Setting: "alerts.enabled"}:                                                                      "It is off (the setting “alerts enabled”).",
+		{Cause: "Refused.", Remedy: "Check {setting}.", Setting: "channels.slack.botToken", Terminal: "Its variable is SLACK_BOT_TOKEN."}: "Refused. Check Slack’s bot token.",
+		{Cause: `q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`}:                                                        `q3_plan.pdf from ana_ruiz@acme.example has no sheet "cash_flow"`,
+		{Cause: "budget.xlsx is over the budget."}:                                                                                        "budget.xlsx is over the budget.",
 	} {
-		if got := plain.Message(exact); got != want {
+		if got := plain.Notice(notice); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}

@@ -4,31 +4,44 @@ import (
 	"context"
 	"html"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/text"
+
+	"github.com/cabinet/cabinet/internal/engine/figure"
 )
 
 // An email is a draft for the user to send.
 type email struct {
 	headers []header
-	body    string // as it is sent, without citations
+	body    string // as it is sent: without citations, and with its figures' marks
 	shown   string // as HTML
+	marked  int    // how many of its figures are
 }
 
-type header struct{ name, value string }
+type header struct {
+	name         string
+	value, shown string // like an email's body and shown
+}
 
 func (w *writer) draft(lines []text.Segment) string {
 	var e email
 	var body, shown strings.Builder
 	for _, line := range lines {
 		content := w.Markdown[line.Start:line.Stop]
-		name, value, found := strings.Cut(content, ":")
-		switch name = strings.ToLower(strings.TrimSpace(name)); {
-		case body.Len() == 0 && found && (name == "to" || name == "cc" || name == "bcc" || name == "subject"):
-			e.headers = append(e.headers, header{name, strings.TrimSpace(citation().ReplaceAllString(value, ""))})
+		name, _, found := strings.Cut(content, ":")
+		valueStart := line.Start + len(name) + 1
+		name = strings.ToLower(strings.TrimSpace(name))
+		switch {
+		case body.Len() == 0 && found && slices.Contains([]string{"to", "cc", "bcc", "subject"}, name):
+			e.headers = append(e.headers, header{
+				name:  name,
+				value: strings.TrimSpace(e.outgoing(w.Text, valueStart, line.Stop)),
+				shown: strings.TrimSpace(w.marked(valueStart, line.Stop, html.EscapeString)),
+			})
 		case body.Len() > 0 || strings.TrimSpace(content) != "":
-			body.WriteString(citation().ReplaceAllString(content, ""))
+			body.WriteString(e.outgoing(w.Text, line.Start, line.Stop))
 			shown.WriteString(w.marked(line.Start, line.Stop, html.EscapeString))
 		}
 	}
@@ -36,6 +49,19 @@ func (w *writer) draft(lines []text.Segment) string {
 	var out strings.Builder
 	_ = draftCard(e).Render(context.Background(), &out) // a Builder never fails
 	return out.String()
+}
+
+// outgoing returns a stretch of the text as it leaves the app, and counts its marks.
+func (e *email) outgoing(t Text, start, end int) string {
+	var marked []figure.Figure
+	for _, f := range t.Report.Figures {
+		if !f.Traced && start <= f.Start && f.End <= end {
+			f.Start, f.End = f.Start-start, f.End-start
+			marked = append(marked, f)
+		}
+	}
+	e.marked += len(marked)
+	return citation.ReplaceAllString(figure.MarkFigures(t.Markdown[start:end], marked), "")
 }
 
 // mailto returns the link that opens the draft in the user's mail program.

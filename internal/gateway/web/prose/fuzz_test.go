@@ -22,7 +22,7 @@ func FuzzMarkdown(f *testing.F) {
 	f.Fuzz(func(t *testing.T, markdown string, unchecked bool) {
 		text := prose.Text{Markdown: markdown, Sources: given, Unchecked: unchecked}
 		if !unchecked {
-			text.Report = figure.Check(markdown, given, nil)
+			text.Report = figure.Check(figure.Input{Text: markdown, Sources: given})
 		}
 		page := text.Render().HTML
 		var open []string

@@ -3,12 +3,12 @@ package prose
 import (
 	"fmt"
 	"html"
-	"net/url"
 	"regexp"
 	"slices"
 	"sort"
 	"strings"
-	"sync"
+
+	"github.com/yuin/goldmark/ast"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -17,8 +17,8 @@ import (
 )
 
 var (
-	citation  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(` ?\[[Ss]\d+\b[^\[\]\n]{0,120}\]`) })
-	sourceRef = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b[Ss]\d{1,18}\b`) })
+	citation  = regexp.MustCompile(` ?\[[Ss]\d+\b[^\[\]\n]{0,120}\]`)
+	sourceRef = regexp.MustCompile(`\b[Ss]\d{1,18}\b`)
 )
 
 // SourceURL returns the page of a source, such as "S12".
@@ -34,7 +34,7 @@ func Title(src source.Source) string {
 
 // Mentioned returns the sources that a text names, in order.
 func Mentioned(markdown string) (ids []int64) {
-	for _, ref := range sourceRef().FindAllString(markdown, -1) {
+	for _, ref := range sourceRef.FindAllString(markdown, -1) {
 		if id, ok := source.ParseRef(ref); ok {
 			ids = append(ids, id)
 		}
@@ -69,7 +69,7 @@ func (w *writer) refer(id int64) (Reference, bool) {
 func (w *writer) marked(start, end int, escape func(string) string) string {
 	var b strings.Builder
 	done := start
-	for _, at := range citation().FindAllStringIndex(w.Markdown[start:end], -1) {
+	for _, at := range citation.FindAllStringIndex(w.Markdown[start:end], -1) {
 		w.figures(&b, done, start+at[0], escape)
 		done = start + at[1]
 		w.cite(&b, w.Markdown[start+at[0]:done])
@@ -94,10 +94,9 @@ func (w *writer) cite(b *strings.Builder, group string) {
 
 func (w *writer) figures(b *strings.Builder, start, end int, escape func(string) string) {
 	all := w.Report.Figures
-	for _, f := range all[sort.Search(len(all), func(i int) bool { return all[i].End > start }):] {
-		if f.Start >= end {
-			break
-		}
+	first := sort.Search(len(all), func(i int) bool { return all[i].End > start })
+	for i := first; i < len(all) && all[i].Start < end; i++ {
+		f := all[i]
 		from, to := max(f.Start, start), min(f.End, end)
 		if from > start && w.Markdown[from-1] == '\\' {
 			from-- // an escaped currency sign
@@ -106,34 +105,60 @@ func (w *writer) figures(b *strings.Builder, start, end int, escape func(string)
 			continue
 		}
 		b.WriteString(escape(w.Markdown[start:from]))
-		w.figure(b, f, escape(w.Markdown[from:to]), to == f.End)
+		w.figure(b, i, escape(w.Markdown[from:to]), to == f.End)
 		start = to
 	}
 	b.WriteString(escape(w.Markdown[start:end]))
 }
 
 // figure writes a figure, or the part of one that emphasis has cut off.
-func (w *writer) figure(b *strings.Builder, f figure.Figure, shown string, last bool) {
-	id, _ := source.ParseRef(f.Source)
-	src, known := w.source(id)
-	class, title, flag := "figure", "From "+turn.Place(src), ""
+func (w *writer) figure(b *strings.Builder, number int, shown string, last bool) {
+	f := w.Report.Figures[number]
+	class, title := "figure", Reason(f)
 	switch {
-	case f.Assumed:
-		class, title, flag = "figure untraced", "Assumed in a calculation, and found in no source", "assumed"
 	case !f.Traced:
-		class, title, flag = "figure untraced", "Found in no source or calculation. Check it before you rely on it.", "untraced"
-	case f.Source == "":
-		class, title = "figure said", "From your own words"
-	case !known:
+		class = "figure untraced"
+	case f.Status == figure.Stated:
+		class = "figure said"
+	default:
+		// The panel has the reason, which would weigh on the page and may name what the reader cannot open.
 		title = "From a source that you cannot open"
+		id, _ := source.ParseRef(f.Source)
+		if src, known := w.source(id); known {
+			title = "From " + turn.Place(src)
+		} else if f.Source == "" {
+			title = "Calculated"
+		}
 	}
-	if known && !w.inLink {
-		fmt.Fprintf(b, `<a class="%s" data-source href="%s?figure=%s" title="%s">%s</a>`,
-			class, SourceURL(src.Ref()), url.QueryEscape(f.Text), html.EscapeString(title), shown)
+	if address := w.FigureURL(number); address != "" && !w.inLink {
+		fmt.Fprintf(b, `<a class="%s" data-source href="%s" title="%s">%s</a>`,
+			class, html.EscapeString(address), html.EscapeString(title), shown)
 	} else {
 		fmt.Fprintf(b, `<span class="%s" title="%s">%s</span>`, class, html.EscapeString(title), shown)
 	}
-	if flag != "" && last {
-		fmt.Fprintf(b, `&#8288;<span class="flag">%s</span>`, flag)
+	if !f.Traced && last {
+		fmt.Fprintf(b, `&#8288;<span class="flag">%s</span>`, html.EscapeString(flagOf(f)))
 	}
+}
+
+// chartMark returns the mark that stands under a chart whose data is not all traced. The check puts it on the chart's title.
+func (w *writer) chartMark(image ast.Node) string {
+	var b strings.Builder
+	title, ok := image.FirstChild().(*ast.Text)
+	for i, f := range w.Report.Figures {
+		if ok && !f.Traced && f.Start < title.Segment.Stop && title.Segment.Start < f.End {
+			b.WriteString(`<span class="plot-flag">`)
+			w.figure(&b, i, "The figures in this chart", true)
+			b.WriteString("</span>")
+		}
+	}
+	return b.String()
+}
+
+// flagOf returns the word beside a marked figure: its status or, if it has been corrected, its new value.
+func flagOf(f figure.Figure) string {
+	if f.Now != "" {
+		return "now " + f.Now
+	}
+	return string(f.Status)
 }

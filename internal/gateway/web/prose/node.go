@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"html"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/yuin/goldmark/ast"
@@ -12,7 +11,6 @@ import (
 	"github.com/yuin/goldmark/renderer"
 	"github.com/yuin/goldmark/util"
 
-	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/chart"
 )
@@ -22,6 +20,7 @@ type writer struct {
 	Text
 	references []Reference
 	inLink     bool
+	plot       func(chart.Chart) string
 }
 
 // RegisterFuncs implements renderer.NodeRenderer.
@@ -95,7 +94,7 @@ func (w *writer) image(node ast.Node, src []byte) string {
 	if found, ok := w.source(id); ok && isChart && found.Kind == source.Chart {
 		if c, err := chart.Decode(found.Data); err == nil {
 			w.refer(id)
-			return Plot(c)
+			return w.plot(c) + w.chartMark(n)
 		}
 	}
 	var name strings.Builder
@@ -109,10 +108,6 @@ func (w *writer) image(node ast.Node, src []byte) string {
 
 // Plot draws a chart twice. The stylesheet shows the drawing that fits.
 func Plot(c chart.Chart) string {
-	c.Series = slices.Clone(c.Series)
-	for i := range c.Series {
-		c.Series[i].Name = ui.Words(c.Series[i].Name)
-	}
 	return `<span class="plot">` + c.SVG() + c.NarrowSVG() + "</span>"
 }
 

@@ -7,12 +7,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/a-h/templ"
 )
 
-var numeral = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d+(?:,\d{3})*(?:\.\d+)?`) })
+var numeral = regexp.MustCompile(`\d+(?:,\d{3})*(?:\.\d+)?`)
 
 // A Highlighter writes text as HTML, and points out where a figure stands in it.
 // It only guides the eye: package figure has already decided what the figure rests on.
@@ -23,17 +22,17 @@ type Highlighter struct {
 
 // Highlight looks for a figure in a text: as written, or else in another unit such as thousands, or else before it was rounded.
 func Highlight(figure, in string) Highlighter {
-	digits := numeral().FindString(figure)
+	digits := numeral.FindString(figure)
 	if digits == "" {
 		return Highlighter{}
 	}
 	_, decimals, _ := strings.Cut(digits, ".")
 	h := Highlighter{value: valueOf(digits), step: math.Pow10(-len(decimals)), scales: []float64{1}}
-	if slices.ContainsFunc(numeral().FindAllString(in, -1), h.matches) {
+	if slices.ContainsFunc(numeral.FindAllString(in, -1), h.matches) {
 		return h
 	}
 	h.scales = []float64{100, 1e3, 1e6, 1e-3, 1e-6, 1e-9}
-	if decimals == "" && h.value >= 1000 && !slices.ContainsFunc(numeral().FindAllString(in, -1), h.matches) {
+	if decimals == "" && h.value >= 1000 && !slices.ContainsFunc(numeral.FindAllString(in, -1), h.matches) {
 		whole := strings.ReplaceAll(digits, ",", "")
 		h.step, h.scales = math.Pow10(min(len(whole)-len(strings.TrimRight(whole, "0")), len(whole)-2)), []float64{1, 1e3}
 	}
@@ -60,7 +59,7 @@ func (h Highlighter) html(text string) string {
 	}
 	var b strings.Builder
 	done := 0
-	for _, at := range numeral().FindAllStringIndex(text, -1) {
+	for _, at := range numeral.FindAllStringIndex(text, -1) {
 		if digits := text[at[0]:at[1]]; h.matches(digits) {
 			before := strings.TrimRight(text[done:at[0]], "$€£¥")
 			b.WriteString(html.EscapeString(before) + "<mark>" + text[done+len(before):at[1]] + "</mark>")

@@ -19,6 +19,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/chart"
 )
 
 // A Text is Markdown with the result of its check.
@@ -26,6 +27,12 @@ type Text struct {
 	Markdown string
 	Report   figure.Report
 	Sources  []source.Source // those that the reader may see
+	// Page is the address under which the figures have pages of their own; see web.Site.FigurePages.
+	// Without one, a figure opens its source.
+	Page string
+	// Confirmations is the API's path for the text's confirmations, to which "/figure/3" or "/assumption/0"
+	// is added. It is empty for a reader who may not confirm.
+	Confirmations string
 	// Unchecked is for a text still being written, whose citations are taken at their word.
 	Unchecked bool
 }
@@ -70,11 +77,13 @@ type indentedParagraph struct{ parser.BlockParser }
 func (indentedParagraph) CanAcceptIndentedLine() bool { return true }
 
 // Render returns the text's HTML.
-func (t Text) Render() Rendering {
+func (t Text) Render() Rendering { return t.render(Plot) }
+
+func (t Text) render(plot func(chart.Chart) string) Rendering {
 	src := []byte(t.Markdown)
 	tree := markdown().Parse(text.NewReader(src))
 	tidy(tree, src)
-	w := &writer{Text: t}
+	w := &writer{Text: t, plot: plot}
 	var out bytes.Buffer
 	tables := extension.NewTableHTMLRenderer(extension.WithTableCellAlignMethod(extension.TableCellAlignAttribute))
 	_ = renderer.NewRenderer(renderer.WithNodeRenderers(

@@ -7,7 +7,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
-	"unicode/utf8"
+
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // Words turns an internal name such as "chat_turn" into "Chat turn".
@@ -21,11 +22,7 @@ func Words(name string) string {
 			words[i] = strings.ToUpper(word)
 		}
 	}
-	text := strings.Join(words, " ")
-	if first, size := utf8.DecodeRuneInString(text); size > 0 {
-		return string(unicode.ToUpper(first)) + text[size:]
-	}
-	return ""
+	return phrase.Capital(strings.Join(words, " "))
 }
 
 // humps parts a name such as "dependsOn" at its capitals.
@@ -41,24 +38,8 @@ func humps(name string) string {
 	return b.String()
 }
 
-// Grouped puts separators between the thousands of a plain decimal, and leaves other text alone.
-func Grouped(decimal string) string {
-	digits := strings.TrimPrefix(decimal, "-")
-	whole, _, _ := strings.Cut(digits, ".")
-	if strings.Trim(digits, "0123456789.") != "" || strings.Count(digits, ".") > 1 {
-		return decimal
-	}
-	for at := len(whole) - 3; at > 0; at -= 3 {
-		digits = digits[:at] + "," + digits[at:]
-	}
-	if strings.HasPrefix(decimal, "-") {
-		return "-" + digits
-	}
-	return digits
-}
-
 // Number writes a whole number, such as "12,400".
-func Number[N int | int64](n N) string { return Grouped(strconv.FormatInt(int64(n), 10)) }
+func Number[N int | int64](n N) string { return phrase.Grouped(strconv.FormatInt(int64(n), 10)) }
 
 // Count writes "1 page" or "3 pages".
 func Count[N int | int64](n N, noun string) string {
@@ -73,7 +54,7 @@ func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.01 {
 		return fmt.Sprintf("$%.4f", max(usd, 0.0001))
 	}
-	return "$" + Grouped(fmt.Sprintf("%.2f", usd))
+	return "$" + phrase.Grouped(fmt.Sprintf("%.2f", usd))
 }
 
 // Percent writes a share of one.
@@ -88,9 +69,7 @@ func Bytes(n int64) string {
 }
 
 // Join sets the parts that are not empty apart with dots.
-func Join(parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · ")
-}
+func Join(parts ...string) string { return phrase.Join(" · ", parts...) }
 
 // Text writes an optional value for a field.
 func Text[T any](value *T) string {

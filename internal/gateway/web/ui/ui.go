@@ -3,9 +3,11 @@
 package ui
 
 import (
+	"cmp"
 	"encoding/json"
 	"net/url"
 	"strconv"
+	"strings"
 
 	"github.com/a-h/templ"
 )
@@ -35,13 +37,17 @@ type Call struct {
 	Blame   string // the field beside which to put an error that names none
 	Shape   string // the name of a function in shapes.js that turns the fields into the body
 	Auto    bool   // send on every change
+	// Edits says that the fields show stored values, which someone else may change while the form is open.
+	// Such changes are then kept. A PATCH or a PUT always counts as that.
+	Edits bool
 }
 
 // Values are the fixed part of a request's body.
 type Values = map[string]any
 
 func (c Call) attributes() templ.Attributes {
-	attrs := templ.Attributes{"data-files": c.Files, "data-auto": c.Auto}
+	edits := c.Edits || strings.HasPrefix(c.API, "PATCH ") || strings.HasPrefix(c.API, "PUT ")
+	attrs := templ.Attributes{"data-files": c.Files, "data-auto": c.Auto, "data-edits": edits}
 	for name, value := range map[string]string{"api": c.API, "confirm": c.Confirm, "done": c.Done, "then": c.Then, "reveal": c.Reveal, "blame": c.Blame, "shape": c.Shape} {
 		if value != "" {
 			attrs["data-"+name] = value
@@ -60,7 +66,8 @@ type Input struct {
 	Label string
 	Value string
 	// Type is an HTML input type, "area" for several lines, "code" for several in a fixed
-	// width, or "lines" for a list with an item on each line. With Options it is a menu.
+	// width, "lines" for a list with an item on each line, or "pairs" for an object with a
+	// "name: value" on each line. With Options it is a menu.
 	Type        string
 	Options     []Option
 	Hint        string
@@ -70,9 +77,13 @@ type Input struct {
 	Checked     bool
 	Required    bool
 	Number      bool // send a number, or null for nothing
+	NotNegative bool
 	Optional    bool // leave it out of the body when empty
 	Bare        bool // only screen readers get the label
 	Wide        bool // take a whole row
+	// RowsOf names the list, such as "people", whose rows a menu's choices stand for, by their numbers.
+	// The choices then follow those rows as they are renamed or removed.
+	RowsOf string
 }
 
 // An Option is a choice in a menu.
@@ -96,10 +107,22 @@ func Named(names ...string) []Option {
 	return options
 }
 
+// rows is the height of a text area: enough to show each of its lines, within reason.
+func (in Input) rows() int {
+	const usual, most = 3, 20
+	return max(cmp.Or(in.Rows, usual), min(strings.Count(in.Value, "\n")+1, most))
+}
+
 func (in Input) attributes() templ.Attributes {
 	attrs := templ.Attributes{
 		"name": in.Name, "required": in.Required, "data-number": in.Number || in.Type == "number",
-		"data-optional": in.Optional, "data-lines": in.Type == "lines",
+		"data-optional": in.Optional, "data-lines": in.Type == "lines", "data-pairs": in.Type == "pairs",
+	}
+	if in.NotNegative {
+		attrs["min"] = "0"
+	}
+	if in.RowsOf != "" {
+		attrs["data-rows-of"] = in.RowsOf
 	}
 	if in.Placeholder != "" {
 		attrs["placeholder"] = in.Placeholder
@@ -119,7 +142,6 @@ func (in Input) attributes() templ.Attributes {
 type Link struct {
 	Label, URL string
 	Current    bool
-	Count      int
 }
 
 // A Paging is the place of one page in a long list.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/cabinet/cabinet/internal/platform/db"
@@ -24,9 +25,40 @@ func Each(t *testing.T, test func(t *testing.T, d *db.DB)) {
 // SQLite returns a database in a temporary folder.
 func SQLite(t testing.TB) *db.DB {
 	t.Helper()
-	d, err := db.OpenSQLite(t.Context(), filepath.Join(t.TempDir(), "cabinet.db"))
+	path := filepath.Join(t.TempDir(), "cabinet.db")
+	Create(t, path)
+	d, err := db.OpenSQLite(t.Context(), path)
 	return closeLater(t, d, err)
 }
+
+// Create writes an empty, migrated SQLite database. Migrating takes longer than most tests, so it is done once.
+func Create(t testing.TB, path string) {
+	t.Helper()
+	empty, err := migrated()
+	if err == nil {
+		err = os.WriteFile(path, empty, 0o600)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+var migrated = sync.OnceValues(func() ([]byte, error) {
+	dir, err := os.MkdirTemp("", "cabinet-test")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "cabinet.db")
+	d, err := db.OpenSQLite(context.Background(), path)
+	if err != nil {
+		return nil, err
+	}
+	if err := d.Close(); err != nil {
+		return nil, err
+	}
+	return os.ReadFile(path)
+})
 
 // Postgres returns a new PostgreSQL database, or skips the test.
 func Postgres(t testing.TB) *db.DB {

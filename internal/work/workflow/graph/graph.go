@@ -3,7 +3,11 @@
 // reaches the same decision from the same rows.
 package graph
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/cabinet/cabinet/internal/platform/fault"
+)
 
 // A Status is where a step stands.
 type Status string
@@ -37,7 +41,7 @@ type Node struct {
 	Needs  []int64
 	Parent int64 // the step that delegated this one, or 0
 	Status Status
-	Error  string
+	Error  fault.Notice
 }
 
 // A Graph is the steps of one run.
@@ -51,7 +55,7 @@ func (g Graph) Resolve() {
 		moved = false
 		for _, n := range g {
 			if status, why := next(n, byID, children[n.ID]); status != n.Status {
-				n.Status, n.Error, moved = status, why, true
+				n.Status, n.Error, moved = status, fault.Notice{Cause: why}, true
 			}
 		}
 	}
@@ -60,7 +64,7 @@ func (g Graph) Resolve() {
 	}
 	for _, n := range g {
 		if !n.Status.Final() {
-			n.Status, n.Error = Failed, "Deadlock: it waits for work that can never finish."
+			n.Status, n.Error = Failed, fault.Say("Deadlock: it waits for work that can never finish.")
 		}
 	}
 }
@@ -98,7 +102,7 @@ func next(n *Node, byID map[int64]*Node, children Graph) (Status, string) {
 		}
 	default:
 	}
-	return n.Status, n.Error
+	return n.Status, ""
 }
 
 // Any reports whether a step has one of the statuses.

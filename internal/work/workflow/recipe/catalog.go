@@ -47,7 +47,7 @@ func (c *Catalog) files() map[string]file {
 }
 
 func (c *Catalog) read(name string, f file) (Recipe, error) {
-	if !validName().MatchString(name) || name == "runs" {
+	if !validName.MatchString(name) || name == "runs" {
 		return Recipe{}, fault.Invalid("%s: rename the file, using only letters, digits and _, and not the word \"runs\".", f.path)
 	}
 	text, err := fs.ReadFile(f.in, f.path)

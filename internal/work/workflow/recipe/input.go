@@ -7,7 +7,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode/utf8"
 
@@ -73,9 +72,7 @@ func (r Recipe) Accept(given map[string]string) (map[string]string, error) {
 	return nil, fault.Invalid("%w", problems)
 }
 
-var amount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)^[-+(]?\p{Sc}?\s?-?\d[\d.,' ]*(k|m|bn)?\s?[%\p{Sc}]?\)?$`)
-})
+var amount = regexp.MustCompile(`(?i)^[-+(]?\p{Sc}?\s?-?\d[\d.,' ]*(k|m|bn)?\s?[%\p{Sc}]?\)?$`)
 
 func (in Input) accept(value string) (string, error) {
 	value = strings.TrimSpace(strings.NewReplacer("\r\n", "\n", "\x00", "").Replace(value))
@@ -91,7 +88,7 @@ func (in Input) accept(value string) (string, error) {
 	}
 	switch in.Type {
 	case "number":
-		if !amount().MatchString(value) {
+		if !amount.MatchString(value) {
 			return "", errors.New("write a number, such as 1,200 or 4.5%")
 		}
 	case "date":

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"time"
 
 	"go.yaml.in/yaml/v4"
@@ -19,11 +18,9 @@ import (
 const MaxSteps = 200
 
 var (
-	validName  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`) })
-	yamlLine   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:line |\bL)(\d+)`) })
-	validLimit = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)^(\d{1,5})\s*(s|m|h|d)(?:ec|econd|in|inute|our|ay)?s?$`)
-	})
+	validName  = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_-]{0,63}$`)
+	yamlLine   = regexp.MustCompile(`(?:line |\bL)(\d+)`)
+	validLimit = regexp.MustCompile(`(?i)^(\d{1,5})\s*(s|m|h|d)(?:ec|econd|in|inute|our|ay)?s?$`)
 )
 
 type parser struct {
@@ -39,7 +36,7 @@ func Parse(file, name, text string, knows func(agent string) bool) (Recipe, erro
 	var root yaml.Node
 	if err := yaml.Unmarshal([]byte(text), &root); err != nil {
 		line := 1
-		if found := yamlLine().FindAllStringSubmatch(err.Error(), -1); found != nil {
+		if found := yamlLine.FindAllStringSubmatch(err.Error(), -1); found != nil {
 			line, _ = strconv.Atoi(found[len(found)-1][1])
 		}
 		p.fail(line, "this is not valid YAML (%v). Check the indentation, and put text that holds a colon in quotes.", err)
@@ -51,7 +48,7 @@ func Parse(file, name, text string, knows func(agent string) bool) (Recipe, erro
 		p.fields(top, fields{
 			"title": p.text(&p.Title), "description": p.text(&p.Description), "section": p.oneOf(&p.Section, Sections()...),
 			"minutes": p.count(&p.Minutes), "runTitle": p.template(&p.RunTitle, p.hasInput), "ownerOnly": p.flag(&p.OwnerOnly),
-			"inputs": p.items(p.input), "steps": p.items(p.step),
+			"series": p.flag(&p.Series), "inputs": p.items(p.input), "steps": p.items(p.step),
 			"document": func(n *yaml.Node) { p.document(n, &document) },
 		})
 	}
@@ -104,7 +101,7 @@ func (p *parser) reference(into *string, what string, exists func(string) bool) 
 func (p *parser) template(into *string, exists func(string) bool) func(*yaml.Node) {
 	return func(n *yaml.Node) {
 		p.text(into)(n)
-		for _, at := range mark().FindAllStringSubmatchIndex(n.Value, -1) {
+		for _, at := range mark.FindAllStringSubmatchIndex(n.Value, -1) {
 			line := n.Line
 			if n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0 {
 				line += 1 + strings.Count(n.Value[:at[0]], "\n")
@@ -116,7 +113,7 @@ func (p *parser) template(into *string, exists func(string) bool) func(*yaml.Nod
 
 func (p *parser) limit(into *time.Duration) func(*yaml.Node) {
 	return func(n *yaml.Node) {
-		found := validLimit().FindStringSubmatch(n.Value)
+		found := validLimit.FindStringSubmatch(n.Value)
 		if found == nil {
 			p.fail(n.Line, "write a time limit as a number and s, m, h or d, such as 10m.")
 			return
@@ -135,7 +132,7 @@ func (p *parser) input(n *yaml.Node) {
 	})
 	in.Label = cmp.Or(in.Label, label(in.Name))
 	switch _, err := in.accept(in.Sample); {
-	case !validName().MatchString(in.Name):
+	case !validName.MatchString(in.Name):
 		p.fail(n.Line, "an input needs a name of letters, digits and _.")
 	case p.hasInput(in.Name):
 		p.fail(n.Line, "there are two inputs named %q. Rename one.", in.Name)
@@ -187,7 +184,7 @@ func (p *parser) step(n *yaml.Node) {
 	}
 	p.fields(n, known)
 	switch {
-	case !validName().MatchString(s.ID):
+	case !validName.MatchString(s.ID):
 		p.fail(n.Line, "a step needs an id of letters, digits and _.")
 	case s.ID == ContextStep || s.ID == AssembleStep:
 		p.fail(n.Line, "Cabinet adds the step %q itself. Choose another id; the final document is described under \"document:\".", s.ID)

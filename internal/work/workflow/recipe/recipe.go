@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 	"unicode"
 )
@@ -38,6 +37,7 @@ type Recipe struct {
 	Minutes     int
 	RunTitle    string // may hold {{input}} marks
 	OwnerOnly   bool
+	Series      bool // each run starts from the document of the period before
 	Custom      bool // it comes from the workspace
 	Inputs      []Input
 	Steps       []Step
@@ -105,9 +105,9 @@ func (r Recipe) TitleFor(inputs map[string]string) string {
 	return cmp.Or(strings.Trim(Fill(r.RunTitle, short), " :,"), r.Title)
 }
 
-var mark = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`) })
+var mark = regexp.MustCompile(`\{\{\s*([^{}]*?)\s*\}\}`)
 
 // Fill replaces each {{name}} in the text by its value. Marks inside a value stay text.
 func Fill(text string, values map[string]string) string {
-	return mark().ReplaceAllStringFunc(text, func(found string) string { return values[mark().FindStringSubmatch(found)[1]] })
+	return mark.ReplaceAllStringFunc(text, func(found string) string { return values[mark.FindStringSubmatch(found)[1]] })
 }

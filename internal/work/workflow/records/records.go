@@ -11,6 +11,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
 )
@@ -23,8 +24,9 @@ const (
 
 // A List is records of one kind, as Markdown.
 type List struct {
-	Text    string
-	Tainted bool
+	Text  string
+	Label access.Label // the marks of the records
+	From  []lineage.Ref
 	// Areas are the departments whose goals are listed. Each has a specialist to grade them.
 	Areas []Area
 }
@@ -86,7 +88,8 @@ func bullets(memories []memory.Memory, none string, detail func(memory.Memory) s
 	lines := make([]string, len(memories))
 	for i, m := range memories {
 		lines[i] = fmt.Sprintf("- %s (%s)", oneLine(strings.Trim(m.Title+": "+m.Summary, ": ")), oneLine(detail(m)))
-		list.Tainted = list.Tainted || m.Tainted
+		list.From = append(list.From, m.Ref())
+		list.Label = list.Label.Join(m.Label.Marks())
 	}
 	list.Text = cmp.Or(strings.Join(lines, "\n"), none)
 	return list

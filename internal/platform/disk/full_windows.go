@@ -1,0 +1,5 @@
+package disk
+
+import "syscall"
+
+const errFull = syscall.Errno(112) // ERROR_DISK_FULL
