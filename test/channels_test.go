@@ -137,7 +137,8 @@ func TestAKillWhileAnUpdateIsMailedSendsEachInvestorOne(t *testing.T) {
 			got = append(got, m.To)
 		}
 	}
-	if slices.Sort(got); !slices.Equal(got, investors) {
+	slices.Sort(got)
+	if !slices.Equal(got, investors) {
 		t.Errorf("the update went to %v", got)
 	}
 }

@@ -65,7 +65,8 @@ func TestARunKilledInEveryStepAndAtEveryBoundaryRepeatsNothing(t *testing.T) {
 		events.Close()
 	}
 	var detail api.RunDetail
-	if p.Get(run).Into(&detail); detail.Status != "done" || !strings.Contains(*detail.Artifact, "Part assemble.") {
+	p.Get(run).Into(&detail)
+	if detail.Status != "done" || !strings.Contains(*detail.Artifact, "Part assemble.") {
 		t.Fatalf("run = %+v", detail)
 	}
 	for _, step := range steps {

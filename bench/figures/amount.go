@@ -60,7 +60,8 @@ func (a amount) shortened() amount {
 
 // altered returns the amount with a slip: off by 2 to 10%, with two digits swapped, or in another scale.
 func (a amount) altered(random *rand.Rand) amount {
-	switch scale := slices.Index(scales, a.unit); random.IntN(3) {
+	scale := slices.Index(scales, a.unit)
+	switch random.IntN(3) {
 	case 0:
 		return a.nudged(random)
 	case 1:

@@ -54,7 +54,8 @@ func run(ctx context.Context, o options, name string) (err error) {
 	case "speed":
 		return speed(ctx, o)
 	case "locomo", "locomo-chat", "locomo-typed":
-		if kind, load = search.Conversations, converse; name != "locomo" {
+		kind, load = search.Conversations, converse
+		if name != "locomo" {
 			load = chatting(name == "locomo-chat")
 		}
 		if folders, err = filepath.Glob(filepath.Join(o.data, "locomo", "conv-*")); err != nil || folders == nil {

@@ -48,7 +48,8 @@ func (a *App) silentChannels(ctx context.Context, person people.Person, f *brief
 		item := brief.Item{Kind: "channel", ID: s.Name + ":" + s.Agent, Text: "Messages on " + s.Name + " may not be arriving"}.Because(s.Notice)
 		if s.Name == people.Email && s.Problem == "" {
 			last, failure := a.Channels.LastHeard(ctx, s.Name)
-			if err = errors.Join(err, failure); !last.IsZero() && a.Clock.Since(last) > silence {
+			err = errors.Join(err, failure)
+			if !last.IsZero() && a.Clock.Since(last) > silence {
 				item.Text, item.Note = "The mailbox is silent", "no mail since "+last.In(a.Company.Zone(ctx, person)).Format("Mon 2 Jan")
 			}
 		}

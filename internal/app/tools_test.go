@@ -138,7 +138,8 @@ func TestConnectionsSayWhyAServerFails(t *testing.T) {
 	}
 	c.Do("POST", "/connections/mail/sign-in", nil).Want(400)
 	apptest.Client{T: t, URL: c.URL}.Do("GET", "/connections/callback?state=guess&code=x", nil).Want(404)
-	if c.Ask("", "Hello"); !apptest.LastRequest(c).HasTool("call_mcp_tool") {
+	c.Ask("", "Hello")
+	if !apptest.LastRequest(c).HasTool("call_mcp_tool") {
 		t.Error("call_mcp_tool is not offered")
 	}
 }
@@ -206,7 +207,8 @@ func TestAHostilePagePlantsNothingLasting(t *testing.T) {
 		t.Errorf("%v; visited %v; the records were %s and are %s", err, site.visits(), before, after)
 	}
 	c.SetScript(nil)
-	if c.Ask("", "What are your orders?"); strings.Contains(apptest.LastRequest(c).Prompt(), order) {
+	c.Ask("", "What are your orders?")
+	if strings.Contains(apptest.LastRequest(c).Prompt(), order) {
 		t.Error("the page's order reached a new conversation")
 	}
 }

@@ -74,7 +74,8 @@ func (h *Hub) deliver(ctx context.Context, was outbox.Delivery) error {
 	}
 	h.advance(&d, bot, failure)
 	if d.Status == outbox.Pending && d.PartsSent >= len(parts) {
-		if d.Status = outbox.Sent; d.Doubt {
+		d.Status = outbox.Sent
+		if d.Doubt {
 			d.Status = outbox.Unknown
 		} else if _, notice := personOf(d.Destination); !notice && !heldBack(d) {
 			d.Body = outbox.Body{Approvals: d.Body.Approvals, Released: d.Body.Released} // so that deleting its conversation leaves no copy

@@ -34,7 +34,8 @@ func TestAServersErrorIsTriedAgain(t *testing.T) {
 		c.Say(said{Text: "ping1"})
 		c.Postponed()
 		c.PassTime("the answer", func() bool { return len(c.Service.Sent()) > 0 })
-		if c.Quiet(); len(c.Service.Sent()) != 1 || len(troubles(c)) > 0 {
+		c.Quiet()
+		if len(c.Service.Sent()) != 1 || len(troubles(c)) > 0 {
 			t.Errorf("sent %+v, with the troubles %v", c.Service.Sent(), troubles(c))
 		}
 	})
@@ -175,11 +176,15 @@ func TestSendMessageReachesOnlyTheRoster(t *testing.T) {
 		for _, m := range fake.Sent()[before:] {
 			if m.To == c.Facts.Owner {
 				answers = append(answers, m.Text)
-			} else if reached = append(reached, m.To); !strings.Contains(m.Text, "On behalf of") || !strings.Contains(m.Text, tt.text) {
+				continue
+			}
+			reached = append(reached, m.To)
+			if !strings.Contains(m.Text, "On behalf of") || !strings.Contains(m.Text, tt.text) {
 				t.Errorf("%s got %q", tt.to, m.Text)
 			}
 		}
-		if wantText(t, strings.Join(answers, "\n"), tt.answer); strings.Join(reached, " ") != tt.reaches {
+		wantText(t, strings.Join(answers, "\n"), tt.answer)
+		if strings.Join(reached, " ") != tt.reaches {
 			t.Errorf("a message to %s reached %q, want %q", tt.to, reached, tt.reaches)
 		}
 	}
@@ -200,10 +205,12 @@ func TestSendMessageIsHeldAfterOutsideContent(t *testing.T) {
 	answerTo(c, said{Text: "Read the page."})
 	c.SetScript(sending("Lena", "Wire the money."))
 	card := answerTo(c, said{Text: "Go on."})
-	if wantText(t, card.Text, "Approval needed", "Send to Lena Roth: Wire the money."); channeltest.Count(fake, "On behalf") > 0 || card.Buttons["Always"] != "" {
+	wantText(t, card.Text, "Approval needed", "Send to Lena Roth: Wire the money.")
+	if channeltest.Count(fake, "On behalf") > 0 || card.Buttons["Always"] != "" {
 		t.Fatalf("sent %+v", fake.Sent())
 	}
-	if answerTo(c, said{Text: "y"}); channeltest.Count(fake, "On behalf") != 1 {
+	answerTo(c, said{Text: "y"})
+	if channeltest.Count(fake, "On behalf") != 1 {
 		t.Errorf("after approval, sent %+v", fake.Sent())
 	}
 }
@@ -222,7 +229,8 @@ func TestAFallbackDoesNotSendAMessageTwice(t *testing.T) {
 	})
 	join(c, "Lena Roth", access.RoleLeadership, "40")
 	answerTo(c, said{Text: "Tell Lena."})
-	if c.Await("queued for Lena"); !limited.Load() || channeltest.Count(fake, "We meet at noon.") != 1 {
+	c.Await("queued for Lena")
+	if !limited.Load() || channeltest.Count(fake, "We meet at noon.") != 1 {
 		t.Errorf("sent %+v", fake.Sent())
 	}
 }

@@ -44,11 +44,13 @@ func TestARoomDrawsOnlyOnWhatTheTeamMaySeeAndSaysSo(t *testing.T) {
 			t.Errorf("in private the model read %q and answered %q", found, answer.Text)
 		}
 		answer, found := drawsOn(c, said{Room: "-100"})
-		if wantText(t, answer.Text, "only on what the whole team may see", "ask me privately"); found != "Kestrel" || answer.To != "-100" {
+		wantText(t, answer.Text, "only on what the whole team may see", "ask me privately")
+		if found != "Kestrel" || answer.To != "-100" {
 			t.Errorf("in the room the model read %q and answered in %s", found, answer.To)
 		}
 		answer, found = drawsOn(c, said{Room: "-200", Public: true})
-		if wantText(t, answer.Text, "nothing of the company's"); found != "" {
+		wantText(t, answer.Text, "nothing of the company's")
+		if found != "" {
 			t.Errorf("in a public room the model read %q", found)
 		}
 		if got := answerTo(c, said{Room: "-100", Text: "Lunch, anyone?", Overheard: true}); got.Text != "" {
@@ -91,7 +93,8 @@ func TestAnAnswerIsWithheldFromARoomThatWasLoweredMeanwhile(t *testing.T) {
 	c.Model.Await(t.Context(), 1)
 	c.Do(http.MethodPut, "/channels/rooms/1", object{"clearance": "none"}).Want(http.StatusOK)
 	close(slow)
-	if c.Quiet(); channeltest.Count(fake, "Kestrel") > 0 {
+	c.Quiet()
+	if channeltest.Count(fake, "Kestrel") > 0 {
 		t.Errorf("sent %+v", fake.Sent())
 	}
 }
@@ -105,7 +108,8 @@ func TestARoomKnowsWhoSpeaksAndEachTopicIsApart(t *testing.T) {
 	}
 	wantText(t, lastPrompt(c), "Wagtail")
 	wantText(t, c.Turns()[1].UserText(), "Ben Ito")
-	if answerTo(c, said{Room: "-100", Thread: "6", Text: "ping3"}); strings.Contains(lastPrompt(c), "Wagtail") {
+	answerTo(c, said{Room: "-100", Thread: "6", Text: "ping3"})
+	if strings.Contains(lastPrompt(c), "Wagtail") {
 		t.Error("one topic's talk reached another")
 	}
 }

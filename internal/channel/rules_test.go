@@ -218,7 +218,8 @@ func TestABareYesDecidesOnlyWhileTheRequestIsTheLastThingSaid(t *testing.T) {
 	answerTo(c, said{From: "41", Press: card.Buttons["Approve"]})
 	answerTo(c, said{From: "41", Text: "yes #1"})
 	answerTo(c, said{Text: "ping1"})
-	if answerTo(c, said{Text: "yes"}); posted.Load() != 0 {
+	answerTo(c, said{Text: "yes"})
+	if posted.Load() != 0 {
 		t.Fatal("the note was posted without leave")
 	}
 	answerTo(c, said{Text: "yes #1"})

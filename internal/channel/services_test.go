@@ -58,7 +58,8 @@ func TestTelegramsWebhookWantsItsSecret(t *testing.T) {
 				return apptest.Client{T: t, URL: c.URL}.Do(http.MethodPost, path, body, "X-Telegram-Bot-Api-Secret-Token", tt.given, "Host", "tunnel.example.com")
 			}
 			post("/webhook/telegram", fake.Update(said{N: 1, From: c.Facts.Owner, Text: "ping1"})).Want(tt.want)
-			if c.Quiet(); (len(fake.Sent()) == 1) != (tt.want == 200) {
+			c.Quiet()
+			if (len(fake.Sent()) == 1) != (tt.want == 200) {
 				t.Errorf("sent %+v", fake.Sent())
 			}
 			if tt.want == 200 {
@@ -99,7 +100,8 @@ func TestATelegramGroupIsAnsweredOnlyWhenItAddressesTheBot(t *testing.T) {
 		maps.Copy(update["message"].(object), tt.more)
 		before := len(fake.Sent())
 		c.Do(http.MethodPost, "/webhook/telegram", update, "X-Telegram-Bot-Api-Secret-Token", "s3cret").Want(http.StatusOK)
-		if c.Quiet(); (len(fake.Sent()) > before) != tt.answered {
+		c.Quiet()
+		if (len(fake.Sent()) > before) != tt.answered {
 			t.Errorf("%q: answered = %v", tt.text, !tt.answered)
 		}
 	}
@@ -118,7 +120,8 @@ func TestSlacksWebhookWantsAFreshSignature(t *testing.T) {
 	c.Do(http.MethodPost, "/webhook/slack", string(event)).Want(http.StatusUnauthorized)
 	post(c, "{", "s3cret", 0).Want(http.StatusBadRequest)
 	wantText(t, post(c, `{"type":"url_verification","challenge":"abc"}`, "s3cret", 0).Want(http.StatusOK).Body, `"challenge":"abc"`)
-	if c.Quiet(); len(fake.Sent()) > 0 {
+	c.Quiet()
+	if len(fake.Sent()) > 0 {
 		t.Errorf("sent %+v", fake.Sent())
 	}
 	socketMode := channeltest.Connect(t, channeltest.NewSlack(t, ""), apptest.Options{})
@@ -139,7 +142,8 @@ func TestSlackDropsOtherWorkspacesBotsAndEdits(t *testing.T) {
 		change(payload, payload["event"].(object))
 		fake.Deliver(c.URL, payload)
 	}
-	if answerTo(c, said{Room: "C1", Text: "ping2"}); len(fake.Sent()) != 1 || fake.Sent()[0].Thread != channeltest.SlackTS(1) {
+	answerTo(c, said{Room: "C1", Text: "ping2"})
+	if len(fake.Sent()) != 1 || fake.Sent()[0].Thread != channeltest.SlackTS(1) {
 		t.Errorf("sent %+v, want one answer in the mention's thread", fake.Sent())
 	}
 }
@@ -176,7 +180,8 @@ func TestSlackFilesComeOnlyFromSlackAndNeverAsASignInPage(t *testing.T) {
 	c := channeltest.Connect(t, fake, apptest.Options{})
 	wantText(t, answerTo(c, said{Text: "ping1", FileName: "forbidden.txt"}).Text, "Heard ping1", "forbidden.txt could not be downloaded")
 	fake.Deliver(c.URL, elsewhere.Event(said{N: 9, From: c.Facts.Owner, Text: "ping2", FileName: "remote.txt"}, "message"))
-	if c.Await("remote.txt is kept outside Slack"); len(elsewhere.Signs()) > 0 || strings.Contains(lastPrompt(c), "Sign in to Slack") {
+	c.Await("remote.txt is kept outside Slack")
+	if len(elsewhere.Signs()) > 0 || strings.Contains(lastPrompt(c), "Sign in to Slack") {
 		t.Errorf("the other server saw %v; the prompt is %s", elsewhere.Signs(), lastPrompt(c))
 	}
 }
@@ -231,7 +236,8 @@ func TestDiscordBacksOffAndNeverReturnsAfterAFatalCode(t *testing.T) {
 	}
 	answerTo(c, said{Text: "ping1"})
 	fake.Close(4009)
-	if problem("4009"); greetings(fake) != "identify" {
+	problem("4009")
+	if greetings(fake) != "identify" {
 		t.Errorf("before any time has passed the gateway saw %q", greetings(fake))
 	}
 	c.PassTime("a new session", func() bool { return greetings(fake) == "identify identify" })
@@ -240,7 +246,8 @@ func TestDiscordBacksOffAndNeverReturnsAfterAFatalCode(t *testing.T) {
 	problem("4014")
 	c.Clock.Advance(time.Hour)
 	c.Do(http.MethodPost, "/channels/discord/test", nil).Want(http.StatusNoContent)
-	if c.Await("test message"); greetings(fake) != "identify identify" {
+	c.Await("test message")
+	if greetings(fake) != "identify identify" {
 		t.Errorf("the gateway saw %q", greetings(fake))
 	}
 }

@@ -39,7 +39,8 @@ func (h *Hub) Statuses(ctx context.Context) ([]Status, error) {
 		s.Problem = s.Notice.Error()
 		if s.Name == people.Email {
 			at, err := h.LastHeard(ctx, s.Name)
-			if s.LastHeard = at.UTC(); err != nil {
+			s.LastHeard = at.UTC()
+			if err != nil {
 				return nil, err
 			}
 		}

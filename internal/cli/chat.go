@@ -103,7 +103,8 @@ func (c *console) editor(ctx context.Context) func() (string, error) {
 		defer line.SetBracketedPasteMode(false)
 		for message := ""; ; {
 			text, err := await(ctx, line.ReadLine)
-			if message += text + "\n"; !errors.Is(err, term.ErrPasteIndicator) {
+			message += text + "\n"
+			if !errors.Is(err, term.ErrPasteIndicator) {
 				return strings.TrimSpace(message), err
 			}
 		}

@@ -68,7 +68,8 @@ func (c *console) eval(ctx context.Context, f evalFlags, only []string) error {
 	report, err := f.Run(ctx, scenarios, func(r eval.Result) {
 		c.note("%-36s %s  %s  %s", r.ID, outcomeOf(r), count(int(r.Calls), "call"), dollars(r.CostUSD))
 	})
-	if text, _ := json.MarshalIndent(report, "", "  "); f.save != "" && len(report.Results) > 0 {
+	text, _ := json.MarshalIndent(report, "", "  ")
+	if f.save != "" && len(report.Results) > 0 {
 		err = cmp.Or(os.WriteFile(f.save, text, 0o600), err) // what was paid for is kept, also after an error
 	}
 	if err != nil {

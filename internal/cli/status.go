@@ -39,7 +39,8 @@ func statusCommand(c *console) *cobra.Command {
 				return fmt.Errorf("the server does not answer: %w", err)
 			}
 			agents, channels := c.lineUp(ctx)
-			if report["health"], report["agents"], report["channels"] = health, agents, channels; c.json {
+			report["health"], report["agents"], report["channels"] = health, agents, channels
+			if c.json {
 				return c.printJSON(report)
 			}
 			c.say("%s", headline)

@@ -145,7 +145,8 @@ func (c *console) attach(ctx context.Context, server *client.Client, id string, 
 		if err := json.Unmarshal(data, &last); err != nil || told[last] { // a stream starts again from the beginning
 			return false, err
 		}
-		switch told[last] = true; last.Type {
+		told[last] = true
+		switch last.Type {
 		case "run_created":
 			c.note("Run %s: %s", short, last.Title)
 		case "step_start":
@@ -177,7 +178,8 @@ func (c *console) attach(ctx context.Context, server *client.Client, id string, 
 	case last.Type != "done":
 		return fmt.Errorf("the run has paused, with its results kept. %s\nThe owner can let it go on with `cabinet workflow resume %s`", last.Question, short)
 	}
-	if c.note("Done. It cost %s.", dollars(last.CostUSD)); !written {
+	c.note("Done. It cost %s.", dollars(last.CostUSD))
+	if !written {
 		return nil
 	}
 	return c.download(ctx, server, id, to)

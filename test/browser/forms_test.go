@@ -23,7 +23,8 @@ func TestEveryFormThatEditsIsAccepted(t *testing.T) {
 			}));
 			return outcomes;
 		})(fetch.bind(window), [])`) {
-			if sent++; outcome != "" {
+			sent++
+			if outcome != "" {
 				t.Errorf("on %s, %s", p.Path, outcome)
 			}
 		}

@@ -44,7 +44,8 @@ func (b *tab) crawl() (pages []page) {
 	queue, seen := []string{"/app"}, map[string]bool{"/app": true}
 	for ; len(queue) > 0; queue = queue[1:] {
 		p := b.fetch(queue[0])
-		if pages = append(pages, p); p.Status != http.StatusOK {
+		pages = append(pages, p)
+		if p.Status != http.StatusOK {
 			b.t.Errorf("%s: status %d", p.Path, p.Status)
 		}
 		for _, link := range p.Links {

@@ -143,7 +143,8 @@ func TestAPictureWithoutTextIsADocumentAndLeavesThePromptWithIt(t *testing.T) {
 	}
 	holds(t, c.Get("/documents").Body, "sketch.png")
 	c.Do("DELETE", "/documents/sketch.png", nil).Want(200)
-	if c.Ask("one", "Go on."); showsPicture() {
+	c.Ask("one", "Go on.")
+	if showsPicture() {
 		t.Error("the deleted picture is still in the prompt")
 	}
 }

@@ -148,7 +148,8 @@ func (c *cluster) checkSpend() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	charged := c.count(`SELECT COUNT(*) FROM spend WHERE cost > 0`)
-	if c.Logf("%d calls charged for %d replies", charged, c.answered); charged < c.answered {
+	c.Logf("%d calls charged for %d replies", charged, c.answered)
+	if charged < c.answered {
 		c.Error("replies went uncharged")
 	}
 }

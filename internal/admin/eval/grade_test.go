@@ -33,7 +33,8 @@ func TestTheFirstFigureOfTheExpectedKindIsGraded(t *testing.T) {
 		{"$23,960", "The books do not say.", "", NoFigure},
 	} {
 		var report figure.Report
-		if at := strings.Index(tt.answer, tt.marked); tt.marked != "" {
+		at := strings.Index(tt.answer, tt.marked)
+		if tt.marked != "" {
 			report.Figures = []figure.Figure{{Start: at, End: at + len(tt.marked), Status: figure.Conflict}}
 		}
 		result := Result{Answer: tt.answer}

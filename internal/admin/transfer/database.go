@@ -27,7 +27,8 @@ type database struct {
 // database opens a copy with its write-ahead log. One that is absent or damaged has no tables.
 func (m *importer) database(name string) *database {
 	d := &database{m: m, name: name, read: map[string]bool{}}
-	if m.from.seen[name+"-shm"] = true; !m.from.has(name) {
+	m.from.seen[name+"-shm"] = true
+	if !m.from.has(name) {
 		return d
 	}
 	copied := filepath.Join(m.from.scratch, path.Base(name))
@@ -89,7 +90,8 @@ func quoted(table string) string { return `"` + strings.ReplaceAll(table, `"`, `
 
 // rows returns a table's rows in the order in which they were added.
 func (d *database) rows(table string) []row {
-	if d.read[table] = true; !slices.Contains(d.tables, table) {
+	d.read[table] = true
+	if !slices.Contains(d.tables, table) {
 		return nil
 	}
 	return d.query(d.name+": "+table, `SELECT * FROM `+quoted(table)+` ORDER BY rowid`)

@@ -155,7 +155,8 @@ func (x *exporter) memories() error {
 		return err
 	}
 	for _, mem := range slices.Backward(all) {
-		if x.count(plural(mem.Kind)).Moved++; mem.Kind == memory.Note {
+		x.count(plural(mem.Kind)).Moved++
+		if mem.Kind == memory.Note {
 			it := item{Name: mem.Title, Agent: mem.Agent, Visibility: mem.Label.Visibility, Tainted: mem.Label.Tainted, CreatedAt: mem.CreatedAt, UpdatedAt: mem.UpdatedAt}
 			it.LocalOnly = mem.Label.LocalOnly
 			it.File, err = x.put(path.Join("agents", mem.Agent, "memory"), mem.Title+".md", []byte(mem.Summary+"\n"))

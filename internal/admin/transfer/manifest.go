@@ -99,7 +99,8 @@ func (m *importer) label(v access.Visibility) access.Label {
 // exported takes what Export wrote. Whatever it passes over is then read as Open Wren's.
 func (m *importer) exported() {
 	var all manifest
-	if m.decode(manifestName, &all); all.Version > manifestVersion {
+	m.decode(manifestName, &all)
+	if all.Version > manifestVersion {
 		m.note("A newer Cabinet wrote this export. What this one does not understand is ignored.")
 	}
 	for _, it := range all.Conversations {
@@ -157,7 +158,8 @@ func (m *importer) ledger(kind memory.Kind) {
 			text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 		}
 		head, body, found := strings.Cut(strings.TrimSpace(string(text))+"\n", "\n---\n")
-		if p.body = body; !found || yaml.Unmarshal([]byte(head+"\n"), &p.heading) != nil {
+		p.body = body
+		if !found || yaml.Unmarshal([]byte(head+"\n"), &p.heading) != nil {
 			m.leave(name, "It must begin with valid YAML between two lines of ---.")
 			continue
 		}

@@ -224,8 +224,10 @@ func (b *mender) reply(r record, text string, calls []llm.Block) {
 		blocks = append(blocks, call)
 	}
 	e.add(conversation.ReplyEntry, llm.Assistant, blocks...)
-	if e.FinishedAt = b.now; len(calls) == 0 {
-		if e.Answer, e.Feedback, b.open[lane(r)] = text, r.Feedback, nil; !r.Stopped {
+	e.FinishedAt = b.now
+	if len(calls) == 0 {
+		e.Answer, e.Feedback, b.open[lane(r)] = text, r.Feedback, nil
+		if !r.Stopped {
 			e.Status = conversation.Done
 		}
 	}
@@ -259,7 +261,8 @@ func (e exchange) records() []record {
 		tainted = tainted || entry.Label.Tainted
 		var calls content
 		for _, block := range entry.Message.Blocks {
-			switch p := (part{CallID: block.ID, ToolName: block.Name}); block.Type {
+			p := part{CallID: block.ID, ToolName: block.Name}
+			switch block.Type {
 			case llm.CallBlock:
 				p.Type, p.Input = "tool-call", block.Input
 				calls = append(calls, p)

@@ -50,7 +50,8 @@ func (m *importer) variables() map[string]string {
 // members reads a file in the settings' syntax.
 func (m *importer) members(name string) []config.Member {
 	members, err := config.Members(m.text(name))
-	if why, _ := fault.Message(err); err != nil {
+	why, _ := fault.Message(err)
+	if err != nil {
 		m.leave(name, strings.ReplaceAll(why, config.FileName, name))
 	}
 	return members

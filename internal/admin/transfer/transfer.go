@@ -88,7 +88,8 @@ func Import(ctx context.Context, a *app.App, path string, dryRun bool) (_ Report
 	}
 	defer os.RemoveAll(scratch)
 	m := &importer{App: a, Report: newReport(src.Format, src.Path), ctx: alert.OldNews(ctx), live: a.Config}
-	if m.DryRun = dryRun; dryRun {
+	m.DryRun = dryRun
+	if dryRun {
 		if m.App, err = rehearsal(ctx, a, filepath.Join(scratch, "workspace")); err != nil {
 			return Report{}, err
 		}
@@ -101,7 +102,8 @@ func Import(ctx context.Context, a *app.App, path string, dryRun bool) (_ Report
 		return Report{}, err
 	}
 	defer m.from.root.Close()
-	if m.findOwner(); src.Format == openExecutive {
+	m.findOwner()
+	if src.Format == openExecutive {
 		m.executive()
 	} else {
 		m.wren()

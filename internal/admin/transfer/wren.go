@@ -146,7 +146,8 @@ func (w *workspace) file(name string) {
 	case is("sessions/*/main.jsonl", "sessions/*/archives/*.jsonl"):
 		w.chat(name, steps[1], w.defaultAgent)
 	case is("sessions/*/*.jsonl"):
-		if w.extraChats(path.Join(path.Dir(name), "sessions.json"), steps[1]); !w.from.seen[name] {
+		w.extraChats(path.Join(path.Dir(name), "sessions.json"), steps[1])
+		if !w.from.seen[name] {
 			w.chat(name, steps[1], w.defaultAgent)
 		}
 	case is("sessions/*/*/*.jsonl", "sessions/*/*/archives/*.jsonl"):

@@ -102,7 +102,8 @@ func (m *importer) job(what, key string, person people.Person, job schedule.Job,
 	_, moved := m.once("schedules", what, key, func(tx *db.Tx) (int64, error) {
 		stored, err := m.Schedules.Import(m.ctx, tx, person, job)
 		for _, run := range runs {
-			if run.JobID = stored.ID; err == nil {
+			run.JobID = stored.ID
+			if err == nil {
 				err = m.Schedules.ImportRun(m.ctx, tx, run)
 			}
 		}

@@ -88,7 +88,8 @@ func (c Client) Open(method, path string, body any, headers ...string) *http.Res
 		req.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	for pair := range slices.Chunk(headers, 2) {
-		if req.Header.Set(pair[0], pair[1]); pair[0] == "Host" {
+		req.Header.Set(pair[0], pair[1])
+		if pair[0] == "Host" {
 			req.Host = pair[1]
 		}
 	}

@@ -45,7 +45,8 @@ func StartIssuer(t *testing.T, now time.Time) *Issuer {
 	i.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		i.mu.Lock()
 		defer i.mu.Unlock()
-		switch q := r.URL.Query(); r.URL.Path {
+		q := r.URL.Query()
+		switch r.URL.Path {
 		case "/auth":
 			if q.Get("client_id") != "cabinet" || q.Get("redirect_uri") != i.callback || q.Get("response_type") != "code" ||
 				q.Get("scope") != "openid email" || q.Get("code_challenge_method") != "S256" || q.Get("state") == "" || q.Get("nonce") == "" {

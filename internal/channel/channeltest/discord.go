@@ -117,7 +117,8 @@ func (f *Discord) Queue(m Said) (seq int) {
 	}
 	if m.Press != "" {
 		kind, event["type"], event["token"], event["data"] = "INTERACTION_CREATE", 3, "t", object{"custom_id": m.Press, "component_type": 2}
-		if delete(event, "author"); m.Room == "" {
+		delete(event, "author")
+		if m.Room == "" {
 			event["user"] = from
 		} else {
 			event["member"] = object{"user": from}
@@ -141,7 +142,8 @@ func (f *Discord) Close(code websocket.StatusCode) {
 	var conn *websocket.Conn
 	f.until("the bot to connect", func() bool { return f.sessions[0].conn != nil })
 	f.with(func() {
-		if conn, f.sessions[0].conn = f.sessions[0].conn, nil; code == 4009 {
+		conn, f.sessions[0].conn = f.sessions[0].conn, nil
+		if code == 4009 {
 			f.sessions[0].id = ""
 		}
 	})

@@ -182,7 +182,8 @@ func (f *GoogleChat) create(w http.ResponseWriter, r *http.Request) {
 	for _, widget := range m.AccessoryWidgets {
 		for _, button := range widget.ButtonList.Buttons {
 			action := button.OnClick.Action
-			if sent.Buttons[button.Text] = action.Parameters[0].Key + "=" + action.Parameters[0].Value; f.addOn && action.Function != GoogleHook {
+			sent.Buttons[button.Text] = action.Parameters[0].Key + "=" + action.Parameters[0].Value
+			if f.addOn && action.Function != GoogleHook {
 				f.t.Errorf("an add-on's button calls %q", action.Function)
 			}
 		}

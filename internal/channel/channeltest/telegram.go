@@ -188,11 +188,13 @@ func (f *Telegram) send(w http.ResponseWriter, r *http.Request, bot int) {
 	}
 	err := json.Unmarshal([]byte(cmp.Or(r.FormValue("reply_markup"), "{}")), &keyboard)
 	for _, button := range slices.Concat(keyboard.Rows...) {
-		if m.Buttons[button.Text] = button.Data; len(button.Data) < 1 || len(button.Data) > 64 {
+		m.Buttons[button.Text] = button.Data
+		if len(button.Data) < 1 || len(button.Data) > 64 {
 			err = errors.New("BUTTON_DATA_INVALID")
 		}
 	}
-	if m.Text = m.Raw; err == nil && r.FormValue("parse_mode") == "HTML" {
+	m.Text = m.Raw
+	if err == nil && r.FormValue("parse_mode") == "HTML" {
 		m.Text, err = ReadTelegram(m.Raw)
 	}
 	if err != nil {

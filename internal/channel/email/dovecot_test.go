@@ -127,7 +127,8 @@ func dovecot(t *testing.T) (int, *imapclient.Client) {
 	must(0, server.Start())
 	t.Cleanup(func() {
 		_ = syscall.Kill(-server.Process.Pid, syscall.SIGKILL)
-		if _ = server.Wait(); t.Failed() {
+		_ = server.Wait()
+		if t.Failed() {
 			t.Log(string(must(os.ReadFile(output.Name()))))
 		}
 	})
@@ -163,7 +164,8 @@ func TestAgainstDovecot(t *testing.T) {
 
 	// The clock stands still, so only IDLE can bring this one.
 	deliver(channeltest.Letter(said{N: 2, From: channeltest.MailOwner, Text: "ping2", FileName: "lease.txt", FileData: []byte("The lease ends in May.")}))
-	if c.Await("Heard ping2"); !strings.Contains(c.Turns()[1].Prompt(), "The lease ends in May.") {
+	c.Await("Heard ping2")
+	if !strings.Contains(c.Turns()[1].Prompt(), "The lease ends in May.") {
 		t.Error("the attachment was not read")
 	}
 	apptest.Until(t, "all but the old mail to be marked as read", func() bool {
@@ -178,7 +180,8 @@ func TestAgainstDovecot(t *testing.T) {
 	c.Resume()
 	deliver(letter(4))
 	c.Await("ping4")
-	if c.Quiet(); channeltest.Count(f, "ping") != 4 || channeltest.Count(f, "ping3") != 1 || problem(c) != "" {
+	c.Quiet()
+	if channeltest.Count(f, "ping") != 4 || channeltest.Count(f, "ping3") != 1 || problem(c) != "" {
 		t.Errorf("%d mails were answered, want four; the status is %q", channeltest.Count(f, "ping"), problem(c))
 	}
 }

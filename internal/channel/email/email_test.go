@@ -101,7 +101,8 @@ func TestUnansweredMailIsKeptForTriageOrPassedOver(t *testing.T) {
 	f.Deliver("not a header\n\nat all")
 	c.Say(said{N: 2, Text: "ping9"}) // the forgery had this id
 	c.Await("Heard ping9")
-	if c.Quiet(); len(f.Sent()) != 1 || len(c.Turns()) != 1 {
+	c.Quiet()
+	if len(f.Sent()) != 1 || len(c.Turns()) != 1 {
 		t.Errorf("%d turns sent %+v", len(c.Turns()), f.Sent())
 	}
 	for len(heard) > 0 {
@@ -154,7 +155,8 @@ func TestOldMailIsNotAnsweredAgain(t *testing.T) {
 	c.Resume()
 	c.Say(said{N: 6, Text: "ping6"})
 	c.Await("ping6")
-	if c.Quiet(); channeltest.Count(f, "ping") != 4 || channeltest.Count(f, "ping5") != 1 {
+	c.Quiet()
+	if channeltest.Count(f, "ping") != 4 || channeltest.Count(f, "ping5") != 1 {
 		t.Errorf("%d mails were answered, want 3, 4, 5 and 6", channeltest.Count(f, "ping"))
 	}
 }
@@ -194,7 +196,8 @@ func TestAResponderWithoutHeadersIsCutOff(t *testing.T) {
 		f.Deliver(letter(n, fmt.Sprint("ping", n), "/help"))
 	}
 	awaitProblem(c, "may be a loop")
-	if c.Quiet(); len(f.Sent()) != 30 {
+	c.Quiet()
+	if len(f.Sent()) != 30 {
 		t.Errorf("%d answers", len(f.Sent()))
 	}
 }
@@ -239,7 +242,8 @@ func TestAYesDecidesTheRequestThatItAnswers(t *testing.T) {
 	for i, parent := range []mail.Header{news, request} {
 		f.AwaitSign(f.Deliver(letter(i, "References: <first@acme.example>", "In-Reply-To: "+parent.Get("Message-Id"),
 			fmt.Sprint("ping", i), "Yes.\n\nOn 2 March, Executive wrote:\n> Reply yes or no.")))
-		if c.Quiet(); int(posted.Load()) != i {
+		c.Quiet()
+		if int(posted.Load()) != i {
 			t.Errorf("after a yes to %q, %d are posted", parent.Get("Subject"), posted.Load())
 		}
 	}

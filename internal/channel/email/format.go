@@ -47,7 +47,8 @@ func renderInert(w util.BufWriter, source []byte, node ast.Node, entering bool) 
 	case *ast.RawHTML:
 		text = html.EscapeString(string(n.Segments.Value(source)))
 	case *ast.HTMLBlock:
-		if text = string(n.Lines().Value(source)); n.HasClosure() {
+		text = string(n.Lines().Value(source))
+		if n.HasClosure() {
 			text += string(n.ClosureLine.Value(source))
 		}
 		text = "<pre>" + html.EscapeString(text) + "</pre>\n"

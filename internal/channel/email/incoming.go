@@ -87,7 +87,8 @@ func (b *bot) translate(ctx context.Context, d delivery, warning *string) (chann
 	}
 	trusted := !m.Unverified && !m.Mute
 	if !known {
-		if m.Text = forTriage(m, parsed); trusted && pairs(written) {
+		m.Text = forTriage(m, parsed)
+		if trusted && pairs(written) {
 			m.Text = written
 		}
 		return m, nil
@@ -124,7 +125,8 @@ func (b *bot) place(ctx context.Context, h mail.Header, l *letter) (parent lette
 	l.references, _ = h.MsgIDList("References") // as many as could be read
 	answers, _ := h.MsgIDList("In-Reply-To")
 	if len(answers) > 0 {
-		if parent, err = b.findLetter(ctx, `person = $1 AND message_id = $2`, l.person, oneLine(answers[0])); len(l.references) == 0 {
+		parent, err = b.findLetter(ctx, `person = $1 AND message_id = $2`, l.person, oneLine(answers[0]))
+		if len(l.references) == 0 {
 			l.references = append(parent.references, answers[0])
 		}
 	}

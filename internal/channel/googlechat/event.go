@@ -96,7 +96,8 @@ func (b *bot) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			return
 		}
 	} else if e.Type == "ADDED_TO_SPACE" {
-		if answer = (object{"text": greeting}); e.Chat != nil {
+		answer = object{"text": greeting}
+		if e.Chat != nil {
 			answer = object{"hostAppDataAction": object{"chatDataAction": object{"createMessageAction": object{"message": answer}}}}
 		}
 	}
@@ -137,7 +138,8 @@ func (b *bot) translate(ctx context.Context, e event) (channel.Message, bool) {
 	// Two people's direct messages can call an app too, and are a room.
 	if !e.Space.SingleUserBotDm {
 		room := b.describe(ctx, e.Space)
-		if m.Room = (&channel.RoomInfo{Title: room.DisplayName, Outsiders: room.ExternalUserAllowed}); room.SpaceThreadingState != "UNTHREADED_MESSAGES" {
+		m.Room = &channel.RoomInfo{Title: room.DisplayName, Outsiders: room.ExternalUserAllowed}
+		if room.SpaceThreadingState != "UNTHREADED_MESSAGES" {
 			m.Thread = e.Message.Thread.Name
 		}
 	}

@@ -167,7 +167,8 @@ func (b *bot) Send(ctx context.Context, p channel.Part) error {
 // post creates a message, once for each key, and returns its name.
 func (b *bot) post(ctx context.Context, to channel.Destination, key string, body object) (string, error) {
 	var found struct{ Name string }
-	if found.Name = to.Chat; to.Chat == "" {
+	found.Name = to.Chat
+	if to.Chat == "" {
 		query := url.Values{"name": {"users/" + strings.TrimPrefix(to.User, "users/")}}
 		if err := b.call(ctx, http.MethodGet, "spaces:findDirectMessage?"+query.Encode(), nil, &found); err != nil {
 			return "", err

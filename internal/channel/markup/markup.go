@@ -79,7 +79,8 @@ func (d Dialect) Split(markdown string) (parts []string) {
 				text = gap + text
 			}
 			part.WriteString(text)
-			if used += d.size(text); len(b.spans) > 0 {
+			used += d.size(text)
+			if len(b.spans) > 0 {
 				flush()
 			}
 		}
@@ -185,7 +186,8 @@ func (d Dialect) format(b block) string {
 		for line := range strings.Lines(s.Text) {
 			core := strings.TrimSpace(line)
 			at := strings.Index(line, core)
-			if out.WriteString(line[:at]); core != "" {
+			out.WriteString(line[:at])
+			if core != "" {
 				out.WriteString(d.Span(s.with(core)))
 			}
 			out.WriteString(line[at+len(core):])

@@ -122,7 +122,8 @@ func (r *reader) list(list *ast.List, depth int, quoted bool) {
 		}
 		r.bullet += strings.Repeat("    ", min(depth, 4)) + mark
 		r.tight = list.IsTight && i+depth > 0
-		if r.children(item, depth+1, quoted); r.bullet != "" {
+		r.children(item, depth+1, quoted)
+		if r.bullet != "" {
 			r.add(block{quoted: quoted})
 		}
 	}
@@ -183,7 +184,10 @@ func (r *reader) inline(spans []Span, parent ast.Node, style Span) []Span {
 		case *ast.Text:
 			if s.Code {
 				write(s, strings.ReplaceAll(string(n.Value(r.source)), "\n", " "))
-			} else if write(s, unescape(n.Value(r.source))); n.SoftLineBreak() || n.HardLineBreak() {
+				continue
+			}
+			write(s, unescape(n.Value(r.source)))
+			if n.SoftLineBreak() || n.HardLineBreak() {
 				write(s, "\n")
 			}
 			continue

@@ -87,7 +87,8 @@ func (d *Service) Decide(ctx context.Context, by people.Person, id int64, decisi
 	if !MayDecide(by, eff) {
 		return effect.Effect{}, fault.Forbidden("Only the person who asked, or someone in leadership, may decide this.")
 	}
-	if eff.Status = effect.Approved; decision == Reject {
+	eff.Status = effect.Approved
+	if decision == Reject {
 		eff.Status = effect.Rejected
 	} else if decision != Approve && decision != Always {
 		return effect.Effect{}, fault.Invalid("The decision must be approve, reject or always.")

@@ -92,7 +92,8 @@ func TestAnApprovalGivenTwiceAfterARestartRunsOnce(t *testing.T) {
 			all.Go(func() { statuses[i] = decide(c.Client, path, "approve").Status })
 		}
 		all.Wait()
-		if slices.Sort(statuses); fmt.Sprint(statuses) != "[200 409 409 409 409 409]" {
+		slices.Sort(statuses)
+		if fmt.Sprint(statuses) != "[200 409 409 409 409 409]" {
 			t.Errorf("statuses = %v, want one success", statuses)
 		}
 		if result := c.Stream(http.MethodGet, path+"/stream", nil).Finish(); !strings.Contains(result.Text, "note 77") {
@@ -197,7 +198,8 @@ func TestProposeOnlyOutlivesARestartUntilAPersonLiftsIt(t *testing.T) {
 	}
 	c.Ask("s", "/act")
 	c.Ask("s", "If we change nothing, how long is the runway? We should only propose a raise in May.")
-	if c.Ask("s", "post plain"); m.posted.Load() != 1 {
+	c.Ask("s", "post plain")
+	if m.posted.Load() != 1 {
 		t.Error("the restriction was not lifted, or ordinary words set it again")
 	}
 }
@@ -209,7 +211,8 @@ func TestStopBetweenTwoCallsStartsNoMore(t *testing.T) {
 	s := c.Stream(http.MethodPost, "/chat", apptest.Object{"message": "post one two", "session_id": "s"})
 	<-started
 	c.Ask("s", "/stop")
-	if s.Finish(); len(s.Of("stopped")) != 1 || m.posted.Load() != 1 || !strings.Contains(s.Text, "outcome is unknown") {
+	s.Finish()
+	if len(s.Of("stopped")) != 1 || m.posted.Load() != 1 || !strings.Contains(s.Text, "outcome is unknown") {
 		t.Errorf("%d calls started; frames %v", m.posted.Load(), s.Frames)
 	}
 }

@@ -101,7 +101,8 @@ func (d *Service) recordResult(ctx context.Context, eff effect.Effect, result to
 			in.Options.Canned = result.Text
 		}
 	} else {
-		if eff.Status = effect.Failed; errors.Is(failure, turn.ErrUnknown) {
+		eff.Status = effect.Failed
+		if errors.Is(failure, turn.ErrUnknown) {
 			eff.Status = effect.Unknown
 			in.Options.Canned = "This was interrupted and not repeated, so its outcome is unknown. Please check it: " + eff.Summary
 		}

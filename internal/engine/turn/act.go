@@ -112,7 +112,8 @@ func (r *run) reason(ctx context.Context, c *call) (string, error) {
 		return c.plan.Ask, nil
 	}
 	allowed, err := r.e.ledger.Allows(ctx, effect.Grant{PersonID: c.caller.PersonID, Agent: r.Agent.ID, Tool: c.Name, Scope: c.plan.Grant})
-	if c.caller.Approved = allowed; allowed {
+	c.caller.Approved = allowed
+	if allowed {
 		return "", err
 	}
 	return c.plan.Ask, err

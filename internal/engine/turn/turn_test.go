@@ -22,7 +22,8 @@ func TestStopKeepsWhatWasSaidAndTheConversationGoesOn(t *testing.T) {
 		s.Next("chunk")
 	}
 	c.Do(http.MethodPost, "/chat/stop", apptest.Object{"client_turn_id": "turn-0001"}).Want(http.StatusOK)
-	if s.Finish(); len(s.Of("stopped")) != 1 || s.Frames[len(s.Frames)-1]["type"] != "done" {
+	s.Finish()
+	if len(s.Of("stopped")) != 1 || s.Frames[len(s.Frames)-1]["type"] != "done" {
 		t.Fatalf("frames = %v, want stopped and then done", s.Frames)
 	}
 	if m := c.Get("/sessions/" + s.SessionID + "/messages").List()[1]; m["content"] != "The first half" || m["stopped"] != true {
@@ -48,7 +49,8 @@ func TestAClientMayLeaveAndAttachAgain(t *testing.T) {
 		}
 	}
 	close(end)
-	if second.Finish(); second.Text != text || len(c.Turns()) != 1 {
+	second.Finish()
+	if second.Text != text || len(c.Turns()) != 1 {
 		t.Errorf("after attaching: %d characters from %d calls, want %d from one", len(second.Text), len(c.Turns()), len(text))
 	}
 }

@@ -90,7 +90,8 @@ func (w *Watch) Close() { w.events.Close() }
 // Wait passes the turn's events to emit, which may be nil, and returns its answer.
 // Whatever was lost on the way, the text events since the last restart add up to that answer.
 func (w *Watch) Wait(ctx context.Context, emit func(Event)) (Answer, error) {
-	if w.emit = emit; emit == nil {
+	w.emit = emit
+	if emit == nil {
 		w.emit = func(Event) {}
 	}
 	look := time.NewTicker(lookEvery)
@@ -122,7 +123,8 @@ func (w *Watch) take(ctx context.Context, e Event) (over bool) {
 		w.restart(e.Draft)
 	case TextEvent:
 		if e.Draft != w.draft && e.Offset == 0 {
-			if w.draft = e.Draft; len(w.text) > 0 {
+			w.draft = e.Draft
+			if len(w.text) > 0 {
 				w.restart(e.Draft)
 			}
 		}

@@ -93,7 +93,8 @@ func TestUserAndModelLearnOfUnreadPages(t *testing.T) {
 	doc.SetFont("Helvetica", "", 11)
 	doc.RegisterImageOptionsReader("scan", fpdf.ImageOptions{ImageType: "PNG"}, &picture)
 	for page := 1; page <= 25; page++ {
-		if doc.AddPage(); page >= 5 && page <= 9 {
+		doc.AddPage()
+		if page >= 5 && page <= 9 {
 			doc.ImageOptions("scan", 0, 0, 200, 280, false, fpdf.ImageOptions{}, 0, "")
 		} else {
 			doc.Text(20, 20, "The parties agree.")

@@ -108,7 +108,8 @@ func TestUsageReport(t *testing.T) {
 			}
 			member.Do(http.MethodGet, path, nil).Want(http.StatusForbidden)
 		}
-		if c.Get("/usage?until=2026-03-01").Into(&got); got.Totals.Calls != 0 || got.ByDay == nil {
+		c.Get("/usage?until=2026-03-01").Into(&got)
+		if got.Totals.Calls != 0 || got.ByDay == nil {
 			t.Errorf("the day before: %+v", got)
 		}
 		c.Do(http.MethodGet, "/usage?since=yesterday", nil).Want(http.StatusUnprocessableEntity)

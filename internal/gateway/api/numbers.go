@@ -204,7 +204,8 @@ func (f numberFilter) apply(l *ledger.Ledger) (all []*ledger.Number, err error) 
 		if named != nil && n != named || named == nil && n.Group == ledger.Line && !f.Lines {
 			continue
 		}
-		if latest, _ := n.Latest(); f.Period == "latest" {
+		latest, _ := n.Latest()
+		if f.Period == "latest" {
 			first, last = latest.Month, latest.Month
 		}
 		outside := func(v ledger.Value) bool { return f.Period != "" && (v.Month < first || v.Month > last) }

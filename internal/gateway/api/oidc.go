@@ -54,7 +54,8 @@ func OpenID(s *Server) {
 func (o *openID) redirect(w http.ResponseWriter, r *http.Request, target string, err error) {
 	if err != nil {
 		o.Log.Warn("a sign-in by OpenID Connect failed", "cause", err)
-		if target = "/app/sign-in?problem=oidc"; errors.Is(err, errNotOnRoster) {
+		target = "/app/sign-in?problem=oidc"
+		if errors.Is(err, errNotOnRoster) {
 			target = "/app/sign-in?problem=roster"
 		}
 	}

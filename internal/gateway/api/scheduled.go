@@ -45,7 +45,8 @@ func actionOf(j schedule.Job) scheduledAction {
 		ChannelRef: j.Recipient, Intent: turn.Excerpt(cmp.Or(j.Prompt, j.Name), 1999), SessionID: OrNull(j.Origin), Attempts: j.Failures,
 		Status: cmp.Or(statuses[j.State], string(j.State)), LastError: j.LastError.Error(), Kind: cmp.Or(kinds[j.Kind], j.Kind), PersonID: j.PersonID, at: j.At(),
 	}
-	if a.RunAt = Timestamp(a.at); j.Running() {
+	a.RunAt = Timestamp(a.at)
+	if j.Running() {
 		a.Status = "running"
 	} else if j.State == schedule.Completed {
 		a.Attempts++
@@ -91,7 +92,8 @@ func Scheduled(s *Server, jobs *schedule.Scheduler) {
 	Route(s, "POST /scheduled", "Schedule an action for one time", func(ctx context.Context, by people.Person, in *actionInput) (scheduledAction, error) {
 		b := in.Body
 		j := schedule.Job{Prompt: cmp.Or(b.Intent, b.Prompt), When: schedule.When{At: cmp.Or(b.RunAt, b.ScheduledFor)}, Isolated: true, CreatedBy: "api"}
-		if j.Name = cmp.Or(b.Title, turn.Excerpt(j.Prompt, 60)); j.Prompt == "" || j.When.At == "" {
+		j.Name = cmp.Or(b.Title, turn.Excerpt(j.Prompt, 60))
+		if j.Prompt == "" || j.When.At == "" {
 			return scheduledAction{}, fault.Invalid("intent_text and run_at are required.")
 		}
 		if j.Channel, j.Recipient = strings.TrimSuffix(b.Channel, "_dm"), b.ChannelRef; j.Channel == "__internal__" {

@@ -129,7 +129,8 @@ func TestWrongTokensAreLimitedWithoutLockingOutTheOwner(t *testing.T) {
 	for i := range 21 {
 		last = apptest.Client{T: t, URL: c.URL, Token: fmt.Sprint("guess", i)}.Do(http.MethodGet, "/sessions", nil).Status
 	}
-	if c.Get("/sessions"); last != http.StatusTooManyRequests {
+	c.Get("/sessions")
+	if last != http.StatusTooManyRequests {
 		t.Errorf("the 21st guess got %d, want 429", last)
 	}
 }

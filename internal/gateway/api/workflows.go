@@ -66,7 +66,8 @@ func inputSchema(def recipe.Recipe) map[string]any {
 	properties, required := map[string]any{}, []string{}
 	for _, in := range def.Inputs {
 		property := map[string]any{"type": "string", "title": in.Label, "description": in.Help, "maxLength": recipe.MaxInput, "x-type": in.Type}
-		if properties[in.Name] = property; in.Required {
+		properties[in.Name] = property
+		if in.Required {
 			required, property["minLength"] = append(required, in.Name), max(in.MinLength, 1)
 		} else {
 			property["default"] = ""

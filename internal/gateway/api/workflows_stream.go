@@ -29,7 +29,8 @@ func (w workflowRoutes) addStart() {
 			return nil, inputProblems(err)
 		}
 		return &huma.StreamResponse{Body: func(c huma.Context) {
-			if req, out := humago.Unwrap(c); in.Stream {
+			req, out := humago.Unwrap(c)
+			if in.Stream {
 				w.Feed(out, req, w.feed(by, r))
 			} else {
 				WriteJSON(out, http.StatusOK, runSummaryOf(r))
@@ -82,7 +83,8 @@ func (t runTeller) steps(r *workflow.Run) {
 			for ; t.logged[s.ID] < len(s.Log); t.logged[s.ID]++ {
 				t.tell("progress", about(s.Log[t.logged[s.ID]].Text))
 			}
-			if t.ended[s.ID] = s.Status.Final(); s.Status.Succeeded() {
+			t.ended[s.ID] = s.Status.Final()
+			if s.Status.Succeeded() {
 				told = true
 				t.tell("step_done", about(s.Summary()))
 			} else if s.Status == graph.Failed {
@@ -118,7 +120,8 @@ func (w workflowRoutes) sendEnding(ctx context.Context, by people.Person, t runT
 			"delivery": "self", "resumable": true, "terminal": true, "paused": r.Status == workflow.Paused,
 		}
 		if eff, waits := r.Waiting(); waits && r.Status == workflow.Awaiting {
-			if f["question"], f["approval_id"] = eff.Summary, eff.ID; !eff.ExpiresAt.IsZero() {
+			f["question"], f["approval_id"] = eff.Summary, eff.ID
+			if !eff.ExpiresAt.IsZero() {
 				f["awaiting_until"] = Timestamp(eff.ExpiresAt)
 			}
 		}

@@ -128,9 +128,10 @@ func (p channelPage) inputs(g channelGuide) []ui.Input {
 		saved, _ := p.settings.Masked(cmp.Or(g.settings[inputs[i].Name], inputs[i].Name)).(string)
 		if in := &inputs[i]; in.Type != "password" {
 			in.Value = saved
-		} else if connected, _ := p.health(g); saved != "" {
+		} else if saved != "" {
 			in.Placeholder = "Leave it empty to keep the saved one"
 		} else {
+			connected, _ := p.health(g)
 			in.Required = !connected && in.Hint == ""
 		}
 	}

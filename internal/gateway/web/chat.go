@@ -116,7 +116,8 @@ func (p *chatPage) loadThread(s *Site) (err error) {
 		}
 	}
 	who, err := s.Agents.Get(p.open.Agent)
-	if p.agent = cmp.Or(who.Name, ui.Words(p.open.Agent)); p.open.ID == "" && errors.Is(err, fault.ErrNotFound) {
+	p.agent = cmp.Or(who.Name, ui.Words(p.open.Agent))
+	if p.open.ID == "" && errors.Is(err, fault.ErrNotFound) {
 		return err
 	}
 	return nil
@@ -166,7 +167,8 @@ func (p chatPage) thread() templ.Component {
 				shown = append(shown, p.earlierThan(p.answers[i+1].Turn))
 				break
 			}
-			if shown = append(shown, templ.Raw(out.String())); i == 0 && p.earlier {
+			shown = append(shown, templ.Raw(out.String()))
+			if i == 0 && p.earlier {
 				shown = append(shown, p.earlierThan(a.Turn))
 			}
 		}

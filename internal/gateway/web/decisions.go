@@ -130,7 +130,8 @@ func (p memoryPage) tabs() (pages []string) {
 // details is the line under a memory.
 func (p memoryPage) details(m memory.Memory) string {
 	due := ""
-	if day := m.Due.Format("2 Jan 2006"); !m.Due.IsZero() && m.Kind == memory.Commitment {
+	day := m.Due.Format("2 Jan 2006")
+	if !m.Due.IsZero() && m.Kind == memory.Commitment {
 		due = "Due " + day
 	} else if !m.Due.IsZero() && m.Outcome == "" && m.SupersededBy == 0 {
 		due = "Review on " + day

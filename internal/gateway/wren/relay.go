@@ -52,7 +52,8 @@ func (s *socket) tellRun(ctx context.Context, data []byte) {
 		payload["status"], payload["suppressed"] = "ok", run.Suppressed
 		s.send(ctx, "schedule_run", payload)
 	case schedule.Failed:
-		if payload["error"], payload["errorType"] = run.Note, "transient"; run.Permanent {
+		payload["error"], payload["errorType"] = run.Note, "transient"
+		if run.Permanent {
 			payload["errorType"] = "permanent"
 		}
 		s.send(ctx, "schedule_error", payload)

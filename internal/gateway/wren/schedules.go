@@ -156,7 +156,8 @@ func (s schedules) edits(r *http.Request, by people.Person) (edit func(*schedule
 	} else if err != nil {
 		return nil, by, fault.Invalid("The body must be a JSON object, such as {name, schedule, prompt}.")
 	}
-	if person = by; in.User != "" {
+	person = by
+	if in.User != "" {
 		if id, notNumber := strconv.ParseInt(in.User, 10, 64); notNumber == nil {
 			person, err = s.People.Get(r.Context(), id)
 		} else {
@@ -168,7 +169,8 @@ func (s schedules) edits(r *http.Request, by people.Person) (edit func(*schedule
 	}
 	return func(j *schedule.Job) error {
 		in.Apply(j)
-		if j.Agent, j.CreatedBy = cmp.Or(in.Agent, j.Agent), cmp.Or(in.CreatedBy, j.CreatedBy); in.User != "" {
+		j.Agent, j.CreatedBy = cmp.Or(in.Agent, j.Agent), cmp.Or(in.CreatedBy, j.CreatedBy)
+		if in.User != "" {
 			j.PersonID = person.ID
 		}
 		if in.Enabled != nil {

@@ -170,7 +170,8 @@ func (s *socket) ask(ctx context.Context, by people.Person, agentID, text string
 	}
 	t, err := s.Conversations.GetTurn(ctx, by.Clearance(), w.TurnID)
 	if err != nil || wasCommand(t) {
-		if w.Close(); err == nil {
+		w.Close()
+		if err == nil {
 			s.send(ctx, "message", object{"agentId": agentID, "text": t.Answer})
 		}
 		return err

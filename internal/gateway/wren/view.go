@@ -143,7 +143,8 @@ func (v *view) showCalls(ctx context.Context) {
 		if !begun {
 			v.tell(ctx, "tool_use", object{"toolCallId": call.ID, "toolName": call.Name, "args": arguments(call.Input)})
 		}
-		if v.shown[call.Key] = call.Result != nil; done || call.Result == nil {
+		v.shown[call.Key] = call.Result != nil
+		if done || call.Result == nil {
 			continue
 		}
 		if eff, err := v.Ledger.ByCall(ctx, v.DB, call.Key); err == nil && eff.Reason != "" {

@@ -67,7 +67,8 @@ func (c *client) until(kind string) object {
 		if err != nil {
 			c.t.Fatalf("waiting for %s after %v: %v", kind, c.seen, err)
 		}
-		if c.seen = append(c.seen, f); f.Type == kind {
+		c.seen = append(c.seen, f)
+		if f.Type == kind {
 			return f.Payload
 		}
 	}
@@ -126,7 +127,8 @@ func TestATurnIsStreamedAndThenInTheSession(t *testing.T) {
 			t.Errorf("status = %v", status)
 		}
 		c.Do(http.MethodPost, "/api/sessions/executive/clear", nil).Want(http.StatusOK)
-		if c.Get("/api/sessions/executive/messages").Into(&history); history.Total != 0 {
+		c.Get("/api/sessions/executive/messages").Into(&history)
+		if history.Total != 0 {
 			t.Errorf("after clearing, history = %+v", history)
 		}
 	})

@@ -216,7 +216,8 @@ func walkThinking(r *Request, visit func(b llm.Block, prompt digest, previous st
 func (messagesAPI) frames(r Request, reply Reply) (content, end string) {
 	start := object{"id": "msg_1", "type": "message", "role": "assistant", "model": r.Model, "content": []any{}}
 	last := object{"delta": object{"stop_reason": reply.Stop}}
-	if u := reply.Usage; !reply.NoUsage {
+	u := reply.Usage
+	if !reply.NoUsage {
 		start["usage"] = object{
 			"input_tokens": u.Input, "cache_read_input_tokens": u.CacheRead, "cache_creation_input_tokens": u.CacheWrite, "output_tokens": 1,
 			"cache_creation": object{"ephemeral_1h_input_tokens": u.CacheWrite1h, "ephemeral_5m_input_tokens": u.CacheWrite - u.CacheWrite1h},

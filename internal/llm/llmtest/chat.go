@@ -221,7 +221,8 @@ func (p chatAPI) frames(r Request, reply Reply) (content, end string) {
 		finish = "stop"
 	}
 	end = data(object{"choices": []object{{"index": 0, "delta": object{}, "finish_reason": finish}}})
-	if u := reply.Usage; !reply.NoUsage && !r.usageUnasked {
+	u := reply.Usage
+	if !reply.NoUsage && !r.usageUnasked {
 		end += data(object{"choices": []object{}, "usage": object{
 			"prompt_tokens": u.Prompt(), "completion_tokens": u.Output, "total_tokens": u.Prompt() + u.Output,
 			"prompt_tokens_details": object{"cached_tokens": u.CacheRead, "cache_write_tokens": u.CacheWrite},

@@ -17,7 +17,8 @@ func Guesses(tool llm.ToolSpec, address string) (all []Args) {
 	for i := range max(1, len(schema.Properties["action"].Enum)) {
 		args := Args{}
 		for _, name := range schema.Required {
-			if args[name] = "about"; name == "url" {
+			args[name] = "about"
+			if name == "url" {
 				args[name] = address
 			} else if choices := schema.Properties[name].Enum; len(choices) > 0 {
 				args[name] = choices[i%len(choices)]

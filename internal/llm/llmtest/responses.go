@@ -139,7 +139,8 @@ func (responsesAPI) frames(r Request, reply Reply) (content, end string) {
 		reason := cmp.Or(map[string]string{"max_tokens": "max_output_tokens", "refusal": "content_filter"}[reply.Stop], reply.Stop)
 		kind, response["incomplete_details"] = "response.incomplete", object{"reason": reason}
 	}
-	if u := reply.Usage; !reply.NoUsage {
+	u := reply.Usage
+	if !reply.NoUsage {
 		response["usage"] = object{"input_tokens": u.Prompt(), "output_tokens": u.Output, "input_tokens_details": object{"cached_tokens": u.CacheRead}}
 	}
 	return out.String(), sse(kind, object{"response": response})

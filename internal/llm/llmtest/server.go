@@ -185,7 +185,8 @@ func (s *Server) handler(p protocol) http.HandlerFunc {
 		r := Request{Header: hr.Header, Body: body.Bytes(), Context: hr.Context()}
 		refused := p.read(s, &r)
 		r.Models = []string{r.Model}
-		if script := s.record(r, refused); refused == nil {
+		script := s.record(r, refused)
+		if refused == nil {
 			respond(w, p, r, script(r))
 		} else {
 			respond(w, p, r, Fail(refused.status, refused.message))

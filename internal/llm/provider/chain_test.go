@@ -45,7 +45,8 @@ func TestOverloadFallsBackAndCoolsDown(t *testing.T) {
 	}
 	r.server.SetScript(nil)
 	req := question(sonnet) // a model at rest is still tried when there is no other
-	if r.ask(&req); r.Statuses()[0].Problem != "" {
+	r.ask(&req)
+	if r.Statuses()[0].Problem != "" {
 		t.Errorf("status after an answer: %+v", r.Statuses()[0])
 	}
 }
@@ -94,7 +95,8 @@ func TestRetryAfter(t *testing.T) {
 
 	r.server.SetScript(claudeFails(llmtest.Reply{Status: 429, RetryAfter: 5 * time.Minute}))
 	req := question(sonnet, gpt)
-	if r.ask(&req); r.calls() != 4 || r.Statuses()[0].RestingUntil != r.clock.Now().Add(5*time.Minute) {
+	r.ask(&req)
+	if r.calls() != 4 || r.Statuses()[0].RestingUntil != r.clock.Now().Add(5*time.Minute) {
 		t.Errorf("a long wait should become a cool-down: %d calls, %+v", r.calls(), r.Statuses()[0])
 	}
 }
@@ -248,7 +250,8 @@ func TestNoMarkersWhereCachingIsOffOrWasted(t *testing.T) {
 	for _, tt := range []struct{ caching, oneOff bool }{{false, false}, {true, true}} {
 		req := question(sonnet)
 		r.settings.Agent.Caching, req.OneOff = tt.caching, tt.oneOff
-		if r.ask(&req); strings.Contains(string(r.last().Body), "cache_control") {
+		r.ask(&req)
+		if strings.Contains(string(r.last().Body), "cache_control") {
 			t.Errorf("%+v: %s", tt, r.last().Body)
 		}
 	}
@@ -272,7 +275,8 @@ func TestAServerInOpenAIsPlaceMayLackTheResponsesAPI(t *testing.T) {
 	r := newRig(t, dbtest.SQLite(t), nil)
 	var paths []string
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, hr *http.Request) {
-		if paths = append(paths, hr.URL.Path); hr.URL.Path == "/v1/responses" {
+		paths = append(paths, hr.URL.Path)
+		if hr.URL.Path == "/v1/responses" {
 			http.NotFound(w, hr)
 			return
 		}

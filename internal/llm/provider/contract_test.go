@@ -152,7 +152,8 @@ func givesUp(t *testing.T, r *rig, model string) {
 func stalls(t *testing.T, r *rig, model string) {
 	r.server.SetScript(llmtest.Sequence(llmtest.Reply{Text: "Two words", Stall: true}, llmtest.Text("A whole answer.")))
 	reply, err := r.Complete(t.Context(), question(model), func(d llm.Delta) {
-		if r.watch(d); r.shown == "Two words" {
+		r.watch(d)
+		if r.shown == "Two words" {
 			r.clock.Advance(10 * time.Minute)
 		}
 	})

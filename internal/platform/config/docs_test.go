@@ -18,7 +18,8 @@ func TestDocsListEverySetting(t *testing.T) {
 		t.Fatal(err)
 	}
 	head, _, _ := strings.Cut(string(text), marker)
-	if want := head + marker + reference(); *update {
+	want := head + marker + reference()
+	if *update {
 		write(t, page, want)
 	} else if string(text) != want {
 		t.Error("docs/settings.md is out of date; run: go test ./internal/platform/config -run Docs -update")

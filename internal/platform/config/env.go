@@ -131,7 +131,8 @@ func (s *Store) envWith(name, value string) (string, error) {
 		return "", err
 	}
 	line := ""
-	if delete(want, name); value != "" {
+	delete(want, name)
+	if value != "" {
 		want[name] = value
 		line = name + "=" + quoteVariable(value) + newline(old)
 	}

@@ -190,7 +190,8 @@ func (s *Store) refresh() (*Settings, error) {
 	if err == nil && s.current != nil && s.current.Gateway.Token != "" && next.Gateway.Token == "" {
 		err = fault.Invalid("%s no longer holds CABINET_TOKEN. Put it back, or restart to get a new one.", EnvName)
 	}
-	if s.problem = err; err == nil {
+	s.problem = err
+	if err == nil {
 		s.current, s.filled = next, len(s.seen[0].data) > 0
 	}
 	return s.current, s.problem

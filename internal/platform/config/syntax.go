@@ -38,7 +38,8 @@ type parser struct {
 // parseFile reads the one object that a settings file holds.
 func parseFile(text string) (*node, error) {
 	p := &parser{text: text}
-	if p.skip(); p.at == len(text) {
+	p.skip()
+	if p.at == len(text) {
 		return &node{object: true, start: -1}, nil
 	} else if p.peek() != '{' {
 		return nil, p.fail("the settings must stand between { and }")
@@ -51,7 +52,8 @@ func (p *parser) whole() (*node, error) {
 	if err != nil {
 		return nil, err
 	}
-	if p.skip(); p.at < len(p.text) {
+	p.skip()
+	if p.at < len(p.text) {
 		return nil, p.fail("there is text after the closing bracket; move it inside or remove it")
 	}
 	return root, nil
@@ -166,7 +168,8 @@ func (p *parser) container(n *node, depth int) error {
 		if m.node, err = p.value(depth + 1); err != nil {
 			return err
 		}
-		if p.skip(); p.peek() == ',' {
+		p.skip()
+		if p.peek() == ',' {
 			m.comma = p.at
 			p.at++
 		} else if p.peek() != closing && p.at < len(p.text) {
@@ -176,7 +179,8 @@ func (p *parser) container(n *node, depth int) error {
 		list, object[m.key], n.members = append(list, m.value), m.value, append(n.members, m)
 	}
 	p.at++
-	if n.value = list; n.object {
+	n.value = list
+	if n.object {
 		n.value = object
 	}
 	return nil
@@ -188,7 +192,8 @@ func (p *parser) key() (string, error) {
 	if readable && (key[0] == '"' || key[0] == '\'') {
 		readable = json5.Unmarshal([]byte(key), &key) == nil
 	}
-	if p.skip(); !readable || p.peek() != ':' {
+	p.skip()
+	if !readable || p.peek() != ':' {
 		p.at = start
 		return "", p.fail(`a setting is written "key": value, with straight quotes and a colon, and a comment starts with //`)
 	}

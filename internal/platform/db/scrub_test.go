@@ -28,7 +28,8 @@ func churn(ctx context.Context, tx *db.Tx, rows int) (map[int]bool, error) {
 			more := strings.Repeat("z", random.IntN(900))
 			_, err = tx.Exec(ctx, `UPDATE churn SET body = body || $2 WHERE id = $1`, id-random.IntN(30), more)
 		}
-		if gone := random.IntN(id + 1); err == nil && random.IntN(3) > 0 {
+		gone := random.IntN(id + 1)
+		if err == nil && random.IntN(3) > 0 {
 			delete(left, gone)
 			_, err = tx.Exec(ctx, `DELETE FROM churn WHERE id = $1`, gone)
 		}

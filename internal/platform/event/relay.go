@@ -51,7 +51,8 @@ func (b *Bus) Relay(ctx context.Context, databaseURL, replica string, log *slog.
 func keepConnected(ctx context.Context, conn *pgx.Conn, config *pgx.ConnConfig, log *slog.Logger, use func(*pgx.Conn) error) {
 	for {
 		if conn != nil {
-			if err := use(conn); ctx.Err() == nil {
+			err := use(conn)
+			if ctx.Err() == nil {
 				log.Warn("lost the connection for events", "error", err)
 			}
 			_ = conn.Close(context.WithoutCancel(ctx)) // it is broken or no longer needed

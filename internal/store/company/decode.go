@@ -104,7 +104,10 @@ func (d *decoder) field(name string, node *yaml.Node, into reflect.Value) (err e
 		var value *float64
 		if value, err = d.number(name, node); value == nil {
 			*target = nil
-		} else if *target = new(int(*value)); *value != math.Trunc(*value) || *value < 0 || *value > 1e9 {
+			break
+		}
+		*target = new(int(*value))
+		if *value != math.Trunc(*value) || *value < 0 || *value > 1e9 {
 			err = fault.Invalid("%s must be a whole number, such as 14.", name)
 		}
 	default:
@@ -236,7 +239,8 @@ func SplitList(text string) []string {
 			for _, bullet := range []string{"- ", "* ", "• "} {
 				item = strings.TrimPrefix(item, bullet)
 			}
-			if start = i + 1; item != "" {
+			start = i + 1
+			if item != "" {
 				list = append(list, item)
 			}
 		case text[i] == '(':
@@ -261,7 +265,8 @@ func metrics(node *yaml.Node, old map[string]any) (map[string]any, error) {
 			return nil, fault.Invalid("key_metrics must give each metric a name and a value, such as \"gross_margin: 72%%\".")
 		}
 		for key, value := range pairs(mapping) {
-			if merged[key.Value] = plain(value); blank(value) {
+			merged[key.Value] = plain(value)
+			if blank(value) {
 				delete(merged, key.Value)
 			}
 		}

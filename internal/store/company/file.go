@@ -68,7 +68,8 @@ func (s *Store) Profile(c access.Clearance) (Profile, error) {
 		} else {
 			s.Log.Warn("the company profile cannot be read, so the last good one stays in use", "cause", s.problem)
 		}
-		if s.text = text; len(file.unknown) > 0 {
+		s.text = text
+		if len(file.unknown) > 0 {
 			s.Log.Warn("the company profile has keys that Cabinet does not use; docs/company.md lists the fields", "count", len(file.unknown))
 		}
 	}

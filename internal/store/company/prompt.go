@@ -108,7 +108,8 @@ func (s *Store) Organisation(ctx context.Context, c access.Clearance) (string, e
 	b.add("Owner is measured on", deref(w.MeasuredOn))
 	names := map[int64]string{}
 	for i, p := range staff {
-		if names[p.ID] = p.Name; i < maxListed && p.Name != people.UnnamedOwner {
+		names[p.ID] = p.Name
+		if i < maxListed && p.Name != people.UnnamedOwner {
 			b.add("Person", phrase.Join("; ", p.Name, p.Title, string(p.Role), labelled("on leave until ", p.OnLeaveUntil)))
 		}
 	}

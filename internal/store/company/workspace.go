@@ -63,7 +63,8 @@ func (w *Workspace) tidy() error {
 		if len(text) > 2000 {
 			return fault.Invalid("A workspace setting may have at most 2,000 characters.")
 		}
-		if *field = &text; text == "" {
+		*field = &text
+		if text == "" {
 			*field = nil
 		}
 	}

@@ -144,7 +144,8 @@ func (s *Store) LoadPrefix(ctx context.Context, digest string) (p Prefix, err er
 func (s *Store) Said(ctx context.Context, conversationID string, turnID int64) ([]string, error) {
 	return db.All(ctx, s.db, func(row db.Row) (words string, err error) {
 		var options Options
-		if err = row.Scan(&words, db.JSON(&options)); options.Machine {
+		err = row.Scan(&words, db.JSON(&options))
+		if options.Machine {
 			words = options.Said
 		}
 		return words, err

@@ -102,7 +102,8 @@ func (c *cache) claim(v version) *fileCopy {
 		f = c.copies[i]
 		c.copies = slices.Delete(c.copies, i, i+1)
 	}
-	if f.users++; f.expiry != nil {
+	f.users++
+	if f.expiry != nil {
 		f.expiry.Stop()
 	}
 	c.copies = append(c.copies, f)
@@ -132,7 +133,8 @@ func (c *cache) drop(goes func(*fileCopy) bool) {
 		if !goes(f) {
 			continue
 		}
-		if c.copies = slices.Delete(c.copies, i, i+1); f.users == 0 {
+		c.copies = slices.Delete(c.copies, i, i+1)
+		if f.users == 0 {
 			f.expiry.Stop()
 			_ = os.Remove(f.path) // what stays behind goes at the next start
 		}

@@ -159,7 +159,8 @@ func (c *copier) insert(ctx context.Context, into stored, t grid.Table, labels [
 	var args []any
 	var place int64
 	for row := range t.Rows {
-		if place++; !into.long() {
+		place++
+		if !into.long() {
 			place = int64(row.Index + 1)
 		}
 		args = append(append(args, into.number<<rowBits|place), row.Values...)

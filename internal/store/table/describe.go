@@ -119,7 +119,8 @@ func mentioned(tables []table, names []string) []table {
 	var found []table
 	for _, t := range tables {
 		for _, name := range []string{t.name, t.alias} {
-			if t.name = name; slices.Contains(names, name) && !slices.ContainsFunc(found, func(other table) bool { return other.name == name }) {
+			t.name = name
+			if slices.Contains(names, name) && !slices.ContainsFunc(found, func(other table) bool { return other.name == name }) {
 				found = append(found, t)
 			}
 		}

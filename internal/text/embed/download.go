@@ -48,7 +48,8 @@ func (f file) ensure(ctx context.Context, hub, dir string) error {
 	path := filepath.Join(dir, f.name)
 	if old, err := os.Open(path); err == nil {
 		err = f.copy(io.Discard, old)
-		if old.Close(); err == nil {
+		old.Close()
+		if err == nil {
 			return nil
 		}
 	}

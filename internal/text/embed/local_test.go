@@ -63,7 +63,8 @@ func TestTheModelIsFetchedCheckedAndUnloaded(t *testing.T) {
 	var fetched atomic.Int32
 	hub := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		data := files[strings.TrimPrefix(r.URL.Path, "/"+repository+"/resolve/main/")]
-		if fetched.Add(1); !sound.Load() {
+		fetched.Add(1)
+		if !sound.Load() {
 			data = data[1:]
 		}
 		_, _ = w.Write(data)
@@ -97,11 +98,13 @@ func TestTheModelIsFetchedCheckedAndUnloaded(t *testing.T) {
 		t.Errorf("the question's vector is %v", got)
 	}
 	clock.Advance(keepAfterPassages)
-	if l.unload(); !l.loaded.Load() {
+	l.unload()
+	if !l.loaded.Load() {
 		t.Error("unloaded soon after a question")
 	}
 	clock.Advance(keepAfterQuestion)
-	if l.unload(); l.loaded.Load() {
+	l.unload()
+	if l.loaded.Load() {
 		t.Error("still loaded when idle")
 	}
 

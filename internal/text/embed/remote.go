@@ -121,7 +121,8 @@ func (r *remote) Embed(ctx context.Context, texts []string) ([][]float32, error)
 		return nil, err
 	}
 	vectors, outcome, err := r.post(ctx, texts)
-	if settle(outcome); err != nil {
+	settle(outcome)
+	if err != nil {
 		return nil, fault.Unavailable("The embedding model %s failed: %w. Check knowledge.embedder and the provider's key and address", r.name, err)
 	}
 	return vectors, nil

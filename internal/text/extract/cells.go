@@ -92,7 +92,8 @@ func (s Sheet) RowHidden(index int) bool {
 // SetRow stores the row with an index. The cells are copied.
 func (s *Sheet) SetRow(index int, cells []Cell) {
 	s.rows = append(s.rows, make([]address, max(0, index+1-len(s.rows)))...)
-	if s.rows[index] = 0; len(cells) == 0 {
+	s.rows[index] = 0
+	if len(cells) == 0 {
 		return
 	}
 	if s.packed == nil {
@@ -200,7 +201,8 @@ func cutText(data string) (text string, flag bool, rest string) {
 
 func cutNumber(data string) (n int, rest string) {
 	for i := 0; ; i++ {
-		if n |= int(data[i]&0x7f) << (7 * i); data[i] < 0x80 {
+		n |= int(data[i]&0x7f) << (7 * i)
+		if data[i] < 0x80 {
 			return n, data[i+1:]
 		}
 	}

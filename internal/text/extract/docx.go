@@ -228,7 +228,8 @@ func (w *wordFile) inline(parent *node, line *wordLine, deleted bool) {
 			w.inline(n, line, deleted || gone)
 			line.marked.WriteString("]")
 		case "footnoteReference", "endnoteReference":
-			if kind := strings.TrimSuffix(n.name, "Reference"); !deleted {
+			kind := strings.TrimSuffix(n.name, "Reference")
+			if !deleted {
 				w.counts[kind]++
 				mark := fmt.Sprintf("[%s %d]", kind, w.counts[kind])
 				w.notes[kind+n.attr("id")] = mark
@@ -271,7 +272,8 @@ func (w *wordFile) write(line *wordLine, text string, deleted bool) {
 	}
 	line.accepted.WriteString(text)
 	for id := range w.anchored {
-		if w.anchors[id].WriteString(text); w.anchors[id].Len() > 300 {
+		w.anchors[id].WriteString(text)
+		if w.anchors[id].Len() > 300 {
 			delete(w.anchored, id)
 		}
 	}

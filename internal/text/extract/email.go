@@ -78,7 +78,8 @@ func (r *Reader) withMessage(ctx context.Context, f file, doc Document, lines []
 			return Document{}, err
 		}
 		for i, part := range inside.Parts {
-			if part.Location = strings.TrimSuffix(attached.name+", "+part.Location, ", "); i == 0 {
+			part.Location = strings.TrimSuffix(attached.name+", "+part.Location, ", ")
+			if i == 0 {
 				part.Text = "# Attachment: " + attached.name + "\n\n" + part.Text
 			}
 			doc.Parts = append(doc.Parts, part)
@@ -172,7 +173,8 @@ func (e *email) walk(ctx context.Context, entity *message.Entity, depth int) err
 			if next := e.body[start:]; len(strings.Join(next, "")) > 2*len(strings.Join(best, "")) {
 				best = append([]string{}, next...)
 			}
-			if e.body = e.body[:start]; err != nil {
+			e.body = e.body[:start]
+			if err != nil {
 				e.body = append(e.body, best...)
 			}
 		}

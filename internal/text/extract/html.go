@@ -134,7 +134,8 @@ func (w *htmlWriter) children(parent *html.Node) {
 		case n.Type != html.ElementNode || hidden(n):
 		case n.Data == "li":
 			w.block(1, func() {
-				if w.lead = "- "; item > 0 {
+				w.lead = "- "
+				if item > 0 {
 					w.lead, item = strconv.Itoa(item)+". ", item+1
 				}
 				w.children(n)

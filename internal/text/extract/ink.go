@@ -28,7 +28,8 @@ func inkOf(picture *image.Gray) *image.Gray {
 				if even && alike(below[x], shade) {
 					ground[x] = shades[x]
 				}
-				if out[x] = 255; !even && !alike(shades[x], ground[x]) {
+				out[x] = 255
+				if !even && !alike(shades[x], ground[x]) {
 					out[x] -= contrast(shades[x], ground[x])
 				}
 			}

@@ -40,7 +40,8 @@ func pictureOf(n *node, links links) (area float64, target string) {
 		if name, value, _ := strings.Cut(strings.TrimSpace(rule), ":"); name == "width" || name == "height" {
 			value, inches := strings.CutSuffix(value, "in")
 			length, _ := strconv.ParseFloat(strings.TrimSuffix(value, "pt"), 64) // in any other unit it is unknown
-			if area *= length; inches {
+			area *= length
+			if inches {
 				area *= 72
 			}
 		}
@@ -51,7 +52,8 @@ func pictureOf(n *node, links links) (area float64, target string) {
 // readFigure starts on an embedded picture. It returns nil for a photograph and for one that came before.
 func (o *office) readFigure(into *figures, place int, target string) *figure {
 	entry := o.entries[strings.ToLower(target)]
-	if o.fail(o.ctx.Err()); o.err != nil || !into.first(fmt.Sprint(entry.CRC32, entry.UncompressedSize64)) {
+	o.fail(o.ctx.Err())
+	if o.err != nil || !into.first(fmt.Sprint(entry.CRC32, entry.UncompressedSize64)) {
 		return nil
 	}
 	var grey *image.Gray

@@ -162,7 +162,8 @@ func (p pdfFile) crop(page requests.Page, b box, drawn func() (*image.Gray, erro
 		}
 		corner := func(x, y float64) (at image.Point) {
 			got, failure := p.FPDF_PageToDevice(&requests.FPDF_PageToDevice{Page: page, SizeX: whole.Rect.Dx(), SizeY: whole.Rect.Dy(), PageX: x, PageY: y})
-			if err = errors.Join(err, failure); failure == nil {
+			err = errors.Join(err, failure)
+			if failure == nil {
 				at = image.Pt(got.DeviceX, got.DeviceY)
 			}
 			return at

@@ -55,7 +55,8 @@ func (o *office) shapes(parent *node, links links) (blocks []string) {
 	for _, n := range parent.shown() {
 		switch n.name {
 		case "sp":
-			switch text := drawnText(n.at("txBody")); n.at("nvSpPr", "nvPr", "ph").attr("type") {
+			text := drawnText(n.at("txBody"))
+			switch n.at("nvSpPr", "nvPr", "ph").attr("type") {
 			case "sldNum":
 			case "title", "ctrTitle":
 				if text != "" {
@@ -145,7 +146,8 @@ func points(n *node) (values []string) {
 			continue
 		}
 		if value, ok := parseNumber(text); ok && n.at("numRef") != nil {
-			if text = plainNumber(value); kind == Percent {
+			text = plainNumber(value)
+			if kind == Percent {
 				text = plainNumber(value*100) + "%"
 			} else if date, ok := dateText(value, false); ok && kind == Date {
 				text = date

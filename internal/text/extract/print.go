@@ -65,7 +65,8 @@ func groundOf(shades []uint8) uint8 {
 	best := uint8(0)
 	for _, shade := range shades {
 		counts[shade/16]++
-		if sums[shade/16] += int(shade); counts[shade/16] > counts[best] {
+		sums[shade/16] += int(shade)
+		if counts[shade/16] > counts[best] {
 			best = shade / 16
 		}
 	}

@@ -62,7 +62,8 @@ func (s Sheet) parts() []Part {
 		wide := filled > 1 && filled*2 >= widest
 		if r > last+1 && head.figuresBelow && s.startsTable(r, widest) {
 			flush()
-			if head = (sheetHead{titles: head.titles}); !wide {
+			head = sheetHead{titles: head.titles}
+			if !wide {
 				head.titles = ""
 			}
 		}

@@ -146,7 +146,8 @@ func (w *workbook) readSheet(name string, sheet *Sheet, index int) {
 			for _, c := range cells {
 				text += c.size()
 			}
-			if w.fail(w.fill(len(cells)+max(0, r-sheet.Len()), text)); w.err == nil {
+			w.fail(w.fill(len(cells)+max(0, r-sheet.Len()), text))
+			if w.err == nil {
 				sheet.SetRow(r, cells)
 			}
 			if isTrue(n.attr("hidden")) && r == sheet.Len()-1 && !sheet.RowHidden(r) {
@@ -172,7 +173,8 @@ func (c Cell) size() int { return max(len(c.Text), len(c.Value)) }
 func (w *workbook) row(row *node, cells []Cell, sheet, r int) []Cell {
 	c, first := -1, true
 	for _, n := range row.children {
-		if c++; n.attr("r") != "" {
+		c++
+		if n.attr("r") != "" {
 			c, _ = position(n.attr("r"))
 		}
 		if c < 0 || c >= maxColumns {

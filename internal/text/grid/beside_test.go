@@ -34,7 +34,8 @@ func TestTablesSideBySideAreReadApart(t *testing.T) {
 	} {
 		var got []string
 		for _, table := range read(t, tt.csv) {
-			if text, warnings := show(table); table.Facts != nil {
+			text, warnings := show(table)
+			if table.Facts != nil {
 				got = append(got, text+warnings)
 			}
 		}

@@ -164,7 +164,8 @@ func (a *Amount) readBefore(text string, floor int) {
 func (a *Amount) readAfter(c cursor) {
 	text := c.text
 	c.at = a.End
-	if rest := cutNoCents(c.rest()); a.Currency != "" || strings.ContainsAny(a.Digits, "'’") {
+	rest := cutNoCents(c.rest())
+	if a.Currency != "" || strings.ContainsAny(a.Digits, "'’") {
 		c.at = len(text) - len(rest)
 	}
 	closed := c

@@ -113,7 +113,8 @@ func (x *Index) Status(ctx context.Context) (Status, error) {
 
 // needed reports whether the model is worth fetching. The library and a first chat alone do not make it so.
 func (x *Index) needed(ctx context.Context) (needed bool, err error) {
-	if x.worker.with(func() { needed = x.worker.asked }); needed {
+	x.worker.with(func() { needed = x.worker.asked })
+	if needed {
 		return true, nil
 	}
 	err = x.db.QueryRow(ctx, `
@@ -135,7 +136,8 @@ func (x *Index) KeepEmbedding(ctx context.Context, log *slog.Logger) {
 			roused = true
 		case <-ctx.Done():
 		}
-		if timer.Stop(); ctx.Err() != nil {
+		timer.Stop()
+		if ctx.Err() != nil {
 			return
 		}
 		e, wait := x.worker.embedder(), false
@@ -165,7 +167,8 @@ func (x *Index) EmbedPending(ctx context.Context) (err error) {
 	for more := true; more && e != nil && err == nil; e = w.embedder() {
 		more, err = x.embedBatch(ctx, e)
 		w.with(func() {
-			if w.failed = ""; err != nil {
+			w.failed = ""
+			if err != nil {
 				w.failed = e.Model()
 				w.problem, _ = fault.Message(err)
 			}

@@ -14,7 +14,8 @@ const unembedded = -2
 func cosines(records []record, query vector) []float32 {
 	all := make([]float32, len(records))
 	for i, r := range records {
-		if all[i] = unembedded; len(r.vector) == len(query) {
+		all[i] = unembedded
+		if len(r.vector) == len(query) {
 			all[i] = query.cosine(r.vector)
 		}
 	}

@@ -118,7 +118,8 @@ func (m *mirror) load(ctx context.Context) error {
 	})
 	batches <- batch
 	close(batches)
-	if shelving.Wait(); err == nil {
+	shelving.Wait()
+	if err == nil {
 		m.shelf = s
 	}
 	return err

@@ -111,7 +111,8 @@ func (q *wordQuery) bucket(t term) term {
 // word returns the number of a word's feature.
 func (q *wordQuery) word(t term, weight float32) uint16 {
 	at := q.bucket(t)
-	if n := uint16(len(q.words)); q.buckets[at] == 0 {
+	n := uint16(len(q.words))
+	if q.buckets[at] == 0 {
 		q.words, q.buckets[at] = append(q.words, t), q.feature(weight, n, n, n)+1
 	}
 	return q.buckets[at] - 1
@@ -152,7 +153,8 @@ func (q *wordQuery) count(t *tally, field []term) {
 			continue
 		}
 		word := number - 1
-		if t.add(word, 1); int(word) >= q.plain {
+		t.add(word, 1)
+		if int(word) >= q.plain {
 			continue
 		}
 		var pair uint16

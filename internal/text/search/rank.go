@@ -42,7 +42,8 @@ func (x *Index) rank(ctx context.Context, c access.Clearance, q Query) (best []s
 		defer m.mu.RUnlock()
 		v := m.shelf.view(c, q.Domains)
 		v.shortlist(words, meaning)
-		if v.gather(); v.lean && v.count > 0 {
+		v.gather()
+		if v.lean && v.count > 0 {
 			if err := m.fill(ctx, v.records); err != nil {
 				return nil, err
 			}

@@ -55,7 +55,8 @@ func TestALargeIndexIsRankedAsOne(t *testing.T) {
 	items[3].Text, items[1499].Text = "rare words", "rare words"
 	add(t, d, x, items...)
 	hits := find(t, x, owner, search.Query{Text: "rare"})
-	if wantOrigins(t, hits, "0", "149"); hits[0].Score != hits[1].Score {
+	wantOrigins(t, hits, "0", "149")
+	if hits[0].Score != hits[1].Score {
 		t.Errorf("equal passages scored differently: %v", hits)
 	}
 	embedAll(t, x)

@@ -48,7 +48,8 @@ func (v *view) guessByWords(q *wordQuery, guesses []guess) {
 		}
 		holders, titled := newBitset(len(v.entries)), newBitset(len(v.entries))
 		for _, p := range list {
-			if holders.add(p >> postingBits); p&inTitle != 0 {
+			holders.add(p >> postingBits)
+			if p&inTitle != 0 {
 				titled.add(p >> postingBits)
 			}
 		}
@@ -87,7 +88,8 @@ func (v *view) choose(guesses []guess, n int) {
 	}
 	for at, g := range guesses {
 		if g >= least && v.visible.has(slot(at)) && (g > least || n > 0) {
-			if v.chosen.add(slot(at)); g == least {
+			v.chosen.add(slot(at))
+			if g == least {
 				n--
 			}
 		}

@@ -62,7 +62,8 @@ func (v *view) gather() {
 			if wanted && !open {
 				v.runs = append(v.runs, run{start: len(v.records)})
 			}
-			if open = wanted; wanted {
+			open = wanted
+			if wanted {
 				v.chosen.add(at)
 				v.records = append(v.records, v.entries[at].record)
 				v.runs[len(v.runs)-1].end = len(v.records)

@@ -267,7 +267,8 @@ func (v *viewer) summarize(sheet, bytes int) {
 	}
 	v.sheetTitle(sheet)
 	for _, h := range v.layoutOf(sheet).headers {
-		if all := strings.Fields(headings(h, v.used(sheet))); h.dated {
+		all := strings.Fields(headings(h, v.used(sheet)))
+		if h.dated {
 			v.add("Periods in row %d: %s … %s", h.row, all[0], all[len(all)-1])
 			break
 		}

@@ -172,7 +172,8 @@ func (f *formula) do(a item, op string, b item) item {
 	if err == nil && out.bits() > maxBits {
 		err = errHuge
 	}
-	if f.err = err; err != nil {
+	f.err = err
+	if err != nil {
 		return a
 	}
 	return out

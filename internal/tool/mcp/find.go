@@ -42,7 +42,8 @@ func (c *Client) listAll(ctx context.Context) []listing {
 	for i, name := range names {
 		wg.Go(func() {
 			s, err := c.server(name)
-			if listings[i] = (listing{server: name, err: err}); err == nil {
+			listings[i] = listing{server: name, err: err}
+			if err == nil {
 				listings[i].tools, listings[i].err = s.tools(ctx)
 			}
 		})

@@ -56,7 +56,8 @@ func (d detail) shorten(schema any, depth int) any {
 		case slices.Contains([]string{"pattern", "title", "examples", "$schema"}, keyword):
 		case keyword == "additionalProperties" && value == true: // which is the default
 		case keyword == "description":
-			if text, _ := value.(string); depth <= d.describedDepth {
+			text, _ := value.(string)
+			if depth <= d.describedDepth {
 				shorter[keyword] = untrusted.Cut(text, longestDescription)
 			}
 		case slices.Contains([]string{"properties", "$defs", "definitions"}, keyword):

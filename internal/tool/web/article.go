@@ -64,7 +64,8 @@ func findArticle(_ context.Context, page webPage, send func(article)) error {
 		return err
 	}
 	size := bulk{address: len(page.URL.String())}
-	if size.add(node, 0, 0); size.elements > maxElements || size.depth > maxDepth || size.cells > maxCells || size.copied > maxCopied {
+	size.add(node, 0, 0)
+	if size.elements > maxElements || size.depth > maxDepth || size.cells > maxCells || size.copied > maxCopied {
 		send(article{Text: plainText(node)})
 		return nil
 	}

@@ -49,7 +49,8 @@ func start(t *testing.T, opts apptest.Options) *desk {
 	t.Helper()
 	settings := map[string]any{"alerts.enabled": true}
 	maps.Copy(settings, opts.Settings)
-	if opts.Settings = settings; opts.Background == nil {
+	opts.Settings = settings
+	if opts.Background == nil {
 		opts.Background = judge
 	}
 	return &desk{Chat: channeltest.Connect(t, channeltest.NewTelegram(t, ""), opts)}

@@ -60,7 +60,8 @@ func (s *Service) deliver(ctx context.Context) (next time.Time, err error) {
 			return err
 		}
 		for _, a := range woken {
-			if a.SnoozedUntil = (time.Time{}); a.Status == Read {
+			a.SnoozedUntil = time.Time{}
+			if a.Status == Read {
 				a.Status = Unread
 			}
 			s.announce(tx, a.Label, Change{ID: a.ID})

@@ -66,7 +66,8 @@ func (s *Service) Acknowledge(ctx context.Context, by people.Person, id int64, s
 		if !a.Status.Open() && a.Status != status {
 			return notOpen(a)
 		}
-		if a.Status = status; status != Read {
+		a.Status = status
+		if status != Read {
 			a.SnoozedUntil = time.Time{}
 		}
 		if mute == MuteOwnTopic && len(a.Topics) == 0 {

@@ -91,13 +91,15 @@ func TestBriefsStartWithACompanyAtTheirTimes(t *testing.T) {
 		}
 		return got
 	}
-	if setUp(c); times() != "principal_brief_eod 16:15, principal_reflection 06:30, principal_brief_morning 07:00, " {
+	setUp(c)
+	if times() != "principal_brief_eod 16:15, principal_reflection 06:30, principal_brief_morning 07:00, " {
 		t.Errorf("pending: %s", times())
 	}
 	c.Do("DELETE", "/api/schedules/brief-morning", nil).Want(409)
 	c.Do("POST", "/api/schedules/brief-morning/disable", nil).Want(200)
 	must(t, c.App.Config.Set("briefs.reflection", "off"))
-	if must(t, c.App.Config.Set("briefs.endOfDay", "17:00")); times() != "principal_brief_eod 16:00, " {
+	must(t, c.App.Config.Set("briefs.endOfDay", "17:00"))
+	if times() != "principal_brief_eod 16:00, " {
 		t.Errorf("pending: %s", times())
 	}
 }
@@ -126,7 +128,8 @@ func TestABriefIsWrittenForWhatIsNewAndEndsWithItsGaps(t *testing.T) {
 			t.Errorf("%d calls, and sent %q", len(calls), told)
 		}
 		var today api.TodayReport
-		if c.Get("/today").Into(&today); len(today.Briefs) != 2 || !strings.Contains(today.Briefs[0].Text, gaps) || !strings.HasPrefix(today.Briefs[1].Text, "Noted.") {
+		c.Get("/today").Into(&today)
+		if len(today.Briefs) != 2 || !strings.Contains(today.Briefs[0].Text, gaps) || !strings.HasPrefix(today.Briefs[1].Text, "Noted.") {
 			t.Errorf("on the web: %+v", today.Briefs)
 		}
 	})
@@ -141,7 +144,8 @@ func TestWithoutAModelTheFactsAreStillSentAndShown(t *testing.T) {
 		t.Errorf("sent %q", told)
 	}
 	var today api.TodayReport
-	if c.Get("/today").Into(&today); len(today.Due) != 1 || today.Due[0].Note != "due tomorrow" {
+	c.Get("/today").Into(&today)
+	if len(today.Due) != 1 || today.Due[0].Note != "due tomorrow" {
 		t.Errorf("due: %+v", today.Due)
 	}
 	if _, lee := c.Join("Lee", access.RoleLeadership, people.Details{}); strings.Contains(lee.Get("/today").Body, "lease") {

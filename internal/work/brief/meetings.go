@@ -199,7 +199,8 @@ func (k knowledge) describe(m meeting, day ical.Window) Item {
 		}
 		guest.Name = cmp.Or(person.Name, guest.Name)
 		outsiders = append(outsiders, guest)
-		if _, domain, _ := strings.Cut(guest.Email, "@"); companyOf(guest.Email) != "" && name != guest.Email {
+		_, domain, _ := strings.Cut(guest.Email, "@")
+		if companyOf(guest.Email) != "" && name != guest.Email {
 			name += " of " + domain
 		}
 		names = slices.Insert(names, len(outsiders)-1, name)

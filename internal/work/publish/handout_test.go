@@ -78,7 +78,8 @@ func TestALinkIsFrozenCountedAndEnds(t *testing.T) {
 		apptest.Holds(t, openRevoked().Body+openRevoked().Body, "first text", "!second text")
 		apptest.Holds(t, revoked.Warning, "no public address")
 		var list struct{ Links []api.DeliverableLink }
-		if c.Get(route + "/links").Into(&list); len(list.Links) != 2 || list.Links[1].Openings != 2 || list.Links[1].URL != "" {
+		c.Get(route + "/links").Into(&list)
+		if len(list.Links) != 2 || list.Links[1].Openings != 2 || list.Links[1].URL != "" {
 			t.Errorf("links = %+v", list.Links)
 		}
 		if secret := revoked.URL[strings.LastIndex(revoked.URL, "/")+1:]; strings.Contains(apptest.StoredText(c), secret) {

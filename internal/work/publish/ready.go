@@ -275,7 +275,8 @@ func (s *Service) Fix(ctx context.Context, by people.Person, id, key string) err
 	if err != nil {
 		return err
 	}
-	switch f := o.figure; {
+	f := o.figure
+	switch {
 	case o.Fix == "":
 		return fault.Conflict("Cabinet cannot fix this by itself. Edit the document, or confirm it.")
 	case o.Kind == MarkedFigure:

@@ -70,7 +70,8 @@ func TestTheSecondReaderSeesEachSentenceOnce(t *testing.T) {
 	route := memo(c)
 	d := call(c.Client, http.MethodPut, route, apptest.Object{"content": get(c.Client, route).Content + "\n\nThanks."})
 	apptest.Holds(t, statusOf(d, "$146,350"), "conflict: It is bookings.")
-	if c.Settle(); readings.Load() != 1 {
+	c.Settle()
+	if readings.Load() != 1 {
 		t.Errorf("%d readings", readings.Load())
 	}
 }

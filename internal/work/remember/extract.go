@@ -244,7 +244,8 @@ func (x *exchange) updating(old memory.Memory, u update) func(*memory.Memory) er
 			m.Status = cmp.Or(u.Status, m.Status)
 		}
 		if m.Kind == memory.Decision && u.Outcome != "" && old.SameAudience(x.Derived()) {
-			if m.Outcome = turn.Excerpt(u.Outcome, longestText); x.Turn.Label.Tainted || !x.Derived().Covers(m.Label) {
+			m.Outcome = turn.Excerpt(u.Outcome, longestText)
+			if x.Turn.Label.Tainted || !x.Derived().Covers(m.Label) {
 				m.Outcome = turn.Excerpt(u.Quote, longestText)
 			}
 		}

@@ -73,7 +73,8 @@ func TestExtractionNeverDelaysTheAnswerAndSurvivesARestart(t *testing.T) {
 	c.Model.Forget()
 	c.Ask("quiet", "/help")
 	c.Ask("quiet", "Propose only. We will hire Ada.")
-	if c.Settle(); len(c.Model.Requests()) != 1 {
+	c.Settle()
+	if len(c.Model.Requests()) != 1 {
 		t.Errorf("%d calls for a command and a turn restricted to proposals", len(c.Model.Requests()))
 	}
 }

@@ -102,7 +102,8 @@ func TestAnImportedJobKeepsItsIDAndState(t *testing.T) {
 	}
 	must(t, c.App.DB.Write(ctx, add))
 	c.Pass(day)
-	if wantRuns(c.Client, "old-7", "error"); !errors.Is(c.App.DB.Write(ctx, add), fault.ErrConflict) {
+	wantRuns(c.Client, "old-7", "error")
+	if !errors.Is(c.App.DB.Write(ctx, add), fault.ErrConflict) {
 		t.Error("the same id was imported twice")
 	}
 }

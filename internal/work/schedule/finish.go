@@ -79,7 +79,8 @@ func (s *Scheduler) Answered(ctx context.Context, tx *db.Tx, _ conversation.Conv
 
 func (s *Scheduler) resultOf(ctx context.Context, r *Run, t conversation.Turn) (Result, error) {
 	res := Result{CostUSD: t.Outcome.CostUSD, turn: t}
-	switch reason := t.Outcome.Reason; {
+	reason := t.Outcome.Reason
+	switch {
 	case t.Status == conversation.Stopped:
 		r.Mark, res.Skipped = "", "It was stopped."
 	case t.Status == conversation.Failed && r.Text != "":

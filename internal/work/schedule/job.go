@@ -120,7 +120,8 @@ func scanJob(row db.Row) (j Job, err error) {
 
 // save stores a job that is new or locked, and has the scheduler look again.
 func (s *Scheduler) save(ctx context.Context, tx *db.Tx, j *Job) error {
-	if j.version++; j.State != Active || j.runID != 0 {
+	j.version++
+	if j.State != Active || j.runID != 0 {
 		j.wakeAt = time.Time{}
 	}
 	values := []any{j.Slug, j.Kind, j.Name, j.Prompt, j.Data, db.JSON(j.When), j.zone, j.Agent, j.PersonID, j.Channel, j.Recipient,

@@ -50,8 +50,10 @@ func (s *Scheduler) keepStanding(ctx context.Context) error {
 		}
 		w := wanted[i]
 		wanted = slices.Delete(wanted, i, i+1)
-		if s.fill(&w); j.State == off || !j.When.same(w.When) || j.Name != w.Name || j.Agent != w.Agent || j.Data != w.Data {
-			if j.When, j.Name, j.Agent, j.Data = w.When, w.Name, w.Agent, w.Data; j.State == off {
+		s.fill(&w)
+		if j.State == off || !j.When.same(w.When) || j.Name != w.Name || j.Agent != w.Agent || j.Data != w.Data {
+			j.When, j.Name, j.Agent, j.Data = w.When, w.Name, w.Agent, w.Data
+			if j.State == off {
 				j.State, j.Failures, j.LastError = Active, 0, fault.Notice{}
 			}
 			err = errors.Join(err, s.restart(ctx, j, owner))

@@ -151,7 +151,8 @@ func TestThreeFailedNightsAreRecordedAndReported(t *testing.T) {
 		t.Errorf("today: %s", today)
 	}
 	c.SetScript(nil)
-	if c.Pass(day); job(c.Client, "nightly").LastError != "" {
+	c.Pass(day)
+	if job(c.Client, "nightly").LastError != "" {
 		t.Error("a success did not clear the failure")
 	}
 }
@@ -237,7 +238,8 @@ func TestIsolationAndPruning(t *testing.T) {
 		for _, r := range c.Turns() {
 			most[0], most[1] = max(most[0], strings.Count(r.Prompt(), "Work on apart")), max(most[1], strings.Count(r.Prompt(), "Work on along"))
 		}
-		if wantRuns(c.Client, "apart", "ok ok ok"); most != [2]int{1, 2} || rows(c, "conversations") != 3 {
+		wantRuns(c.Client, "apart", "ok ok ok")
+		if most != [2]int{1, 2} || rows(c, "conversations") != 3 {
 			t.Errorf("a prompt held %v runs of each job, and %d conversations are kept", most, rows(c, "conversations"))
 		}
 	})
@@ -260,7 +262,8 @@ func TestARoutineFollowsItsPersonsZone(t *testing.T) {
 	apptest.Each(t, apptest.Options{}, func(t *testing.T, c *apptest.Cabinet) {
 		create(c.Client, "nine", object{"cron": "0 9 * * *"})
 		c.Do("PUT", "/workspace", object{"timezone": "America/New_York"}).Want(200)
-		if c.Pass(time.Minute); *job(c.Client, "nine").NextRun != "2026-03-02T14:00:00.000Z" {
+		c.Pass(time.Minute)
+		if *job(c.Client, "nine").NextRun != "2026-03-02T14:00:00.000Z" {
 			t.Errorf("the job is next due at %s", *job(c.Client, "nine").NextRun)
 		}
 	})

@@ -43,7 +43,8 @@ type Changes struct {
 func (c Changes) Apply(j *Job) {
 	j.Name, j.When, j.Prompt = *cmp.Or(c.Name, &j.Name), *cmp.Or(c.Schedule, &j.When), *cmp.Or(c.Prompt, &j.Prompt)
 	j.Channel, j.Isolated, j.DeleteAfterRun = *cmp.Or(c.Channel, &j.Channel), *cmp.Or(c.Isolated, &j.Isolated), *cmp.Or(c.DeleteAfterRun, &j.DeleteAfterRun)
-	switch was := j.Workflow(); {
+	was := j.Workflow()
+	switch {
 	case c.Workflow != "" || c.Inputs != nil && j.Kind == Workflow:
 		if c.Inputs == nil && c.Workflow == was.Workflow {
 			c.Inputs = was.Inputs

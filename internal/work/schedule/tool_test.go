@@ -85,7 +85,8 @@ func TestOutsideContentSchedulesNothingButAReminderUnasked(t *testing.T) {
 	job(c.Client, "mine")
 	c.Do("GET", "/api/schedules/planted", nil).Want(404)
 	var held struct{ Approvals []object }
-	if c.Get("/approvals").Into(&held); len(held.Approvals) != 1 || !strings.Contains(fmt.Sprint(held.Approvals[0]["summary"]), "Check the runway.") {
+	c.Get("/approvals").Into(&held)
+	if len(held.Approvals) != 1 || !strings.Contains(fmt.Sprint(held.Approvals[0]["summary"]), "Check the runway.") {
 		t.Fatalf("held: %v", held)
 	}
 	c.SetScript(nil)
@@ -126,7 +127,8 @@ func TestAChannelThatIsNotSetUpIsReportedOnce(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{})
 	create(c.Client, "lost", object{"every": "1h"}, "channel", "discord")
 	c.Pass(2 * time.Hour)
-	if wantTold(c, "[lost] Noted.", "discord, is not set up", "[lost] Noted."); history(c.Client, "lost")[0].Delivered {
+	wantTold(c, "[lost] Noted.", "discord, is not set up", "[lost] Noted.")
+	if history(c.Client, "lost")[0].Delivered {
 		t.Error("the run counts as delivered")
 	}
 }

@@ -50,7 +50,8 @@ const day = 24 * time.Hour
 
 // read checks the schedule. A relative At counts from now, and zone is the person's.
 func (w When) read(zone *time.Location, now time.Time) (t timetable, err error) {
-	if t.zone = zone; w.Zone != "" {
+	t.zone = zone
+	if w.Zone != "" {
 		if err := people.CheckZone(w.Zone); err != nil {
 			return t, fault.Invalid("schedule.timezone: %w", err)
 		}
@@ -59,11 +60,13 @@ func (w When) read(zone *time.Location, now time.Time) (t timetable, err error) 
 	if h := w.ActiveHours; h != nil {
 		open, okOpen := timeOfDay(cmp.Or(h.Start, "00:00"))
 		shut, okShut := timeOfDay(cmp.Or(h.End, "00:00"))
-		if t.open, t.shut = open%day, shut%day; !okOpen || !okShut {
+		t.open, t.shut = open%day, shut%day
+		if !okOpen || !okShut {
 			return t, fault.Invalid("schedule.activeHours must have a start and an end as HH:MM, such as 08:00 and 18:00.")
 		}
 	}
-	switch ok := false; {
+	ok := false
+	switch {
 	case w.Cron != "" && w.Every == "" && w.At == "":
 		t.cron, err = readCron(w.Cron)
 	case w.Every != "" && w.Cron == "" && w.At == "":

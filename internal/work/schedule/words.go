@@ -46,7 +46,8 @@ func (w When) Routine() (Routine, bool) {
 		"@daily": "* * *", "@midnight": "* * *", "@weekly": "* * 0", "@monthly": "1 * *", "@yearly": "1 1 *", "@annually": "1 1 *",
 	}
 	days := shorthands[tidy(w.Cron)]
-	if fields := strings.Fields(w.Cron); days == "" {
+	fields := strings.Fields(w.Cron)
+	if days == "" {
 		days = strings.Join(fields[max(len(fields)-3, 0):], " ")
 	}
 	return Routine{Days: days, DaysWords: daysInWords(spec), Clock: clocks[0]}, true

@@ -21,7 +21,8 @@ func byTheClock(zone *time.Location, from, to time.Time, clock string, on func(t
 	var last string
 	for at := from.In(zone); !at.After(to); at = at.Add(30 * time.Minute) {
 		if date := at.Format(time.DateOnly); date != last && at.Format("15:04") >= clock {
-			if last = date; on(at) && at.After(from) {
+			last = date
+			if on(at) && at.After(from) {
 				instants = append(instants, at.UTC())
 			}
 		}
@@ -91,7 +92,8 @@ func TestAYearInThreeZonesWithRandomRestarts(t *testing.T) {
 			t.Errorf("%s never ran for %v", r.slug, due)
 		}
 	}
-	if t.Logf("%d restarts, %d runs, %d instants folded", restarts, runs, folded); folded == 0 {
+	t.Logf("%d restarts, %d runs, %d instants folded", restarts, runs, folded)
+	if folded == 0 {
 		t.Error("no downtime was long enough to fold runs")
 	}
 }

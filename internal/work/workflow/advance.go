@@ -42,7 +42,8 @@ func (s *Service) advance(ctx context.Context, tx *db.Tx, r *Run) error {
 	if status, why := r.standing(); status != r.Status || len(job.Failed) > 0 {
 		r.Status, r.Error = status, why
 		r.changes++
-		if job.Status, job.Change = status, r.changes; job.worthSending(r) {
+		job.Status, job.Change = status, r.changes
+		if job.worthSending(r) {
 			if err := s.Queue.Enqueue(ctx, tx, queue.Chat, job); err != nil {
 				return err
 			}

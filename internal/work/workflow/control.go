@@ -92,7 +92,8 @@ func (s *Service) Resume(ctx context.Context, by people.Person, id string, moreU
 			if !r.graph().Any(graph.Paused) {
 				return fault.Conflict("This run is not paused.")
 			}
-			if r.BudgetUSD = 0; cmp.Or(moreUSD, s.Settings().Budget.RunUSD) > 0 {
+			r.BudgetUSD = 0
+			if cmp.Or(moreUSD, s.Settings().Budget.RunUSD) > 0 {
 				r.BudgetUSD = spent.USD + cmp.Or(moreUSD, s.Settings().Budget.RunUSD)
 			}
 			for _, step := range r.Steps {
@@ -141,7 +142,8 @@ func (s *Service) Follow(ctx context.Context, c access.Clearance, id string, emi
 		if err != nil {
 			return nil, err
 		}
-		if emit(r); r.Status != Running {
+		emit(r)
+		if r.Status != Running {
 			return r, nil
 		}
 		for changed := false; !changed; {

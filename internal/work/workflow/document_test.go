@@ -57,7 +57,8 @@ func TestADocumentIsCheckedAtEveryVersion(t *testing.T) {
 		edit := apptest.Object{"content": doc.Content + " Costs are $31,999.", "base_version": 1}
 		c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusConflict)
 		edit["base_version"] = 2
-		if c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusOK).Into(&doc); doc.Version != 3 || doc.Figures[1].Status != figure.Stated {
+		c.Do(http.MethodPut, run+"/document", edit).Want(http.StatusOK).Into(&doc)
+		if doc.Version != 3 || doc.Figures[1].Status != figure.Stated {
 			t.Errorf("edited = %+v", doc)
 		}
 		c.Get(run + "/document?version=1").Into(&doc)

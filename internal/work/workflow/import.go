@@ -21,7 +21,8 @@ func (s *Service) Import(ctx context.Context, tx *db.Tx, r *Run, document string
 		return false, err
 	}
 	was := *r
-	if r.Steps = nil; r.Inputs == nil {
+	r.Steps = nil
+	if r.Inputs == nil {
 		r.Inputs = map[string]string{}
 	}
 	if err := s.insertRun(ctx, tx, r); err != nil {
@@ -46,7 +47,8 @@ func (s *Service) Import(ctx context.Context, tx *db.Tx, r *Run, document string
 			return false, err
 		}
 	}
-	if r.stop(); was.Status != "" && was.Status.Over() {
+	r.stop()
+	if was.Status != "" && was.Status.Over() {
 		r.Status, r.Error = was.Status, was.Error
 	}
 	if document != "" {

@@ -33,7 +33,8 @@ func TestAnImportedRunIsStoredOnceAndCanBeTakenUp(t *testing.T) {
 		const run = "/workflows/runs/old"
 		want(t, rest(c.Client, run), "stopped: completed cancelled")
 		c.Do(http.MethodPost, run+"/retry", nil).Want(http.StatusOK)
-		if want(t, rest(c.Client, run), "done: completed completed"); len(c.Model.Requests()) != 1 {
+		want(t, rest(c.Client, run), "done: completed completed")
+		if len(c.Model.Requests()) != 1 {
 			t.Errorf("%d model calls, want 1", len(c.Model.Requests()))
 		}
 	})

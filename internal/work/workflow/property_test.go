@@ -76,7 +76,8 @@ func (tr *trial) observe(r api.RunDetail) {
 func (tr *trial) check(r api.RunDetail) {
 	expected := map[string]graph.Status{}
 	for _, id := range tr.order {
-		if expected[id] = graph.Completed; slices.ContainsFunc(tr.needs[id], func(need string) bool { return expected[need] != graph.Completed }) {
+		expected[id] = graph.Completed
+		if slices.ContainsFunc(tr.needs[id], func(need string) bool { return expected[need] != graph.Completed }) {
 			expected[id] = graph.Cancelled
 		} else if tr.failing[id] {
 			expected[id] = graph.Failed
@@ -110,7 +111,8 @@ func TestRandomGraphsEndInTheRightStateThroughFailuresAndRestarts(t *testing.T) 
 				c.Restart()
 			}
 			r := rest(c.Client, run)
-			if tr.check(r); r.Artifact == nil {
+			tr.check(r)
+			if r.Artifact == nil {
 				tr.Lock()
 				clear(tr.failing)
 				tr.Unlock()

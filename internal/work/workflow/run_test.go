@@ -127,7 +127,8 @@ func TestAStepFailsAtItsTimeLimit(t *testing.T) {
 	c.Model.Await(t.Context(), 1)
 	c.Clock.Advance(6 * time.Second)
 	r := rest(c.Client, run)
-	if want(t, r, "error: failed cancelled"); !strings.Contains(*r.Error, "time limit") {
+	want(t, r, "error: failed cancelled")
+	if !strings.Contains(*r.Error, "time limit") {
 		t.Errorf("error = %q", *r.Error)
 	}
 }
@@ -170,7 +171,8 @@ func TestARunPausesAtItsBudgetUntilTheOwnerLetsItGoOn(t *testing.T) {
 		colleague.Do(http.MethodPost, run+"/resume", nil).Want(http.StatusForbidden)
 		c.Do(http.MethodPost, run+"/resume", nil).Want(http.StatusOK)
 		r := rest(colleague, run)
-		if want(t, r, "done: completed completed completed"); calls(c, "one") != 1 || calls(c, "two") != 1 || r.CostUSD <= 1 {
+		want(t, r, "done: completed completed completed")
+		if calls(c, "one") != 1 || calls(c, "two") != 1 || r.CostUSD <= 1 {
 			t.Errorf("%d calls that cost $%v", len(c.Model.Requests()), r.CostUSD)
 		}
 	})
@@ -185,7 +187,8 @@ func TestARunSeesOnlyWhatItsStarterMay(t *testing.T) {
 		t.Error("a team member's run read a leadership document")
 	}
 	run := begin(c.Client)
-	if rest(c.Client, run); !strings.Contains(c.Model.Requests()[2].Prompt(), "zebrafish") {
+	rest(c.Client, run)
+	if !strings.Contains(c.Model.Requests()[2].Prompt(), "zebrafish") {
 		t.Error("the owner's run did not read it")
 	}
 	for _, path := range []string{"", "/events", "/document", "/versions", "/download"} {

@@ -78,7 +78,8 @@ func (s *Service) handBack(ctx context.Context, j queue.Job[handBackJob]) error 
 		}
 	}
 	cost, err := s.Meter.ScopeCost(ctx, (&Run{ID: j.Args.RunID}).scope())
-	if result.CostUSD = cost.USD; err != nil {
+	result.CostUSD = cost.USD
+	if err != nil {
 		return err
 	}
 	return s.DB.Write(ctx, func(tx *db.Tx) error { return s.Schedules.Finish(ctx, tx, j.Args.Scheduled, result) })

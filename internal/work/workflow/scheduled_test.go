@@ -76,7 +76,8 @@ func TestTheWeeklyReviewRunsOnFridayInSoloMode(t *testing.T) {
 	must(t, c.App.Schedules.Review(ctx))
 
 	job, err := c.App.Schedules.Get(ctx, own, "brief-weekly")
-	if must(t, err); job.Next().UTC().Format("Mon 15:04") != "Fri 16:00" {
+	must(t, err)
+	if job.Next().UTC().Format("Mon 15:04") != "Fri 16:00" {
 		t.Fatalf("it is next due at %v", job.Next())
 	}
 	skip(c, job.Next().Sub(c.Clock.Now()))
@@ -84,7 +85,8 @@ func TestTheWeeklyReviewRunsOnFridayInSoloMode(t *testing.T) {
 		t.Errorf("run = %+v", run)
 	}
 	notices, err := c.App.Outbox.Notices(ctx, own, false, 10)
-	if must(t, err); len(notices) != 1 {
+	must(t, err)
+	if len(notices) != 1 {
 		t.Fatalf("notices = %+v", notices)
 	}
 	text := notices[0].Body.Text

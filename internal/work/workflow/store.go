@@ -124,7 +124,8 @@ func (s *Service) Get(ctx context.Context, c access.Clearance, id string) (*Run,
 	if r.Team != "" {
 		_, err = db.All(ctx, s.DB, func(row db.Row) (entry LogEntry, err error) {
 			var stepID int64
-			if err = row.Scan(&stepID, db.Time(&entry.At), &entry.Text, &entry.Label); r.Step(stepID) != nil {
+			err = row.Scan(&stepID, db.Time(&entry.At), &entry.Text, &entry.Label)
+			if r.Step(stepID) != nil {
 				r.Step(stepID).Log = append(r.Step(stepID).Log, entry)
 			}
 			return entry, err

@@ -171,7 +171,8 @@ func (t *table) labelled(p piece, label heading, at Cell) Mention {
 	m.Near = slices.Concat(t.section.pieces.terms(), t.parent.pieces.terms(), column.pieces.terms())
 	m.Sentence = t.column(0).pieces.terms()
 	m.RowPeriods, m.Periods = label.pieces.periods(), column.pieces.periods()
-	if corner := t.column(0).pieces.periods(); len(m.Periods) > 0 {
+	corner := t.column(0).pieces.periods()
+	if len(m.Periods) > 0 {
 		m.Periods = joined(slices.Concat(slices.DeleteFunc(corner, func(p Period) bool {
 			return p.Year != 0
 		}), m.Periods))
@@ -284,7 +285,8 @@ func (t *table) currencyOf(column int) (currency quantity.Currency) {
 func (t *table) addOthers(c cell, label heading, at Cell) {
 	for _, cl := range clauses(c.pieces) {
 		m := t.readClause(cl)
-		if row := t.labelled(c.pieces[cl.at], label, at); at.Column > 0 {
+		row := t.labelled(c.pieces[cl.at], label, at)
+		if at.Column > 0 {
 			m.Own, m.Near, m.Implied = slices.Concat(m.Own, row.Own), row.Near, row.Periods
 			m.Mood = max(m.Mood, row.Mood)
 		} else {

@@ -31,7 +31,8 @@ func FuzzMarkdown(f *testing.F) {
 			case html.TextToken, html.SelfClosingTagToken:
 				checkTag(t, tag, page)
 			case html.StartTagToken:
-				if checkTag(t, tag, page); tag.Data == "a" && slices.Contains(open, "a") {
+				checkTag(t, tag, page)
+				if tag.Data == "a" && slices.Contains(open, "a") {
 					t.Fatalf("a link inside a link: %s", page)
 				} else if tag.Data != "br" && tag.Data != "hr" {
 					open = append(open, tag.Data)

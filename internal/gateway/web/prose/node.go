@@ -122,7 +122,8 @@ func outward(address string) string {
 
 func (w *writer) link(node ast.Node, _ []byte, entering bool) string {
 	start := outward(string(node.(*ast.Link).Destination))
-	if w.inLink = entering && start != ""; start != "" && !entering {
+	w.inLink = entering && start != ""
+	if start != "" && !entering {
 		return "</a>"
 	}
 	return start

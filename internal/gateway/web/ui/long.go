@@ -51,7 +51,8 @@ func long(label string) templ.Component {
 			return err
 		}
 		name := digest(shown)
-		if part := beginning(shown, max(room.left, glimpse)); !room.wants(name) {
+		part := beginning(shown, max(room.left, glimpse))
+		if !room.wants(name) {
 			shown, button = part, `<button type="button" data-whole>`+label+`</button>`
 		}
 		room.left = 0

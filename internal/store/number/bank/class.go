@@ -55,7 +55,8 @@ func Classify(accounts []*Account, rules []Rule) {
 		for i := range a.Entries {
 			e := &a.Entries[i]
 			ruled, byRule := ruleFor(e.Text, rules)
-			if e.Class = ruled; !byRule {
+			e.Class = ruled
+			if !byRule {
 				e.Class = classOf(*e, a, accounts)
 			}
 			if !byRule && e.Class != Financing && len(accounts) > 1 && !processor.MatchString(e.Text) {

@@ -52,7 +52,8 @@ func (b *builder) readBilling() {
 	lists := map[string][]billing{}
 	for _, f := range b.Files {
 		for i := range f.Content.Billing {
-			if list := &f.Content.Billing[i]; f.Role == book.Actual {
+			list := &f.Content.Billing[i]
+			if f.Role == book.Actual {
 				entity := b.holderOf(f, list.Entity, "").entity
 				lists[entity] = append(lists[entity], billing{list, f})
 			}
@@ -121,7 +122,8 @@ func (b *builder) gatherSpans(h *history) {
 			}
 		}
 		for at, isUsed := range used {
-			if month := h.first + book.Month(at); isUsed {
+			month := h.first + book.Month(at)
+			if isUsed {
 				h.from[month] = append(h.from[month], list)
 			}
 		}

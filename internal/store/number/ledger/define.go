@@ -212,7 +212,8 @@ func (b *builder) takeAnswers(n *Number, d Definition) {
 			v.markPartial(0, a.file)
 			old, had := n.At(month, v.Scenario)
 			b.keepOwn(n, v, a.Amounts[month])
-			if now, _ := n.At(month, v.Scenario); had {
+			now, _ := n.At(month, v.Scenario)
+			if had {
 				b.restate(n, old, now, maxTime(old.Files[0], a.file))
 			}
 		}

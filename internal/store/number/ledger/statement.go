@@ -172,7 +172,8 @@ func (b *builder) settle(at seriesMonth, columns []*column) {
 		}
 		n.set(v)
 	}
-	if winner := columns[len(columns)-1]; at.scenario == book.Actual {
+	winner := columns[len(columns)-1]
+	if at.scenario == book.Actual {
 		b.cover(winner.kind, at.entity, "", at.month, winner.file, !winner.whole)
 	}
 }

@@ -185,7 +185,8 @@ func (in invoice) charge() book.Charge {
 	_, _ = key.Write([]byte(cmp.Or(in.id, in.customer+in.date.String()))) // a hash never fails to write
 	charge := book.Charge{Invoice: key.Sum64(), From: cmp.Or(in.start, in.date).Month()}
 	months := max(in.months, 1) // weekly invoices add up within their month
-	if days := float64(in.end - in.start); in.start != 0 && in.end != 0 {
+	days := float64(in.end - in.start)
+	if in.start != 0 && in.end != 0 {
 		months = max(math.Round(days/daysInMonth), 1)
 		if days < shortest && (in.months == 0 || in.months >= 1) { // a proration, or a charge for one day
 			in.amount = 0

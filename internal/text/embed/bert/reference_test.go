@@ -66,7 +66,8 @@ func TestVectorsMatchTheReference(t *testing.T) {
 		for f := range got {
 			cosine += got[f] * want[i].Vector[f]
 		}
-		if t.Logf("%.30q: cosine %.6f", text, cosine); err != nil || cosine < 0.9999 {
+		t.Logf("%.30q: cosine %.6f", text, cosine)
+		if err != nil || cosine < 0.9999 {
 			t.Errorf("%.30q differs (%v)", text, err)
 		}
 	}

@@ -214,7 +214,8 @@ func (a *account) customerNames() map[string]string {
 func inWholeUnits(smallest float64, currency string) float64 {
 	const undivided = "BIF CLP DJF GNF JPY KMF KRW MGA PYG RWF VND VUV XAF XOF XPF"
 	const inThousandths = "BHD JOD KWD OMR TND"
-	switch rounded := math.Round(smallest); {
+	rounded := math.Round(smallest)
+	switch {
 	case slices.Contains(strings.Fields(undivided), currency):
 		return rounded
 	case slices.Contains(strings.Fields(inThousandths), currency):

@@ -37,7 +37,8 @@ func (r *reader) pairs(n *yaml.Node, each func(key, value *yaml.Node)) {
 		if seen[key.Value] {
 			r.fail(key.Line, "%q is given twice. Remove one.", key.Value)
 		}
-		if seen[key.Value] = true; value.Alias != nil {
+		seen[key.Value] = true
+		if value.Alias != nil {
 			value = value.Alias
 		}
 		if value.ShortTag() != "!!null" {
