@@ -28,7 +28,7 @@ func (a *App) wireAlerts() {
 			return to.String(), to.Channel, ok
 		},
 		Literal: markup.Literal,
-		Link:    func() string { return a.API.URL() + "/app/alerts" },
+		URL:     a.API.URL,
 	})
 	a.Documents.OnChange(a.Alerts.FollowDocument)
 	a.Channels.OnMessage(a.triageMessage)

@@ -9,6 +9,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/number"
 	"github.com/cabinet/cabinet/internal/store/number/book"
@@ -35,30 +36,27 @@ func (a *App) headlines(ctx context.Context, s *turn.Situation) (turn.Briefing, 
 	return turn.Briefing{Sources: sources}, err
 }
 
-// actuals returns the latest cash and MRR of the books, for a scenario to start from.
-func (a *App) actuals(ctx context.Context, c access.Clearance) (all []scenario.Actual, err error) {
+// actual returns a month's cash or MRR from the books, or without a month the latest, for a scenario to start from.
+func (a *App) actual(ctx context.Context, c access.Clearance, id, period string) (scenario.Actual, error) {
 	l, err := a.Numbers.Books(ctx, c)
 	if err != nil {
-		return nil, err
+		return scenario.Actual{}, err
 	}
-	for _, id := range []string{book.Cash, book.MRR} {
-		if v, known := l.Headline(id); known {
-			from := strings.TrimSpace(fmt.Sprintf("the books for %s. %s", v.Month.Name(), v.Note()))
-			label := v.Label
-			for _, note := range v.Notes {
-				label = label.Join(note.Label)
-			}
-			all = append(all, scenario.Actual{
-				Number: id,
-				Month:  v.Month.String(),
-				Value:  v.Amount,
-				From:   strings.TrimSuffix(from, "."),
-				Label:  label,
-				Refs:   v.Refs(),
-			})
-		}
+	v, known := l.Headline(id)
+	if month, ok := book.ParseMonth(period); ok {
+		v, known = l.Get(id).At(month, book.Actual)
 	}
-	return all, nil
+	if !known {
+		return scenario.Actual{}, fault.NotFound("The books no longer give the balance of %s that it starts from.", period)
+	}
+	from := strings.TrimSpace(fmt.Sprintf("the books for %s. %s", v.Month.Name(), v.Note()))
+	label := v.Label
+	for _, note := range v.Notes {
+		label = label.Join(note.Label)
+	}
+	return scenario.Actual{
+		Number: id, Month: v.Month.String(), Value: v.Amount, From: strings.TrimSuffix(from, "."), Label: label, Refs: v.Refs(),
+	}, nil
 }
 
 // currentBooks lets the figure check tell whether what a model was given from the books still stands.

@@ -10,7 +10,7 @@ import (
 func (a *App) wireScenarios() {
 	a.Scenarios = scenario.NewStore(scenario.Deps{
 		DB: a.DB, Clock: a.Clock, Lineage: a.Lineage, Documents: a.Documents, Conversations: a.Conversations,
-		CacheDir: a.Config.Path("cache", "compiled"), Actuals: a.actuals,
+		CacheDir: a.Config.Path("cache", "compiled"), Actual: a.actual,
 	})
 	a.onClose(func() error {
 		a.Scenarios.Unload()

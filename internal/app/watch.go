@@ -26,6 +26,7 @@ func (a *App) wireWatch() {
 		Literal:   markup.Literal,
 		URL:       a.API.URL,
 	})
+	a.Tables.Corrections, a.Scenarios.Corrections = a.Watch.Cells, a.Watch.Cells
 	a.Publisher.Reassess = a.Watch.ReviseDeliverable
 	a.Today.Add("corrections and conditions", a.Watch.Gather)
 	api.Memories(a.API, a.Memory, a.Watch)

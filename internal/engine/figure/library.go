@@ -32,16 +32,11 @@ func (e *evidence) addCorrections() {
 
 // correctionOf returns the value that a person has last given in place of a fact, or nil.
 func (e *evidence) correctionOf(f *fact) *fact {
-	if f == nil || f.body.Kind != source.Document && f.body.Kind != source.Books {
+	if f == nil || f.body.Kind != source.Document {
 		return nil
 	}
 	for i, c := range slices.Backward(e.Corrections) {
-		isIt := c.Was.Origin == f.body.Origin && c.Corrects(f.labels())
-		// The books have names of their own, so one of their values is known by its cell.
-		if read := f.carried; f.body.Kind == source.Books && read != nil && read.Place != "" {
-			isIt = read.Origin == c.Was.Origin && read.Place == c.Was.Place && read.Value == c.Was.Value
-		}
-		if isIt && len(e.corrected[i].facts) > 0 {
+		if c.Was.Origin == f.body.Origin && c.Corrects(f.labels()) && len(e.corrected[i].facts) > 0 {
 			return e.corrected[i].facts[0]
 		}
 	}

@@ -24,11 +24,12 @@ const (
 // A scenarioPage shows a scenario, or a workbook of which one is to be made, with a form for its inputs.
 type scenarioPage struct {
 	*Visit
-	sc      scenario.Scenario // without an ID if it is to be made
-	outline workbook.Outline
-	inputs  []workbook.Figure // those that the form offers
-	more    bool              // the workbook has others
-	trouble string            // why there is no form
+	sc       scenario.Scenario // without an ID if it is to be made
+	outline  workbook.Outline
+	inputs   []workbook.Figure // those that the form offers
+	more     bool              // the workbook has others
+	outdated bool              // what it took from the books or from a correction has changed
+	trouble  string            // why there is no form
 }
 
 // Scenarios adds the list of what-ifs, their comparison, and the page on which one is read and edited.
@@ -69,6 +70,9 @@ func Scenarios(s *Site, store *scenario.Store) {
 			return View{}, err
 		}
 		p := scenarioPage{Visit: v, sc: sc}
+		if p.outdated, err = store.Outdated(v.Ctx, v.Clearance, sc); err != nil {
+			return View{}, err
+		}
 		err = p.loadInputs(store)
 		return View{Title: sc.Name, Body: p.render()}, err
 	})

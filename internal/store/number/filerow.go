@@ -19,8 +19,6 @@ type fileRow struct {
 	compared  bool
 }
 
-func (r fileRow) isBooks() bool { return r.Role == book.Actual || r.Role == book.Budget }
-
 // fileRows returns the rows b that meet a condition, by the ids of their versions.
 func fileRows(ctx context.Context, q db.Querier, condition string, args ...any) (map[int64]fileRow, error) {
 	found, err := db.All(ctx, q, func(row db.Row) (r fileRow, err error) {
@@ -32,6 +30,18 @@ func fileRows(ctx context.Context, q db.Querier, condition string, args ...any) 
 		rows[r.versionID] = r
 	}
 	return rows, err
+}
+
+// lookedAt says of each version that has been read whether it looks like books, and nobody has said that it is or is not.
+func lookedAt(ctx context.Context, q db.Querier) (map[int64]bool, error) {
+	offered := map[int64]bool{}
+	_, err := db.All(ctx, q, func(row db.Row) (versionID int64, err error) {
+		var isOffered bool
+		err = row.Scan(&versionID, &isOffered)
+		offered[versionID] = isOffered
+		return versionID, err
+	}, `SELECT version_id, role = '' AND summary LIKE '%"suggested":%' FROM book_files`)
+	return offered, err
 }
 
 func (s *Store) row(ctx context.Context, d document.Document) (fileRow, bool, error) {

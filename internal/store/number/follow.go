@@ -95,7 +95,7 @@ func (s *Store) newVersions(ctx context.Context) (versions []document.Head, err 
 		if !known && wasBooks[h.ID] {
 			versions = append(versions, h)
 		}
-		wasBooks[h.ID] = wasBooks[h.ID] || r.isBooks()
+		wasBooks[h.ID] = wasBooks[h.ID] || r.IsBooks()
 	}
 	return versions, err
 }

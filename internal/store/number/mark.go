@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/store/number/recognise"
+	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
@@ -28,6 +29,9 @@ type Marking struct {
 	// AllVersions extends it to the earlier versions: with NotBooks to all, and otherwise to those of the same kind and entity.
 	AllVersions bool
 }
+
+// IsBooks reports whether the file is the company's actuals or its budget.
+func (m Marking) IsBooks() bool { return m.Role == book.Actual || m.Role == book.Budget }
 
 // ParseRole reads what a person typed for a file's role. Nothing gives the empty role.
 func ParseRole(typed string) (book.Scenario, error) {
@@ -127,13 +131,16 @@ func (s *Store) mark(ctx context.Context, c access.Clearance, d document.Documen
 	return nil
 }
 
-// read recognises what a version holds.
-func (s *Store) read(ctx context.Context, c access.Clearance, d document.Document) (content book.Content, err error) {
+// read recognises what a version holds, with any corrections in place.
+func (s *Store) read(
+	ctx context.Context, c access.Clearance, d document.Document, corrections ...table.Correction,
+) (content book.Content, err error) {
 	if !d.HasTables {
 		return content, nil
 	}
 	profile, _ := s.Company.Profile(c) // as in Books
 	err = s.Tables.UseSheets(ctx, c.ForPerson(), d, func(sheets []extract.Sheet) error {
+		table.Corrections(corrections).Apply(sheets)
 		content = recognise.Read(
 			recognise.File{Name: d.Name, Sheets: sheets, MonthFirst: profile.CurrencyCode() == "USD"},
 		)
@@ -156,9 +163,6 @@ type Standing struct {
 	// Foreign says that it names a company of which the books have nothing, as a rival's report does.
 	Foreign bool
 }
-
-// IsBooks reports whether the file is the company's actuals or its budget.
-func (st Standing) IsBooks() bool { return st.Role == book.Actual || st.Role == book.Budget }
 
 // Suggested returns the role that the file looks like, also after a person has declined it.
 func (st Standing) Suggested() book.Scenario { return cmp.Or(st.Offer, st.Summary.Suggested) }
@@ -226,13 +230,13 @@ func (s *Store) Offers(ctx context.Context, c access.Clearance) (offers []Standi
 	if err != nil {
 		return nil, fmt.Errorf("list the files that may be books: %w", err)
 	}
-	rows, err := fileRows(ctx, s.DB, `TRUE`)
+	offered, err := lookedAt(ctx, s.DB)
 	if err != nil {
 		return nil, fmt.Errorf("list the files that have been looked at: %w", err)
 	}
 	documents = slices.DeleteFunc(documents, func(d document.Document) bool {
-		if r, known := rows[d.VersionID]; known {
-			return r.Role != "" || r.summary.Suggested == ""
+		if isOffered, known := offered[d.VersionID]; known {
+			return !isOffered
 		}
 		return d.Size > largestUnasked || !extract.IsSpreadsheet(d.Format)
 	})

@@ -50,14 +50,15 @@ type Store struct {
 
 	reading sync.Mutex // held while files are read into the books, so that each is read once
 
-	mu       sync.Mutex
-	contents map[int64]*book.Content // by the id of a version
-	ledgers  []*ledger.Ledger        // the last used comes last
+	mu        sync.Mutex
+	contents  map[int64]*book.Content  // by the id of a version
+	corrected map[string]*book.Content // by the key of their corrections
+	ledgers   []*ledger.Ledger         // the last used comes last
 }
 
 // NewStore returns the store of the books, which from now on follow their documents. Run must be running.
 func NewStore(deps Deps) *Store {
-	s := &Store{Deps: deps, changed: make(chan struct{}, 1), contents: map[int64]*book.Content{}}
+	s := &Store{Deps: deps, changed: make(chan struct{}, 1), contents: map[int64]*book.Content{}, corrected: map[string]*book.Content{}}
 	deps.Documents.OnChange(s.documentChanged)
 	return s
 }
@@ -92,13 +93,17 @@ func (s *Store) Books(ctx context.Context, c access.Clearance) (*ledger.Ledger, 
 	if err != nil {
 		return nil, fmt.Errorf("list the results of saved queries: %w", err)
 	}
+	corrections, err := s.Tables.Corrections(ctx, all)
+	if err != nil {
+		return nil, fmt.Errorf("list the corrected cells: %w", err)
+	}
 	profile, _ := s.Company.Profile(all) // Profile has logged a failure, and gives the last good one
 	books := ledger.Books{
 		Company:     profile.Name,
 		Currency:    profile.CurrencyCode(),
 		FiscalStart: profile.FirstFiscalMonth(),
 	}
-	digest := sha256.Sum256(fmt.Append(nil, books, files, entries, answers))
+	digest := sha256.Sum256(fmt.Append(nil, books, files, entries, answers, corrections.Key()))
 	books.Version = hex.EncodeToString(digest[:12])
 
 	s.mu.Lock()
@@ -107,6 +112,9 @@ func (s *Store) Books(ctx context.Context, c access.Clearance) (*ledger.Ledger, 
 		return s.ledgers[i].For(c), nil
 	}
 	if books.Files, err = s.withContents(ctx, files); err != nil {
+		return nil, err
+	}
+	if err := s.withCorrections(ctx, books.Files, corrections); err != nil {
 		return nil, err
 	}
 	books.Entries = entriesOf(entries, answers)
@@ -122,7 +130,7 @@ func (s *Store) files(ctx context.Context, c access.Clearance) ([]ledger.File, e
 	if err != nil {
 		return nil, err
 	}
-	heads, err := document.Heads(ctx, s.DB, slices.Sorted(maps.Keys(marked))...)
+	heads, err := document.Heads(ctx, s.DB, slices.Collect(maps.Keys(marked))...)
 	var files []ledger.File
 	for _, h := range heads {
 		if !c.Sees(h.Label) {
@@ -170,6 +178,7 @@ func (s *Store) forget() {
 	defer s.mu.Unlock()
 	s.ledgers = nil
 	clear(s.contents)
+	clear(s.corrected)
 }
 
 // Differences returns what does not tie out in a ledger, with where the company's profile differs from it.

@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/number/book"
@@ -70,7 +71,8 @@ func (s *Store) bindQuery(ctx context.Context, c access.Clearance, l *ledger.Led
 	}
 	var read []*ledger.File
 	if len(result.Sources) > 0 && result.Sources[0].Kind == source.Query {
-		refs := slices.Compact(slices.Clone(result.Sources[0].From))
+		refs := slices.DeleteFunc(slices.Clone(result.Sources[0].From), func(ref lineage.Ref) bool { return ref.Kind != lineage.Document })
+		refs = slices.Compact(refs)
 		read = slices.DeleteFunc(
 			slices.Clone(l.Files),
 			func(f *ledger.File) bool { return len(refs) != 1 || f.Ref() != refs[0] },
@@ -87,7 +89,7 @@ func (s *Store) bindQuery(ctx context.Context, c access.Clearance, l *ledger.Led
 	}
 	d.Document, d.Role, d.Table = f.ID, f.Role, strings.TrimSuffix(f.Name, path.Ext(f.Name))
 	d.Like = book.Summary{Kinds: f.Summary.Kinds, Entity: f.Summary.Entity}
-	answer, err := s.answer(ctx, *d, *f)
+	answer, err := s.answer(ctx, *d, *f, nil)
 	if err == nil && answer.Problem != "" {
 		return fault.Invalid("%s", answer.Problem)
 	}
@@ -117,7 +119,7 @@ func answersTo(e Entry, rows []answerRow) (answers []ledger.Answer) {
 	return answers
 }
 
-// runQueries runs each saved query on the files of its kind that it has not been run on. Private files are left out.
+// runQueries runs each saved query on the files of its kind that it has not been run on as they now read. Private files are left out.
 func (s *Store) runQueries(ctx context.Context) error {
 	entries, err := s.entries(ctx)
 	entries = slices.DeleteFunc(
@@ -127,40 +129,45 @@ func (s *Store) runQueries(ctx context.Context) error {
 	if err != nil || len(entries) == 0 {
 		return err
 	}
-	files, filesErr := s.files(ctx, access.Clearance{Level: access.LevelLeadership})
-	done, err := s.answers(ctx)
-	if err = errors.Join(filesErr, err); err != nil {
+	leadership := access.Clearance{Level: access.LevelLeadership}
+	files, filesErr := s.files(ctx, leadership)
+	corrections, correctionsErr := s.Tables.Corrections(ctx, leadership)
+	rows, err := s.answers(ctx)
+	if err := errors.Join(filesErr, correctionsErr, err); err != nil {
 		return err
 	}
 	for _, e := range entries {
 		d := decoded[ledger.Definition](e)
+		done := answersTo(e, rows)
 		for _, f := range files {
-			isDone := slices.ContainsFunc(done, func(a answerRow) bool { return a.entry == e.Entry && a.file == f.Key })
+			cells := corrections.In(f.Ref())
+			isDone := slices.ContainsFunc(done, func(a ledger.Answer) bool { return a.Key == f.Key && a.Corrections == cells.Key() })
 			if !isDone && (f.ID == d.Document || f.Role == d.Role && f.Summary.Continues(d.Like)) {
-				err = errors.Join(err, s.runQuery(ctx, e.Entry, d, f))
+				err = errors.Join(err, s.runQuery(ctx, e.Entry, d, f, cells))
 			}
 		}
 	}
 	return err
 }
 
-func (s *Store) runQuery(ctx context.Context, entry int64, d ledger.Definition, f ledger.File) error {
-	answer, err := s.answer(ctx, d, f)
+func (s *Store) runQuery(ctx context.Context, entry int64, d ledger.Definition, f ledger.File, cells table.Corrections) error {
+	answer, err := s.answer(ctx, d, f, cells)
 	if err != nil {
 		return err
 	}
-	if len(d.Like.Kinds) == 0 &&
-		f.ID != d.Document { // of files of no known kind, only those that it works on are its own
+	answer.Corrections = cells.Key()
+	// Of files of no known kind, only those that it works on are its own.
+	if len(d.Like.Kinds) == 0 && f.ID != d.Document {
 		answer.Problem = ""
 	}
 	_, err = s.DB.Exec(ctx, `INSERT INTO book_answers (entry_id, version_id, answer)
 		SELECT e.id, v.id, $3 FROM book_entries e, document_versions v WHERE e.id = $1 AND v.id = $2
-		ON CONFLICT (entry_id, version_id) DO NOTHING`, entry, f.Key, db.JSON(answer))
+		ON CONFLICT (entry_id, version_id) DO UPDATE SET answer = excluded.answer`, entry, f.Key, db.JSON(answer))
 	return err
 }
 
 // answer runs a query on one version, as if that were the only file and had the name that the query knows.
-func (s *Store) answer(ctx context.Context, d ledger.Definition, f ledger.File) (ledger.Answer, error) {
+func (s *Store) answer(ctx context.Context, d ledger.Definition, f ledger.File, cells table.Corrections) (ledger.Answer, error) {
 	c := readerOf(f.Label)
 	version, err := s.Documents.Version(ctx, c, f.ID, f.Version)
 	if err != nil {
@@ -175,6 +182,7 @@ func (s *Store) answer(ctx context.Context, d ledger.Definition, f ledger.File) 
 		return ledger.Answer{}, fmt.Errorf("make a folder for a saved query: %w", err)
 	}
 	tables := table.NewStore(oneFile{s.Documents, version}, s.Reader, s.Clock, folder)
+	tables.Corrections = func(context.Context, access.Clearance) (table.Corrections, error) { return cells, nil }
 	result, err := tables.Query(ctx, c, d.Query)
 	if message, isFault := fault.Message(err); err != nil && isFault {
 		return ledger.Answer{Problem: message}, tables.Clear()

@@ -2,6 +2,8 @@ package scenario
 
 import (
 	"context"
+	"errors"
+	"maps"
 	"regexp"
 	"slices"
 
@@ -50,7 +52,7 @@ func (s *Store) StartFrom(
 		baseline.Outputs,
 		func(o workbook.Output) bool { return !names.closing.MatchString(o.Label.Name) },
 	)
-	change := workbook.Change{Value: workbook.NumberValue(a.Value).String(), From: a.From}
+	change := workbook.Change{Value: workbook.NumberValue(a.Value).String(), From: a.From, Follows: a.Number + " " + a.Month}
 	for _, o := range line {
 		if o.Label.Period == a.Month {
 			change.Cell = o.Cell
@@ -79,52 +81,38 @@ func (s *Store) StartFrom(
 }
 
 // startFromBooks puts the books' latest cash and MRR before a plan's changes, as far as the model has such lines.
-// It returns the label and the edges that the scenario takes from them.
-func (s *Store) startFromBooks(
-	ctx context.Context,
-	c access.Clearance,
-	d document.Document,
-	plan *workbook.Plan,
-) (label access.Label, from []lineage.Input, err error) {
-	actuals, err := s.Actuals(ctx, c)
-	if err != nil {
-		return label, nil, err
-	}
+func (s *Store) startFromBooks(ctx context.Context, c access.Clearance, d document.Document, plan *workbook.Plan) error {
 	var changes []workbook.Change
 	refusal := fault.Invalid("The books have no cash or MRR to start from. Add a bank or billing export to them first.")
-	for _, a := range actuals {
+	for _, number := range slices.Sorted(maps.Keys(actualNames)) {
+		a, err := s.Actual(ctx, c, number, "")
+		if errors.Is(err, fault.ErrNotFound) {
+			continue
+		} else if err != nil {
+			return err
+		}
 		change, err := s.StartFrom(ctx, c, d, a)
 		if _, isFault := fault.Message(err); err != nil && !isFault {
-			return label, nil, err
+			return err
 		} else if err != nil {
 			refusal = err
 			continue
 		}
 		changes = append(changes, change)
-		label, from = label.Join(a.Label), append(from, lineage.Used(a.Refs...)...)
 	}
 	if len(changes) == 0 {
-		return label, nil, refusal
+		return refusal
 	}
 	plan.Changes = append(changes, plan.Changes...)
-	return label, from, nil
+	return nil
 }
 
 // RunFromBooks is Run with the model started from the books' latest cash and MRR.
 func (s *Store) RunFromBooks(
-	ctx context.Context,
-	c access.Clearance,
-	d document.Document,
-	name string,
-	plan workbook.Plan,
+	ctx context.Context, c access.Clearance, d document.Document, name string, plan workbook.Plan,
 ) (Scenario, error) {
-	label, from, err := s.startFromBooks(ctx, c, d, &plan)
-	if err != nil {
+	if err := s.startFromBooks(ctx, c, d, &plan); err != nil {
 		return Scenario{}, err
 	}
-	result, err := s.Try(ctx, c, d, plan)
-	if err != nil {
-		return Scenario{}, err
-	}
-	return s.keep(ctx, c, Scenario{Name: name, Document: d, Result: result, ownLabel: label}, from...)
+	return s.Run(ctx, c, d, name, plan)
 }

@@ -86,6 +86,11 @@ func (sc Scenario) Facts() []source.Fact {
 	var inputs []source.Fact
 	for _, f := range changes[:min(len(changes), mostInputs)] {
 		f.Document, f.Origin, f.Version, f.Scenario = "", "", 0, ""
+		for _, change := range sc.Plan.Changes {
+			if balance, isBalance := BalanceOf(change); isBalance && change.Cell == f.Place && change.Value == f.Value {
+				f.Number, f.Period = balance.Number, balance.Period
+			}
+		}
 		inputs = append(inputs, f)
 	}
 	moved := func(f workbook.Figure, scenario string, more ...source.Fact) source.Fact {

@@ -12,6 +12,7 @@ import (
 	"fmt"
 	"maps"
 	"path"
+	"slices"
 	"strings"
 	"time"
 
@@ -23,6 +24,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
+	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/text/workbook"
 )
@@ -46,6 +48,7 @@ type Scenario struct {
 	workbook.Result // empty in a list
 
 	ownLabel access.Label
+	inputs   []lineage.Input // beside its workbook, until it is kept
 }
 
 // Ref names the scenario in the lineage graph.
@@ -67,8 +70,10 @@ type Deps struct {
 	Documents     *document.Store
 	Conversations *conversation.Store
 	CacheDir      string // keeps the compiled spreadsheet engine
-	// Actuals returns the latest cash and MRR of the company's books.
-	Actuals func(context.Context, access.Clearance) ([]Actual, error)
+	// Actual returns a month's cash or MRR from the company's books, or without a month the latest. It may be not found.
+	Actual func(ctx context.Context, c access.Clearance, number, month string) (Actual, error)
+	// Corrections returns the cells that people have corrected.
+	Corrections func(context.Context, access.Clearance) (table.Corrections, error)
 }
 
 // A Store runs and keeps scenarios.
@@ -92,14 +97,14 @@ func (s *Store) Run(
 	name string,
 	plan workbook.Plan,
 ) (Scenario, error) {
-	result, err := s.Try(ctx, c, d, plan)
-	if err != nil {
+	sc := Scenario{Name: name, Document: d}
+	if err := s.work(ctx, c, &sc, plan); err != nil {
 		return Scenario{}, err
 	}
-	return s.keep(ctx, c, Scenario{Name: name, Document: d, Result: result})
+	return s.keep(ctx, c, sc)
 }
 
-// Try works a plan out without keeping it.
+// Try works a plan out on the file as it is, without keeping it.
 func (s *Store) Try(
 	ctx context.Context,
 	c access.Clearance,
@@ -130,8 +135,7 @@ func (s *Store) Change(
 			}
 		}
 	}
-	sc.Result, err = s.Try(ctx, c, sc.Document, plan)
-	if err != nil {
+	if err := s.work(ctx, c, &sc, plan); err != nil {
 		return Scenario{}, err
 	}
 	if name == sc.Summary {
@@ -139,25 +143,31 @@ func (s *Store) Change(
 	}
 	sc.Name = name
 	sc.complete(s.Clock.Now())
-	_, err = s.DB.Exec(
-		ctx,
-		`UPDATE scenarios SET name = $2, summary = $3, result = $4, digest = $5, made_at = $6 WHERE id = $1`,
-		sc.ID,
-		sc.Name,
-		sc.Summary,
-		db.JSON(sc.Result),
-		sc.digest(),
-		sc.Date,
-	)
+	err = s.DB.Write(ctx, func(tx *db.Tx) error {
+		_, err := tx.Exec(ctx, `UPDATE scenarios SET name = $2, summary = $3, result = $4, digest = $5, made_at = $6 WHERE id = $1`,
+			sc.ID, sc.Name, sc.Summary, db.JSON(sc.Result), sc.digest(), sc.Date)
+		if err != nil || len(sc.inputs) == 0 {
+			return err
+		}
+		label, err := s.Lineage.Link(ctx, tx, sc.Ref(), sc.ownLabel, sc.inputs...)
+		if err != nil {
+			return err
+		}
+		return relabel(ctx, tx, sc.Ref(), label)
+	})
 	return sc, err
 }
 
 // Rerun works a scenario out on its workbook's current version, following the rows and columns that moved, and keeps
 // that as a scenario of its own. The outputs of the two are to be matched by their Label. It returns the scenario
-// itself if its version is the current one, and a fault that names the row if something that it changes is gone.
+// itself if its version is the current one and it is not Outdated, and a fault if something that it needs is gone.
 func (s *Store) Rerun(ctx context.Context, c access.Clearance, id int64) (Scenario, error) {
 	earlier, err := s.Get(ctx, c, id)
-	if err != nil || earlier.Document.Current {
+	if err != nil {
+		return earlier, err
+	}
+	isOutdated, err := s.Outdated(ctx, c, earlier)
+	if err != nil || earlier.Document.Current && !isOutdated {
 		return earlier, err
 	}
 	later, err := s.TryAgain(ctx, c, earlier)
@@ -188,7 +198,10 @@ func (s *Store) TryAgain(ctx context.Context, c access.Clearance, earlier Scenar
 		AuthorID:  earlier.AuthorID,
 	}
 	later.ownLabel = earlier.Label
-	return later, nil
+	// Only now are its changes in the cells of this version, beside which those that code supplies belong.
+	err = s.work(ctx, c, &later, result.Plan)
+	later.Label = current.HiddenLabel().Join(later.ownLabel)
+	return later, err
 }
 
 // Download returns the workbook with a scenario's changes, and a name for the file.
@@ -269,7 +282,7 @@ func (s *Store) keep(ctx context.Context, c access.Clearance, sc Scenario, from 
 		if err != nil {
 			return err
 		}
-		inputs := append(lineage.Used(sc.Document.Ref()), from...)
+		inputs := slices.Concat(lineage.Used(sc.Document.Ref()), sc.inputs, from)
 		sc.ownLabel, err = s.Lineage.Add(ctx, tx, lineage.Node{Ref: sc.Ref(), Label: sc.ownLabel}, inputs...)
 		if err != nil {
 			return err

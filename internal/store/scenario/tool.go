@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -128,7 +127,7 @@ type runArgs struct {
 	Request
 	FromBooks bool    `json:"from_books,omitempty" doc:"Start from the books' latest cash and MRR."`
 	Compare   []int64 `json:"compare,omitempty" doc:"Saved scenarios to chart beside it."`
-	Rerun     int64   `json:"rerun,omitempty" doc:"A saved scenario to run on the latest version."`
+	Rerun     int64   `json:"rerun,omitempty" doc:"A saved scenario to run on the latest files."`
 }
 
 func (s *Store) runScenario(ctx context.Context, c tool.Caller, args runArgs) (tool.Result, error) {
@@ -189,25 +188,22 @@ func (s *Store) scenarioFor(ctx context.Context, c tool.Caller, args runArgs) (S
 	if err != nil {
 		return Scenario{}, err
 	}
-	var label access.Label
-	var from []lineage.Input
 	if args.FromBooks {
-		if label, from, err = s.startFromBooks(ctx, c.Clearance, d, &plan); err != nil {
+		if err := s.startFromBooks(ctx, c.Clearance, d, &plan); err != nil {
 			return Scenario{}, err
 		}
 	}
-	result, err := s.Try(ctx, c.Clearance, d, plan)
-	if err != nil {
+	// A model's changes and name may repeat anything that its prompt holds.
+	sc := Scenario{Name: args.Name, Document: d, ownLabel: c.Label}
+	if err := s.work(ctx, c.Clearance, &sc, plan); err != nil {
 		return Scenario{}, err
 	}
 	said, err := s.Conversations.Said(ctx, c.ConversationID, c.TurnID)
 	if err != nil {
 		return Scenario{}, err
 	}
-	markAssumptions(&result, quantity.SaidIn(said...))
-	// A model's changes and name may repeat anything that its prompt holds.
-	sc := Scenario{Name: args.Name, Document: d, Result: result, ownLabel: c.Label.Join(label)}
-	return s.keep(ctx, c.Clearance, sc, append(from, lineage.Given(lineage.Answer.Ref(c.TurnID))...)...)
+	markAssumptions(&sc.Result, quantity.SaidIn(said...))
+	return s.keep(ctx, c.Clearance, sc, lineage.Given(lineage.Answer.Ref(c.TurnID))...)
 }
 
 func sourceOf(sc Scenario, kind source.Kind, title, text string) source.Source {

@@ -18,7 +18,10 @@ const (
 	keepOutline = 32 << 20 // in memory
 )
 
-type version struct{ document, number int64 }
+type version struct {
+	document, number int64
+	corrections      string // the key of those that it is read with
+}
 
 // A fileCopy is the tables of one version of a spreadsheet.
 type fileCopy struct {
@@ -112,7 +115,8 @@ func (c *cache) claim(v version) *fileCopy {
 
 func (c *cache) release(f *fileCopy) {
 	c.mu.Lock()
-	if f.users--; f.users == 0 && !slices.Contains(c.copies, f) {
+	f.users--
+	if f.users == 0 && !slices.Contains(c.copies, f) {
 		_ = os.Remove(f.path)
 	} else if f.users == 0 {
 		f.expiry = c.clock.AfterFunc(keepFor, func() { c.drop(func(other *fileCopy) bool { return other == f }) })

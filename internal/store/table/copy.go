@@ -112,7 +112,8 @@ func writeCopy(ctx context.Context, path, name string, grids []extract.Sheet) (s
 }
 
 func (c *copier) write(ctx context.Context, t grid.Table) (stored, error) {
-	if c.values += t.Len * len(t.Columns); c.values > maxValues {
+	c.values += t.Len * len(t.Columns)
+	if c.values > maxValues {
 		return stored{}, fault.TooLarge("%s is too large to query: its rows times its columns are more than the limit of 100 million. Delete the columns that are mostly empty.", c.name)
 	}
 	c.tables++

@@ -21,12 +21,12 @@ import (
 const keepFacts = 100_000
 
 // Facts returns the first facts of a version's tables, at most limit of them. Those of hidden
-// sheets are left out. They are kept for a while and shared between callers, who must not change them.
+// sheets are left out, and no correction is applied. They are kept for a while and shared between callers, who must not change them.
 func (s *Store) Facts(ctx context.Context, c access.Clearance, d document.Document, limit int) ([]source.Fact, error) {
 	if !c.Sees(d.Label) {
 		return nil, nil
 	}
-	key := version{d.ID, d.Version}
+	key := version{document: d.ID, number: d.Version}
 	if facts, ok := s.facts.get(key, limit); ok {
 		return facts, nil
 	}

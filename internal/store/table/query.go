@@ -64,7 +64,8 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 	nearby := named(all, names)
 	var size int64
 	for _, f := range nearby {
-		if size += f.Size; size > maxFiles {
+		size += f.Size
+		if size > maxFiles {
 			return tool.Result{}, fault.TooLarge("The query names more than the limit of 200 MiB of files. Query them a few at a time, and add up the results with calculate.")
 		}
 	}
@@ -133,6 +134,11 @@ func (r result) sources(st statement, tables []table) []source.Source {
 		}
 		out[0].From = append(out[0].From, t.file.Ref())
 		out[0].Label = out[0].Label.Join(t.file.Label.Marks())
+		if corrected := t.file.corrections; len(corrected) > 0 && !slices.Contains(notes, corrected.note()) {
+			notes = append(notes, corrected.note())
+			out[0].From = append(out[0].From, corrected.Refs()...)
+			out[0].Label = out[0].Label.Join(corrected.Label())
+		}
 		if t.file.Date.After(out[0].Date) {
 			out[0].Date = t.file.Date
 		}

@@ -31,6 +31,9 @@ type Documents interface {
 
 // A Store runs queries.
 type Store struct {
+	// Corrections returns the cells that a clearance reads otherwise than their files have them. Set it before the store is used.
+	Corrections func(context.Context, access.Clearance) (Corrections, error)
+
 	documents Documents
 	reader    *extract.Reader
 	clock     clockwork.Clock
@@ -41,7 +44,10 @@ type Store struct {
 
 // NewStore returns the store of tables, which keeps its copies in a folder of its own.
 func NewStore(documents Documents, reader *extract.Reader, clock clockwork.Clock, folder string) *Store {
-	return &Store{documents: documents, reader: reader, clock: clock, slots: make(chan struct{}, 2), cache: cache{folder: folder, clock: clock}}
+	return &Store{
+		Corrections: func(context.Context, access.Clearance) (Corrections, error) { return nil, nil },
+		documents:   documents, reader: reader, clock: clock, slots: make(chan struct{}, 2), cache: cache{folder: folder, clock: clock},
+	}
 }
 
 // Clear removes every copy, and those that a process which was killed left behind.
@@ -65,7 +71,8 @@ type file struct {
 	document.Document
 	stem string
 	// former marks a name from an earlier version, which is not listed but still works.
-	former bool
+	former      bool
+	corrections Corrections // Label is joined with theirs
 }
 
 // A table is a grid's table under its name in SQL.
@@ -139,12 +146,20 @@ func stems(all []file) map[string]bool {
 
 // withTables calls use with a file's tables, under names that were not taken. Their rows can be copied until it returns.
 func (s *Store) withTables(ctx context.Context, c access.Clearance, f file, taken map[string]bool, use func([]table) error) error {
-	path, sheets, release, err := s.cache.open(ctx, version{f.ID, f.Version}, func(path string) (sheets []sheet, outline int, err error) {
+	all, err := s.Corrections(ctx, c)
+	if err != nil {
+		return err
+	}
+	f.corrections = all.In(f.Ref())
+	f.Label = f.Label.Join(f.corrections.Label())
+	key := version{document: f.ID, number: f.Version, corrections: f.corrections.Key()}
+	path, sheets, release, err := s.cache.open(ctx, key, func(path string) (sheets []sheet, outline int, err error) {
 		data, err := s.documents.WithHidden(ctx, c, f.Document)
 		if err != nil {
 			return nil, 0, fmt.Errorf("load a spreadsheet: %w", err)
 		}
 		err = s.reader.UseSheets(ctx, f.Name, data, func(grids []extract.Sheet) error {
+			f.corrections.Apply(grids)
 			sheets, outline, err = writeCopy(ctx, path, f.Name, grids)
 			return err
 		})

@@ -26,6 +26,8 @@ type Change struct {
 	Assumed bool `json:"assumed,omitempty"`
 	// From says where code took the value from, such as a ledger. Such a change is no assumption.
 	From string `json:"from,omitempty"`
+	// Follows names that value for the code that took it, which can then take it again.
+	Follows string `json:"follows,omitempty"`
 }
 
 // A Seek looks for the value of an input at which an output reaches a target, after the changes.

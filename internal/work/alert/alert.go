@@ -143,8 +143,8 @@ type Deps struct {
 	Reach func(p people.Person, channel string) (destination, name string, ok bool)
 	// Literal returns Markdown that shows the text as it is.
 	Literal func(text string) string
-	// Link returns the address of the page that lists alerts.
-	Link func() string
+	// URL returns the server's address.
+	URL func() string
 }
 
 // A Service takes in events and keeps alerts.

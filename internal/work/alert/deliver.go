@@ -186,11 +186,14 @@ func (s *Service) message(alerts []Alert) outbox.Body {
 		if a.SuggestedAction != "" {
 			lines = append(lines, "Suggested: "+literal(a.SuggestedAction))
 		}
+		if a.Page() != "" {
+			lines = append(lines, "Open it: "+s.URL()+a.Page())
+		}
 		lines = append(lines, literal(strings.TrimSuffix("From "+a.Source+": "+cmp.Or(a.From, a.Subject), ": ")))
 		parts = append(parts, phrase.Join("\n", lines...))
 	}
 	if len(alerts) > mostInMessage {
 		parts = append(parts, fmt.Sprintf("There are %d more.", len(alerts)-mostInMessage))
 	}
-	return outbox.Body{Subject: subject, Text: strings.Join(append(parts, "Acknowledge or snooze: "+s.Link()), "\n\n")}
+	return outbox.Body{Subject: subject, Text: strings.Join(append(parts, "Acknowledge or snooze: "+s.URL()+"/app/alerts"), "\n\n")}
 }

@@ -2,6 +2,7 @@ package alert
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/cabinet/cabinet/internal/platform/db"
 )
@@ -41,4 +42,13 @@ func (s *Service) Resolve(ctx context.Context, tx *db.Tx, id int64, actor string
 	a.Status = Resolved
 	s.record(ctx, tx, a, actor, string(Resolved))
 	return save(ctx, tx, a)
+}
+
+// Page returns the path of the page on which the matter of one of Cabinet's own alerts is settled, or nothing.
+func (a Alert) Page() string {
+	var id, count int64
+	if _, err := fmt.Sscanf(a.ExternalID, "%d/%d", &id, &count); err != nil || a.Source != "decision" {
+		return ""
+	}
+	return fmt.Sprint("/app/decisions/decisions/", id)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
+	"github.com/cabinet/cabinet/internal/store/table"
 )
 
 func (v *view) ledger(ctx context.Context) (*ledger.Ledger, error) {
@@ -31,7 +32,7 @@ func (v *view) inBooks(ctx context.Context, f source.Fact) (outcome, error) {
 	if err != nil {
 		return outcome{}, err
 	}
-	n := books.Get(f.Number)
+	n, period := books.Get(f.Number), f.Period
 	now, isFound := valueIn(n, f)
 	first, isTotal := firstMonth(f)
 	switch {
@@ -42,13 +43,18 @@ func (v *view) inBooks(ctx context.Context, f source.Fact) (outcome, error) {
 	case n.Group == ledger.Line && len(f.Inputs) > 0 && len(now.Inputs) == 0: // the accounts that a line of the budget stands for
 		return v.fromInputs(ctx, source.Source{}, f)
 	}
+	if n != nil && len(f.Subject) == 0 { // a scenario knows only its number and month
+		value := f.Value
+		f = n.Fact(now)
+		f.Value, f.Period = value, period
+	}
 	if !isFound {
 		return lost(f, "the books no longer give it", cause{name: "the books"}), nil
 	}
 	fact := n.Fact(now)
 	fact.Period = f.Period
 	if fact.Value == f.Value {
-		return v.correctedInBooks(f, now), nil
+		return outcome{fact: f}, nil
 	}
 	return replaced(f, fact, cause{now.Source(), now.Refs(), now.Label.Join(marksOf(now.Files))}), nil
 }
@@ -114,15 +120,9 @@ func (v *view) withoutOrigin(ctx context.Context, f source.Fact) (outcome, error
 
 // recorrected returns the outcome of a value that a person gave, which they may since have corrected again.
 func (v *view) recorrected(f source.Fact) outcome {
-	for _, c := range slices.Backward(correctionsOf(v.values)) {
-		now := c.Now
-		if now.Name() != f.Name() || now.Column != f.Column || now.Period != f.Period || now.Scenario != f.Scenario {
-			continue
-		}
-		if now.Value == f.Value {
-			break
-		}
-		return replaced(f, now, causeOfValue(v.values, now))
+	cell, found := v.lastCell(func(cell table.Correction) bool { return sameLabels(cell.Was, f) })
+	if !found || cell.Now == f.Value {
+		return outcome{fact: f}
 	}
-	return outcome{fact: f}
+	return corrected(f, cell)
 }

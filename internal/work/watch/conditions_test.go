@@ -46,6 +46,7 @@ func TestABrokenConditionReopensItsDecisionOnce(t *testing.T) {
 		want(true, 1)
 		apptest.Holds(t, apptest.PromptAfter(c, c.Client, "a", "Are we hiring?"), "Reopened on", "$95,000 in September 2026")
 		apptest.Holds(t, c.Get("/app/decisions/decisions/"+hire).Body, "Reaffirm it", "Does not hold")
+		apptest.Holds(t, c.Get("/app/alerts").Body, `<a href="/app/decisions/decisions/`+hire+`">Reopened: Hire`, "!decide again: http")
 
 		c.Do("POST", "/memories/decisions/"+hire+"/reaffirm", nil).Want(http.StatusNoContent)
 		upload(c.Client, "books.csv", months(120000, 110000, 95000, 90000))

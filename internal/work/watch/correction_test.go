@@ -179,7 +179,7 @@ func TestACorrectedCellReachesWhatItsFileWorksOutFromIt(t *testing.T) {
 
 	c.Do("POST", "/corrections", object{"document": "Model.xlsx", "cell": "Inputs!B1", "value": 90000}).Want(http.StatusCreated)
 	scenarios := slices.DeleteFunc(affected(corrections(c.Client)), func(line string) bool { return !strings.HasPrefix(line, "scenario") })
-	if len(scenarios) != 1 || !strings.HasPrefix(scenarios[0], fmt.Sprint("scenario ", cash)) || !strings.HasSuffix(scenarios[0], "?") {
+	if len(scenarios) != 1 || !strings.HasPrefix(scenarios[0], fmt.Sprint("scenario ", cash)) || !strings.HasSuffix(scenarios[0], "48,000 → 38,000") {
 		t.Errorf("the scenarios that are reported are %q", scenarios)
 	}
 }

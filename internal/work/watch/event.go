@@ -31,7 +31,14 @@ type pending struct {
 
 func (s *Service) followDocument(ctx context.Context, tx *db.Tx, change document.Change) error {
 	d := change.Document
-	s.fallouts.Delete(d.ID)
+	if change.Kind != document.Stored {
+		s.cells.Clear() // so that nothing of a deleted file stays in memory
+	}
+	if change.Kind == document.Relabelled {
+		if err := s.relabelValues(ctx, tx, d.ID); err != nil {
+			return err
+		}
+	}
 	if change.Kind == document.Stored && d.Version == 1 && !d.HasTables {
 		return nil // it can restate nothing
 	}

@@ -107,7 +107,7 @@ func (v *view) readAll(ctx context.Context, wanted []document.Document) (*librar
 			files, l.read[d.Ref()] = append(files, file), d
 		}
 	}
-	l.Library = figure.NewLibrary(files, correctionsOf(v.values))
+	l.Library = figure.NewLibrary(files, correctionsOf(v.cells))
 	return l, nil
 }
 
@@ -175,7 +175,8 @@ func (v *view) inFiles(ctx context.Context, id int64, f source.Fact) (outcome, e
 	_, isRead := l.read[latest.Ref()]
 	switch {
 	case now != nil && now.ConfirmedBy != "":
-		return replaced(f, *now, causeOfValue(v.values, *now)), nil
+		cell, _ := v.lastCell(func(cell table.Correction) bool { return cell.Now == now.Value && sameLabels(cell.Was, *now) })
+		return corrected(f, cell), nil
 	case latest.Version > f.Version && !isRead:
 		return v.inLargeFile(ctx, f, latest)
 	case now != nil:
@@ -183,7 +184,17 @@ func (v *view) inFiles(ctx context.Context, id int64, f source.Fact) (outcome, e
 	case withdrawn:
 		return lost(f, noLongerThere, causeOf(latest)), nil
 	}
-	return v.besideCorrection(ctx, f)
+	isUnknown := func(cell table.Correction) bool {
+		return cell.Now == "" && figure.Correction{Was: cell.Was}.Corrects(f)
+	}
+	if cell, found := v.lastCell(isUnknown); found {
+		return corrected(f, cell), nil
+	}
+	return outcome{fact: f}, nil
+}
+
+func sameLabels(a, b source.Fact) bool {
+	return a.Name() == b.Name() && a.Column == b.Column && a.Period == b.Period && a.Scenario == b.Scenario
 }
 
 const noLongerThere = "the latest version of its file no longer has it"

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
+	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/work/watch/revise"
 )
 
@@ -44,7 +45,7 @@ type view struct {
 	scenarios   map[int64][]rerunScenario // by their document
 
 	spreadsheets []document.Document // the newest first; nil until they are needed
-	values       []Value
+	cells        table.Corrections
 	books        *ledger.Ledger
 }
 
@@ -63,12 +64,12 @@ func (p *pass) viewOf(ctx context.Context, c access.Clearance) (*view, error) {
 	if v := p.views[c]; v != nil {
 		return v, nil
 	}
-	values, err := p.valuesWithTotals(ctx, c)
+	cells, err := p.Cells(ctx, c)
 	if err != nil {
 		return nil, err
 	}
 	p.views[c] = &view{
-		pass: p, clearance: c, values: values,
+		pass: p, clearance: c, cells: cells,
 		sources:     map[string]source.Source{},
 		versions:    map[int64][]document.Document{},
 		libraries:   map[int64]*library{},
@@ -155,6 +156,11 @@ func (p *pass) candidates(ctx context.Context, changes []pending) ([]lineage.Ref
 			}
 			origins = append(origins, readings...)
 		}
+		workbooks, err := p.Scenarios.Supplied(ctx)
+		if err != nil {
+			return nil, err
+		}
+		origins = append(origins, workbooks...)
 	}
 	if len(origins) == 0 {
 		return nil, nil

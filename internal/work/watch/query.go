@@ -13,7 +13,6 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
-	"github.com/cabinet/cabinet/internal/text/quantity"
 	"github.com/cabinet/cabinet/internal/work/watch/revise"
 )
 
@@ -49,11 +48,11 @@ func (v *view) inQuery(ctx context.Context, query source.Source, f source.Fact) 
 	var former []lineage.Ref
 	otherPeriods := false
 	for _, edge := range edges {
+		if edge.Ref.Kind == valueKind && by.name == "" && !slices.Contains(v.cells.Refs(), edge.Ref) {
+			by.name = "a correction was taken back"
+		}
 		if edge.Ref.Kind != lineage.Document {
 			continue
-		}
-		if value, isRead := v.correctedIn(edge.Ref, f); isRead {
-			return lost(f, "it was computed from a file in which a value has been corrected by hand", value.cause()), nil
 		}
 		now, err := v.replacementOf(ctx, edge.Ref, f.Period)
 		if err != nil || now.ID == 0 {
@@ -64,6 +63,9 @@ func (v *view) inQuery(ctx context.Context, query source.Source, f source.Fact) 
 			by = cause{now.Name, append(by.refs, now.Ref()), by.label.Join(now.Label)}
 			former = append(former, edge.Ref)
 			otherPeriods = otherPeriods || now.otherPeriods
+		}
+		if cells := v.cells.In(now.Ref()); len(cells) > 0 {
+			by = cause{"corrected by " + cells[len(cells)-1].By, union(by.refs, cells.Refs()...), by.label.Join(cells.Label())}
 		}
 	}
 	typed := slices.DeleteFunc(inputs, func(in revise.Input) bool { return in.Typed == "" || in.Now == in.Value })
@@ -172,25 +174,4 @@ func (v *view) rerun(ctx context.Context, sql string, instead map[int64]document
 	}
 	v.reruns[key.String()] = again
 	return again, nil
-}
-
-// correctedIn returns a value, corrected by a person, that a query of a version may have read for a result.
-func (v *view) correctedIn(read lineage.Ref, result source.Fact) (Value, bool) {
-	sql := strings.ToLower(result.Formula)
-	period, _ := quantity.ParsePeriod(result.Period)
-	for _, value := range v.values {
-		was := value.Was
-		if id, _ := documentID(was); id != read.Number() || was.Version != read.Version {
-			continue
-		}
-		own, _ := quantity.ParsePeriod(was.Period)
-		isNamed := slices.ContainsFunc(strings.Fields(strings.ToLower(was.Name())), func(word string) bool {
-			return len(word) > 2 && strings.Contains(sql+" "+strings.ToLower(result.Name()), word)
-		})
-		picksOtherRows := strings.Contains(sql, "'") && !isNamed
-		if own.Compare(period) != quantity.Apart && !picksOtherRows {
-			return value, true
-		}
-	}
-	return Value{}, false
 }

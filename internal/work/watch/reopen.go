@@ -78,10 +78,11 @@ func (s *Service) reopen(ctx context.Context, tx *db.Tx, m memory.Memory, r reop
 	}
 	receipt, err := s.Alerts.Raise(ctx, tx, alert.Alert{
 		Event: alert.Event{
-			Source: "decision", ExternalID: r.ref().String(), Subject: m.Name(), Label: readers, MadeFrom: []lineage.Ref{r.ref()},
+			Source: "decision", ExternalID: fmt.Sprint(m.ID, "/", r.id), Subject: m.Name(),
+			Label: readers, MadeFrom: []lineage.Ref{r.ref()},
 		},
 		Severity: alert.High, Headline: "Reopened: " + untrusted.Line(m.Summary, longestTitle),
-		Body: r.reason + " Reaffirm it, or decide again: " + s.URL() + decisionPath(m.ID),
+		Body: r.reason + " Reaffirm it, or decide again.",
 	})
 	if err != nil {
 		return err

@@ -10,14 +10,17 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/scenario"
+	"github.com/cabinet/cabinet/internal/store/table"
+	"github.com/cabinet/cabinet/internal/text/workbook"
 )
 
-// A rerunScenario is a scenario of an earlier version, with what it gives on the current one.
+// A rerunScenario is a scenario with what it gives now.
 type rerunScenario struct {
-	scenario.Scenario
 	before, after []source.Fact
 	label         access.Label
 	problem       string
+	// causes are the changes to the books and the corrections that it follows, if its workbook is still the current one.
+	causes outcome
 }
 
 // inWorkbook returns what has become of a fact of a document that a scenario may have worked out.
@@ -36,8 +39,12 @@ func (v *view) inWorkbook(ctx context.Context, id int64, f source.Fact) (outcome
 	if err != nil || len(versions) == 0 {
 		return outcome{fact: f}, err
 	}
-	if versions[0].Version <= f.Version {
-		return v.besideCorrection(ctx, f)
+	cell, isCorrected := v.lastCell(func(cell table.Correction) bool {
+		return cell.Was.Origin == f.Origin && cell.Was.Version == f.Version && cell.Was.Place == f.Place
+	})
+	isCurrent := versions[0].Version <= f.Version
+	if isCurrent && isCorrected && f.Scenario == scenario.Baseline {
+		return corrected(f, cell), nil
 	}
 	reruns, err := v.scenariosOf(ctx, id)
 	if err != nil {
@@ -46,24 +53,47 @@ func (v *view) inWorkbook(ctx context.Context, id int64, f source.Fact) (outcome
 	by := causeOf(versions[0])
 	for _, sc := range reruns {
 		isIt := func(g source.Fact) bool { return sameResult(f, g) && g.Version == f.Version && g.Value == f.Value }
-		i := slices.IndexFunc(sc.before, isIt)
-		if i < 0 {
-			continue
+		if i := slices.IndexFunc(sc.before, isIt); i >= 0 {
+			return sc.outcomeOf(f, i, by), nil
 		}
-		by.label = by.label.Join(sc.label)
-		now, isFound := counterpart(sc.before, i, sc.after)
-		switch {
-		case !isFound:
-			return lost(f, cmp.Or(sc.problem, "the latest version of the workbook no longer gives it"), by), nil
-		case now.Value == f.Value:
-			return outcome{fact: f}, nil
-		}
-		return replaced(f, now, by), nil
 	}
-	if f.Formula == "" {
+	switch {
+	case isCurrent && isCorrected:
+		cell.Now = ""
+		return corrected(f, cell), nil
+	case isCurrent:
+		return v.inLostScenario(ctx, f)
+	case f.Formula == "":
 		return v.inFiles(ctx, id, f)
 	}
 	return lost(f, "its workbook has changed, and its scenario is no longer kept", by), nil
+}
+
+// outcomeOf returns what has become of a fact that was the scenario's i-th.
+func (sc rerunScenario) outcomeOf(f source.Fact, i int, by cause) outcome {
+	by.label = by.label.Join(sc.label)
+	now, isFound := counterpart(sc.before, i, sc.after)
+	o := replaced(f, now, by)
+	switch {
+	case !isFound:
+		o = lost(f, cmp.Or(sc.problem, "its scenario no longer gives it"), by)
+	case now.Value == f.Value:
+		return outcome{fact: f}
+	}
+	if len(sc.causes.changes) > 0 {
+		o.changes = nil // the causes say better what changed
+		o.include(sc.causes)
+	}
+	return o
+}
+
+// inLostScenario gives up on a result whose scenario has been edited or deleted, if a balance that it started from has changed.
+func (v *view) inLostScenario(ctx context.Context, f source.Fact) (outcome, error) {
+	o, _, err := v.inputsOf(ctx, f)
+	if len(o.changes) > 0 {
+		o.fact, o.problem = f, "what it started from has changed, and its scenario is no longer kept"
+	}
+	return o, err
 }
 
 func sameResult(a, b source.Fact) bool {
@@ -81,7 +111,7 @@ func counterpart(before []source.Fact, i int, after []source.Fact) (source.Fact,
 	return alike[place], true
 }
 
-// scenariosOf runs the scenarios of a workbook's earlier versions on its current one, and keeps none of the results.
+// scenariosOf runs again those of a workbook's scenarios that are out of date, and keeps none of the results.
 func (v *view) scenariosOf(ctx context.Context, id int64) ([]rerunScenario, error) {
 	if known, ok := v.scenarios[id]; ok {
 		return known, nil
@@ -90,28 +120,60 @@ func (v *view) scenariosOf(ctx context.Context, id int64) ([]rerunScenario, erro
 	if err != nil {
 		return nil, err
 	}
-	var reruns []rerunScenario
-	for _, head := range heads {
-		if head.Document.Current {
-			continue
-		}
-		sc, err := v.Scenarios.Get(ctx, v.clearance, head.ID)
-		if err != nil {
+	reruns := make([]rerunScenario, len(heads))
+	for i, head := range heads {
+		if reruns[i], err = v.rerunScenario(ctx, head.ID); err != nil {
 			return nil, err
 		}
-		later, err := v.Scenarios.TryAgain(ctx, v.clearance, sc)
-		again := rerunScenario{Scenario: sc, before: sc.Facts(), label: later.Document.HiddenLabel()}
-		why, isFault := fault.Message(err)
-		switch {
-		case err == nil:
-			again.after = later.Facts()
-		case isFault && ctx.Err() == nil:
-			again.problem = "its scenario no longer runs (" + strings.TrimSuffix(why, ".") + ")"
-		default:
-			return nil, err
-		}
-		reruns = append(reruns, again)
 	}
 	v.scenarios[id] = reruns
 	return reruns, nil
+}
+
+func (v *view) rerunScenario(ctx context.Context, id int64) (again rerunScenario, err error) {
+	sc, err := v.Scenarios.Get(ctx, v.clearance, id)
+	if err != nil {
+		return again, err
+	}
+	again.before = sc.Facts()
+	if sc.Document.Current {
+		isOutdated, err := v.Scenarios.Outdated(ctx, v.clearance, sc)
+		if err != nil || !isOutdated {
+			again.after = again.before
+			return again, err
+		}
+		if again.causes, err = v.causesOf(ctx, sc); err != nil {
+			return again, err
+		}
+	}
+	later, err := v.Scenarios.TryAgain(ctx, v.clearance, sc)
+	again.label = later.Label
+	if why, isFault := fault.Message(err); err != nil && isFault {
+		again.problem = "its scenario no longer runs (" + strings.TrimSuffix(why, ".") + ")"
+		return again, ctx.Err()
+	}
+	again.after = later.Facts()
+	return again, err
+}
+
+// causesOf returns the changes to the balances that a scenario starts from, and the corrections that it lacks.
+func (v *view) causesOf(ctx context.Context, sc scenario.Scenario) (causes outcome, err error) {
+	for _, change := range sc.Plan.Changes {
+		was, isBalance := scenario.BalanceOf(change)
+		if !isBalance {
+			continue
+		}
+		now, err := v.inBooks(ctx, was)
+		if err != nil {
+			return causes, err
+		}
+		causes.include(now)
+	}
+	for _, cell := range v.cells.In(sc.Document.Ref()) {
+		isIt := func(change workbook.Change) bool { return change.Cell == cell.Was.Place && change.Value == cell.Entry }
+		if cell.Entry != "" && !slices.ContainsFunc(sc.Plan.Changes, isIt) {
+			causes.include(corrected(cell.Was, cell))
+		}
+	}
+	return causes, nil
 }

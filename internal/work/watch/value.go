@@ -2,21 +2,24 @@ package watch
 
 import (
 	"context"
-	"fmt"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/cabinet/cabinet/internal/engine/figure"
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/store/table"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
@@ -27,54 +30,55 @@ type Value struct {
 	PersonID int64
 	Label    access.Label
 	Date     time.Time
-
-	fallout // only valuesWithTotals fills it in
 }
 
 func (v Value) ref() lineage.Ref { return valueKind.Ref(v.ID) }
 
-func (v Value) cause() cause {
-	return cause{"corrected by " + v.Now.ConfirmedBy, []lineage.Ref{v.ref()}, v.Label}
+// version names the one in which the value was corrected.
+func (v Value) version() lineage.Ref {
+	id, _ := documentID(v.Was)
+	return lineage.Document.Ref(id).At(v.Was.Version)
+}
+
+// cell returns the value as the correction of a fact, which is its own or repeats that.
+func (v Value) cell(was source.Fact) table.Correction {
+	return table.Correction{Was: was, Now: v.Now.Value, By: v.Now.ConfirmedBy, At: v.Date, Ref: v.ref(), Label: v.Label}
 }
 
 // Change returns the value as a change.
-func (v Value) Change() Change { return replaced(v.Was, v.Now, v.cause()).changes[0] }
+func (v Value) Change() Change { return corrected(v.Was, v.cell(v.Was)).changes[0] }
 
 // MayRemove reports whether a reader who sees the value may take it back.
 func (v Value) MayRemove(c access.Clearance) bool {
 	return c.Level >= access.LevelLeadership || c.PersonID == v.PersonID
 }
 
-func causeOfValue(values []Value, now source.Fact) cause {
-	gives := func(c figure.Correction) bool {
-		return c.Now.Value == now.Value && c.Now.Name() == now.Name() && c.Now.Period == now.Period
-	}
-	for _, v := range slices.Backward(values) {
-		if slices.ContainsFunc(v.corrections(), gives) {
-			return v.cause()
-		}
-	}
-	return cause{}
-}
-
-// corrections returns the person's own, and those of the totals.
-func (v Value) corrections() []figure.Correction {
-	return append([]figure.Correction{v.Correction}, v.totals...)
-}
-
-func correctionsOf(values []Value) (corrections []figure.Correction) {
-	for _, v := range values {
-		corrections = append(corrections, v.corrections()...)
-	}
-	return corrections
-}
-
 // Values returns those that people have corrected in the files that the clearance may see, the oldest first.
 func (s *Service) Values(ctx context.Context, c access.Clearance) ([]Value, error) {
-	return db.All(ctx, s.DB, func(row db.Row) (v Value, err error) {
+	return values(ctx, s.DB, c.SQL("corrected_values"))
+}
+
+func values(ctx context.Context, q db.Querier, condition string) ([]Value, error) {
+	return db.All(ctx, q, func(row db.Row) (v Value, err error) {
 		err = row.Scan(&v.ID, db.JSON(&v.Correction), &v.PersonID, &v.Label, db.Time(&v.Date))
 		return v, err
-	}, `SELECT id, correction, person_id, label, made_at FROM corrected_values WHERE `+c.SQL("corrected_values")+` ORDER BY id`)
+	}, `SELECT id, correction, person_id, label, made_at FROM corrected_values WHERE `+condition+` ORDER BY id`)
+}
+
+// relabelValues shows a document's corrected values to whoever sees the versions in which they were made.
+func (s *Service) relabelValues(ctx context.Context, tx *db.Tx, id int64) error {
+	all, err := values(ctx, tx, `TRUE`)
+	if err != nil || len(all) == 0 {
+		return err
+	}
+	versions, err := document.History(ctx, tx, id)
+	for _, v := range all {
+		i := slices.IndexFunc(versions, func(h document.Head) bool { return lineage.Document.Ref(id).At(h.Version) == v.version() })
+		if i >= 0 && !v.Label.Covers(versions[i].Label) {
+			err = errors.Join(err, s.relabel(ctx, tx, "corrected_values", v.ref(), versions[i].Label))
+		}
+	}
+	return err
 }
 
 // FactAt returns the fact in a cell of a document's current version. The sheet may be left out if that leaves no doubt.
@@ -108,15 +112,54 @@ func Correctable(f *source.Fact) (source.Fact, bool) {
 		return source.Fact{}, false
 	}
 	_, isDocument := documentID(*f)
-	return *f, isDocument && f.Formula == "" && f.Number == ""
+	isOneCell := f.Place != "" && !strings.Contains(f.Place, ":")
+	return *f, isDocument && f.Formula == "" && (f.Number == "" || isOneCell)
+}
+
+// cellBehind returns the fact of a file that the books have read a value from, and a new value in that fact's terms.
+// The books have names of their own, and turn a cost that is printed as negative.
+func (s *Service) cellBehind(
+	ctx context.Context, c access.Clearance, d document.Document, read source.Fact, value string,
+) (source.Fact, string, error) {
+	facts, factsErr := s.Tables.Facts(ctx, c, d, mostCompared)
+	cells, err := s.Cells(ctx, c)
+	if err := errors.Join(factsErr, err); err != nil {
+		return read, "", err
+	}
+	i := slices.IndexFunc(facts, func(f source.Fact) bool { return f.Place == read.Place })
+	if i < 0 {
+		return read, "", notInFile()
+	}
+	held := []string{facts[i].Value}
+	for _, cell := range cells.In(d.Ref()) {
+		if cell.Was.Place == read.Place {
+			held = append(held, cell.Now)
+		}
+	}
+	switch {
+	case slices.Contains(held, read.Value):
+		return facts[i], value, nil
+	case slices.Contains(held, negated(read.Value)):
+		return facts[i], negated(value), nil
+	}
+	return read, "", notInFile()
+}
+
+func negated(value string) string {
+	number, _ := decimal.NewFromString(value) // the books hold only numbers
+	return number.Neg().String()
+}
+
+func notInFile() error {
+	return fault.Invalid("Only a figure that stands in a file can be corrected. " +
+		"Correct what this one was worked out from, or type the month's value on the Numbers page.")
 }
 
 // check returns the value that a person's words give a fact, if they may correct that.
 func (s *Service) check(ctx context.Context, by people.Person, fact *source.Fact, typed string) (Value, error) {
 	was, ok := Correctable(fact)
 	if !ok {
-		return Value{}, fault.Invalid("Only a figure that stands in a file can be corrected. " +
-			"Correct what this one was worked out from, or type the month's value on the Numbers page.")
+		return Value{}, notInFile()
 	}
 	id, _ := documentID(was)
 	d, err := s.Documents.Version(ctx, by.Clearance(), id, was.Version)
@@ -126,8 +169,14 @@ func (s *Service) check(ctx context.Context, by people.Person, fact *source.Fact
 	if by.Clearance().Level < access.LevelLeadership && d.Label.OwnerID != by.ID {
 		return Value{}, fault.Forbidden("Only leadership, or whoever uploaded %s, can correct it.", d.Name)
 	}
+	if err := s.Numbers.MayCorrect(ctx, by.Clearance(), id); err != nil {
+		return Value{}, err
+	}
 	was.Source, was.Typed = "", ""
 	value, err := valueFor(was, typed)
+	if err == nil && was.Number != "" {
+		was, value, err = s.cellBehind(ctx, by.Clearance(), d, was, value)
+	}
 	if err != nil {
 		return Value{}, err
 	}
@@ -165,8 +214,11 @@ func (s *Service) Correct(ctx context.Context, by people.Person, fact *source.Fa
 	if v.Now.Value == v.Was.Value {
 		return v, fault.Invalid("That is the value that the file gives. To undo a correction, remove it on the Corrections page.")
 	}
-	id, _ := documentID(v.Was)
-	version := lineage.Document.Ref(id).At(v.Was.Version)
+	reached, err := s.reachOf(ctx, leaderAs(by.ID), v)
+	if err != nil {
+		return v, err
+	}
+	version := v.version()
 	v.Date = s.Clock.Now()
 	err = s.DB.Write(ctx, func(tx *db.Tx) error {
 		err := tx.QueryRow(ctx, `INSERT INTO corrected_values (correction, person_id, label, made_at)
@@ -177,8 +229,8 @@ func (s *Service) Correct(ctx context.Context, by people.Person, fact *source.Fa
 		if err := s.link(ctx, tx, "corrected_values", lineage.Node{Ref: v.ref(), Label: v.Label}, []lineage.Ref{version}); err != nil {
 			return err
 		}
-		s.record(ctx, tx, by, v.Label, "Corrected a value in a file", map[string]any{"document_id": id, "place": v.Was.Place})
-		return s.note(ctx, tx, version.String(), v.Label)
+		s.record(ctx, tx, by, v.Label, "Corrected a value in a file", map[string]any{"document_id": version.Number(), "place": v.Was.Place})
+		return s.noteAll(ctx, tx, reached)
 	})
 	return v, err
 }
@@ -197,52 +249,31 @@ func (s *Service) Uncorrect(ctx context.Context, by people.Person, id int64) err
 		return fault.Forbidden("Only leadership, or whoever corrected this value, can take that back.")
 	}
 	v := values[i]
-	documentID, _ := documentID(v.Was)
+	if err := s.Numbers.MayCorrect(ctx, by.Clearance(), v.version().Number()); err != nil {
+		return err
+	}
+	reached, err := s.reachOf(ctx, leaderAs(by.ID), v)
+	if err != nil {
+		return err
+	}
 	return s.DB.Write(ctx, func(tx *db.Tx) error {
-		s.record(ctx, tx, by, v.Label, "Took back a corrected value", map[string]any{"document_id": documentID})
-		if err := s.note(ctx, tx, lineage.Document.Ref(documentID).At(v.Was.Version).String(), v.Label); err != nil {
+		s.record(ctx, tx, by, v.Label, "Took back a corrected value", map[string]any{"document_id": v.version().Number()})
+		if err := s.noteAll(ctx, tx, reached); err != nil {
 			return err
 		}
 		return rowsOf("corrected_values").Erase(ctx, tx, v.ref())
 	})
 }
 
-func (s *Service) record(ctx context.Context, tx *db.Tx, by people.Person, label access.Label, what string, details map[string]any) {
-	s.Audit.RecordTx(ctx, tx, audit.Event{Type: "correction", Actor: by.Name, Summary: what, Details: details, Label: label})
-	s.announce(tx, label)
-}
-
-// Evidence gives the figure check the values that people have corrected in its files.
-func (s *Service) Evidence(ctx context.Context, c access.Clearance, in *figure.Input) error {
-	values, err := s.valuesWithTotals(ctx, c)
-	in.Corrections = correctionsOf(slices.DeleteFunc(values, func(v Value) bool {
-		isItsFile := func(src source.Source) bool { return src.Origin == v.Was.Origin }
-		return !slices.ContainsFunc(in.Sources, isItsFile)
-	}))
+func (s *Service) noteAll(ctx context.Context, tx *db.Tx, versions []document.Document) (err error) {
+	s.cells.Clear()
+	for _, d := range versions {
+		err = errors.Join(err, s.note(ctx, tx, d.Ref().String(), d.Label))
+	}
 	return err
 }
 
-// Brief tells the model of the values that people have lately corrected, which its files still give wrongly.
-func (s *Service) Brief(ctx context.Context, situation *turn.Situation) (turn.Briefing, error) {
-	const most, mostTotals = 10, 12
-	if situation.Turn.Options.NoPassages {
-		return turn.Briefing{}, nil
-	}
-	values, err := s.valuesWithTotals(ctx, situation.Caller.Clearance)
-	var briefing turn.Briefing
-	for _, v := range values[max(0, len(values)-most):] {
-		var text strings.Builder
-		fmt.Fprintf(&text, "%s corrected %s. %s. Use the new value, which the file and the books leave out.",
-			v.Now.ConfirmedBy, v.Was.Document, v.Change())
-		facts := []source.Fact{v.Now}
-		for _, total := range v.totals[:min(len(v.totals), mostTotals)] {
-			fmt.Fprintf(&text, "\nThat changes %s.", replaced(total.Was, total.Now, v.cause()).changes[0])
-			facts = append(facts, total.Now)
-		}
-		src := source.Source{Kind: source.Company, Title: "Correction", Text: text.String(), Date: v.Date, Label: v.Label}
-		// As a copy of the file, it is hidden and erased with that.
-		src.Origin, src.Version = v.Was.Origin, v.Was.Version
-		briefing.Sources = append(briefing.Sources, src.WithFacts(facts...))
-	}
-	return briefing, err
+func (s *Service) record(ctx context.Context, tx *db.Tx, by people.Person, label access.Label, what string, details map[string]any) {
+	s.Audit.RecordTx(ctx, tx, audit.Event{Type: "correction", Actor: by.Name, Summary: what, Details: details, Label: label})
+	s.announce(tx, label)
 }

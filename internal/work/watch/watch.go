@@ -79,8 +79,8 @@ type Deps struct {
 // A Service finds corrections and tests conditions.
 type Service struct {
 	Deps
-	working  chan struct{} // is full while this process follows changes
-	fallouts sync.Map      // a document's id to its last fallout
+	working chan struct{} // is full while this process follows changes
+	cells   sync.Map      // what cellsIn has worked out, since every turn asks for it
 }
 
 // New returns the service, and has it follow every change to a document.
@@ -136,6 +136,11 @@ func (s *Service) announce(tx *db.Tx, label access.Label) {
 var anyColleague = access.Label{Visibility: access.Team}
 
 var leadership = access.Clearance{Level: access.LevelLeadership}
+
+// leaderAs returns a clearance that sees all that leadership does, and what is private to one person.
+func leaderAs(personID int64) access.Clearance {
+	return access.Clearance{Level: access.LevelLeadership, PersonID: personID}
+}
 
 // readerOf returns the widest clearance that a reader of something can have.
 func (s *Service) readerOf(ctx context.Context, label access.Label) (access.Clearance, error) {

@@ -44,8 +44,7 @@ type partKey struct {
 	scenario book.Scenario
 }
 
-// Build works out the ledger, for a reader who may see all the books. See For.
-func Build(books Books) *Ledger {
+func build(books Books) *builder {
 	b := &builder{
 		Ledger: &Ledger{
 			Currency:    books.Currency,
@@ -80,7 +79,7 @@ func Build(books Books) *Ledger {
 	b.runDefinitions()
 	b.tieOutBilling()
 	b.finish()
-	return b.Ledger
+	return b
 }
 
 func (l *Ledger) add(n Number) *Number {
@@ -105,6 +104,10 @@ func (b *builder) finish() {
 		b.Numbers,
 		func(x, y *Number) int { return slices.Index(order, x.Group) - slices.Index(order, y.Group) },
 	)
+	b.sortRestatements()
+}
+
+func (b *builder) sortRestatements() {
 	slices.SortStableFunc(b.Restatements, func(x, y Restatement) int { return x.At.Compare(y.At) })
 }
 

@@ -67,6 +67,8 @@ type Answer struct {
 	Amounts map[book.Month]float64 `json:"amounts"`
 	Place   string                 `json:"place"`
 	Problem string                 `json:"problem,omitempty"`
+	// Corrections is the key of those with which the file was read.
+	Corrections string `json:"corrections,omitempty"`
 
 	file *File
 }

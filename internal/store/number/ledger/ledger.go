@@ -29,8 +29,10 @@ type File struct {
 	Entity, Currency string
 	Content          *book.Content
 	Summary          book.Summary
+	Correction       *Correction // nil if nobody has corrected a cell
 
 	arrival int
+	unknown map[string]bool
 }
 
 // Ref names the version in the lineage graph.
@@ -99,6 +101,8 @@ type Value struct {
 	Formula string
 	Inputs  []Input
 	TypedBy string // the person who typed it, if one did
+	// CorrectedBy names those whose corrections make it differ from what its files give.
+	CorrectedBy string
 
 	// Files are all that it rests on, and Label is the join of theirs, without taint.
 	Files []*File
@@ -278,6 +282,13 @@ func (v Value) Refs() []lineage.Ref {
 
 // Source says in one line where the value is from.
 func (v Value) Source() string {
+	if v.CorrectedBy != "" {
+		return v.origin() + ", corrected by " + v.CorrectedBy
+	}
+	return v.origin()
+}
+
+func (v Value) origin() string {
 	const most = 3
 	var names []string
 	for _, f := range v.Files {

@@ -162,6 +162,10 @@ func (b *builder) settle(at seriesMonth, columns []*column) {
 	}
 	for id, v := range standing {
 		n := b.Get(id)
+		if v.isUnknown() {
+			n.Missing = unknownAfterCorrection
+			continue
+		}
 		if n.Group == BuiltIn {
 			b.setPart(id, v)
 			continue

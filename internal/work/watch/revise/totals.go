@@ -127,8 +127,9 @@ func carry(line []*cell, isTotal func(*cell) bool) {
 
 // replace moves a total with the last of the terms, and returns those that it does not add up.
 func (c *cell) replace(terms []*cell) []*cell {
-	first, firstSign, restSign := c.termsAmong(terms)
-	if first < 0 {
+	signs := c.signsAmong(terms)
+	first := len(terms) - len(signs)
+	if len(signs) == 0 {
 		c.isDoubtful = c.isDoubtful || !c.isGiven && slices.ContainsFunc(terms, (*cell).moves)
 		return terms
 	}
@@ -137,22 +138,18 @@ func (c *cell) replace(terms []*cell) []*cell {
 	}
 	c.shift = decimal.Zero
 	for i, term := range terms[first:] {
-		sign := restSign
-		if i == 0 {
-			sign = firstSign
-		}
-		c.shift = c.shift.Add(term.shift.Mul(decimal.NewFromInt(sign)))
+		c.shift = c.shift.Add(term.shift.Mul(decimal.NewFromInt(signs[i])))
 		c.isDoubtful = c.isDoubtful || term.isDoubtful
 	}
 	return terms[:first]
 }
 
-// termsAmong finds the last terms that give a total: their sum, the first less the others, or their sum taken from nothing.
-// It returns the place of the first, or -1, with its sign and that of the others.
-func (c *cell) termsAmong(terms []*cell) (first int, firstSign, restSign int64) {
+// signsAmong finds the last terms that give a total: their sum, the first less the others, or their sum
+// taken from nothing. It returns the sign of each, or none.
+func (c *cell) signsAmong(terms []*cell) []int64 {
 	const reach = 500
 	rest := decimal.Zero
-	for first = len(terms) - 1; first >= max(0, len(terms)-reach); first-- {
+	for first := len(terms) - 1; first >= max(0, len(terms)-reach); first-- {
 		head := terms[first].was
 		sum := head.Add(rest)
 		// A nought at the head of a section changes no sum, and still belongs to it.
@@ -160,15 +157,33 @@ func (c *cell) termsAmong(terms []*cell) (first int, firstSign, restSign int64) 
 		switch count := len(terms) - first; {
 		case hasMore:
 		case c.isNear(sum, count):
-			return first, 1, 1
+			return slices.Repeat([]int64{1}, count)
 		case c.isNear(head.Sub(rest), count):
-			return first, 1, -1
+			return append([]int64{1}, slices.Repeat([]int64{-1}, count-1)...)
 		case c.isNear(sum.Neg(), count):
-			return first, -1, -1
+			return slices.Repeat([]int64{-1}, count)
 		}
 		rest = sum
 	}
-	return -1, 0, 0
+	return c.mixedSigns(terms)
+}
+
+// mixedSigns explains a result of three terms, such as gross profit plus other income less expenses.
+func (c *cell) mixedSigns(terms []*cell) []int64 {
+	const count = 3
+	if len(terms) < count {
+		return nil
+	}
+	last := terms[len(terms)-count:]
+	difference := last[1].was.Sub(last[2].was)
+	switch {
+	case difference.IsZero(): // nothing tells which of the two is added
+	case c.isNear(last[0].was.Add(difference), count):
+		return []int64{1, 1, -1}
+	case c.isNear(last[0].was.Sub(difference), count):
+		return []int64{1, -1, 1}
+	}
+	return nil
 }
 
 // isNear allows for terms that were rounded for print, by half a digit each.

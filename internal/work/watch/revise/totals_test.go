@@ -45,7 +45,8 @@ func TestTotals(t *testing.T) {
 		"a leading nought":   {statement, "B3", "50", "D3=50 B6=1050 D6=2300 B11=300 D11=760"},
 		"a total itself":     {statement, "C6", "1300", "D6=2300 C11=510 D11=760"},
 		"beside a budget":    {againstBudget, "B2", "330", "D2=? B4=800 D4=?"},
-		"an unexplained sum": {mixedSigns, "B3", "330", "B5=?"},
+		"an unexplained sum": {strings.Replace(mixedSigns, "695", "640", 1), "B3", "330", "B5=?"},
+		"mixed signs":        {mixedSigns, "B3", "330", "B5=685"},
 	}
 	for name, tt := range tests {
 		t.Run(name, func(t *testing.T) {
