@@ -73,7 +73,7 @@ func (r *Reader) readOffice(ctx context.Context, f file) (Document, error) {
 	}
 	switch {
 	case strings.HasSuffix(main, ".bin"):
-		return r.readOtherSheets(ctx, f, "xlsb", nil)
+		return r.readOtherSheets(ctx, f, "xlsb", func(sheets []Sheet) error { return o.styleBinarySheets(main, sheets) })
 	case o.isOpenSpreadsheet():
 		return r.readOtherSheets(ctx, f, "ods", o.styleOpenSheets)
 	case !strings.HasSuffix(main, ".xml"):

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"slices"
 	"strings"
 
@@ -31,7 +32,7 @@ func (o *office) isOpenSpreadsheet() bool {
 }
 
 // readOtherSheets reads a spreadsheet whose format is "xls", "xlsb" or "ods".
-// It gets values and dates, and no formulas. style, if there is one, then adds how the sheets show them.
+// It gets values and dates, and no formulas. style then adds how the sheets show them.
 func (r *Reader) readOtherSheets(
 	ctx context.Context,
 	f file,
@@ -68,7 +69,7 @@ func (r *Reader) readOtherSheets(
 		return Document{}, context.Cause(ctx)
 	case errors.Is(err, spreadsheet.ErrLocked):
 		return Document{}, f.locked()
-	case err == nil && style != nil:
+	case err == nil:
 		err = style(doc.Sheets)
 	}
 	if err != nil || f.gridsOnly {
@@ -125,6 +126,47 @@ func (f file) restyle(sheet *Sheet, index int, change func(row []Cell)) error {
 		text += cell.size()
 	}
 	return f.fill(0, text)
+}
+
+// A cellStyle is a cell's place, counted from 0, and the index of its style.
+type cellStyle struct{ row, column, style int }
+
+// styleCells shows a sheet's cells as their styles do. Those of one row come together.
+func (f file) styleCells(sheet *Sheet, formats *numberFormats, cells iter.Seq[cellStyle]) error {
+	index, styles := 0, map[int]int{} // a row, and the style of each of its columns
+	finishRow := func() error {
+		defer clear(styles)
+		return f.restyle(sheet, index, func(row []Cell) {
+			for column, style := range styles {
+				if column < len(row) {
+					row[column] = formats.styled(row[column], style)
+				}
+			}
+		})
+	}
+	for cell := range cells {
+		if cell.row != index {
+			if err := finishRow(); err != nil {
+				return err
+			}
+			index = cell.row
+		}
+		styles[cell.column] = cell.style
+	}
+	return finishRow()
+}
+
+// styled returns a bare cell as a style shows it. Dates are told from numbers already.
+func (f *numberFormats) styled(cell Cell, style int) Cell {
+	switch {
+	case cell.Kind == Number:
+		if shown := f.cell(cell.Value, style); shown.Kind != Date {
+			return shown
+		}
+	case cell.Kind == Plain && cell.Text != "":
+		cell.Indent = min(cell.Indent+f.indent(style), maxIndent)
+	}
+	return cell
 }
 
 // hideRow notes a hidden row that holds anything. Rows come in order.

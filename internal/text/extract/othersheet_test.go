@@ -1,11 +1,10 @@
 package extract_test
 
 import (
-	"archive/zip"
-	"bytes"
 	"encoding/binary"
 	"math"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +34,11 @@ func TestAnOlderSpreadsheetShowsItsFormats(t *testing.T) {
 	if row[0].Indent == 0 || row[2].Kind != extract.Percent || row[4].Scale != 3 || len(sheet.HiddenColumns) != 1 {
 		t.Errorf("row 3 is %+v, and the hidden columns are %v", row, sheet.HiddenColumns)
 	}
+}
+
+func TestASpreadsheetOfExcel95ShowsItsFormats(t *testing.T) {
+	doc := read(t, "excel95.xls", must(os.ReadFile("testdata/excel95.xls")))
+	wantIn(t, doc.Text(), "Loan | 200.00 Cr | 50.0%", "Bank | 25.00 Dr | 12.5%")
 }
 
 func TestAnOpenSpreadsheetShowsItsFormats(t *testing.T) {
@@ -76,6 +80,8 @@ func record(kind int, fields ...any) string {
 		switch f := field.(type) {
 		case int:
 			body = binary.LittleEndian.AppendUint32(body, uint32(f))
+		case uint16:
+			body = binary.LittleEndian.AppendUint16(body, f)
 		case float64:
 			body = binary.LittleEndian.AppendUint64(body, math.Float64bits(f))
 		case string:
@@ -88,27 +94,51 @@ func record(kind int, fields ...any) string {
 	return string(binary.AppendUvarint(binary.AppendUvarint(nil, uint64(kind)), uint64(len(body)))) + string(body)
 }
 
-func TestABinaryWorkbookIsRead(t *testing.T) {
+// binaryWorkbook packs one sheet, called Costs, whose cells lie within two rows and four columns.
+func binaryWorkbook(styles, columns, cells string) []byte {
 	const (
-		row, number, text                  = 0, 5, 6
-		sheet, endSheets, endBook          = 156, 144, 132
-		dimension, beginCells, endCells    = 148, 145, 146
-		calculation, linkKind, relsElement = 157, "http://schemas.openxmlformats.org/officeDocument/2006/relationships/", "Relationships"
+		sheet, endSheets, calculation, endBook = 156, 144, 157, 132
+		dimension, beginCells, endCells        = 148, 145, 146
 	)
-	links := func(kind, target string) string {
-		return "<" + relsElement + `><Relationship Id="r1" Type="` + linkKind + kind + `" Target="` + target + `"/></` + relsElement + ">"
+	link := func(id, kind, target string) string {
+		return `<Relationship Id="` + id + `" Target="` + target +
+			`" Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/` + kind + `"/>`
 	}
-	var data bytes.Buffer
-	archive := zip.NewWriter(&data)
-	for name, content := range map[string]string{
-		"_rels/.rels":                links("officeDocument", "xl/workbook.bin"),
-		"xl/_rels/workbook.bin.rels": links("worksheet", "worksheets/sheet1.bin"),
-		"xl/workbook.bin":            record(sheet, 0, 1, "r1", "Costs") + record(endSheets) + record(calculation) + record(endBook),
-		"xl/worksheets/sheet1.bin": record(dimension, 0, 0, 0, 1) + record(beginCells) + record(row, 0, 0, 0) +
-			record(text, 0, 0, "Rent") + record(number, 1, 0, 950.5) + record(endCells),
-	} {
-		must(must(archive.Create(name)).Write([]byte(content)))
+	parts := []string{
+		"_rels/.rels", "<Relationships>" + link("r1", "officeDocument", "xl/workbook.bin") + "</Relationships>",
+		"xl/_rels/workbook.bin.rels",
+		"<Relationships>" + link("r1", "worksheet", "worksheets/sheet1.bin") + link("r2", "styles", "styles.bin") + "</Relationships>",
+		"xl/workbook.bin", record(sheet, 0, 1, "r1", "Costs") + record(endSheets) + record(calculation) + record(endBook),
+		"xl/worksheets/sheet1.bin", record(dimension, 0, 1, 0, 3) + columns + record(beginCells) + cells + record(endCells),
 	}
-	check(archive.Close())
-	wantText(t, read(t, "costs.xlsb", data.Bytes()).Text(), "# Costs\nRent | 950.5")
+	if styles != "" {
+		parts = append(parts, "xl/styles.bin", styles)
+	}
+	return zipped(parts...)
+}
+
+const binaryRow, binaryNumber, binaryText = 0, 5, 6
+
+func TestABinaryWorkbookIsRead(t *testing.T) {
+	cells := record(binaryRow, 0, 0, 0) + record(binaryText, 0, 0, "Rent") + record(binaryNumber, 1, 0, 950.5)
+	wantText(t, read(t, "costs.xlsb", binaryWorkbook("", "", cells)).Text(), "# Costs\nRent | 950.5")
+}
+
+func TestABinaryWorkbookShowsItsFormats(t *testing.T) {
+	const beginFormats, format, beginInherited, beginStyles, style, columns = 615, 44, 626, 617, 47, 60
+	const percent, credit, hiddenRow = 9, 164, 0x10 << 24
+	styled := func(formatID, indent int) string { return record(style, formatID<<16, 0, indent<<24, 0) }
+	styles := record(beginFormats, 1) + record(format, uint16(credit), `0.00" Cr"`) +
+		record(beginInherited, 1) + styled(percent, 0) +
+		record(beginStyles, 4) + styled(0, 0) + styled(0, 1) + styled(credit, 0) + styled(percent, 0)
+	cells := record(binaryRow, 0, 0, 0) + record(binaryText, 0, 1, "Loan") + record(binaryNumber, 1, 2, 200.0) +
+		record(binaryNumber, 2, 3, 0.5) + record(binaryNumber, 3, 0, 7.0) +
+		record(binaryRow, 1, 0, hiddenRow) + record(binaryNumber, 0, 0, 9.0)
+	doc := read(t, "costs.xlsb", binaryWorkbook(styles, record(columns, 3, 3, 0, 0, uint16(1)), cells))
+	wantIn(t, doc.Text(), "Loan | 200.00 Cr | 50% | 7", "9 | (hidden row)")
+	sheet := doc.Sheets[0]
+	row := sheet.Row(0, nil)
+	if row[0].Indent != 3 || row[2].Kind != extract.Percent || !slices.Equal(sheet.HiddenColumns, []int{3}) {
+		t.Errorf("row 1 is %+v, and the hidden columns are %v", row, sheet.HiddenColumns)
+	}
 }

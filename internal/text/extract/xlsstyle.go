@@ -6,6 +6,8 @@ import (
 	"iter"
 	"time"
 	"unicode/utf16"
+
+	"golang.org/x/text/encoding/charmap"
 )
 
 // This file reads how an .xls file shows its cells, which calamine leaves out: number
@@ -27,6 +29,8 @@ const (
 	xlsFormat     = 0x041E
 )
 
+const xlsAlignedRight = 3
+
 // An xlsRecord reads as zeros past its end.
 type xlsRecord []byte
 
@@ -38,6 +42,8 @@ func (r xlsRecord) byte(at int) int {
 }
 
 func (r xlsRecord) word(at int) int { return r.byte(at) | r.byte(at+1)<<8 }
+
+func (r xlsRecord) long(at int) int { return r.word(at) | r.word(at+2)<<16 }
 
 // text reads some characters after their flags, which say whether each takes one byte or two.
 func (r xlsRecord) text(at, length int) string {
@@ -65,7 +71,13 @@ func xlsRecords(data []byte) iter.Seq2[int, xlsRecord] {
 	}
 }
 
-// styleOldSheets leaves a file from before Excel 97 as it is: that has no stream called Workbook.
+// oldText reads some characters as Excel 95 and earlier wrote them, a byte each.
+func (r xlsRecord) oldText(at, length int) string {
+	letters := r[min(at, len(r)):min(at+length, len(r))]
+	text, _ := charmap.Windows1252.NewDecoder().Bytes(letters) // every byte has a letter
+	return string(text)
+}
+
 func (f file) styleOldSheets(ctx context.Context, sheets []Sheet) error {
 	limited, stop := context.WithTimeout(ctx, time.Minute)
 	defer stop()
@@ -73,19 +85,27 @@ func (f file) styleOldSheets(ctx context.Context, sheets []Sheet) error {
 	if err != nil {
 		return ctx.Err() // calamine opens containers that are not quite right, and their values stand
 	}
-	data := container.Streams["Workbook"]
+	data, from97 := container.Streams["Workbook"]
+	if !from97 {
+		data = container.Streams["Book"]
+	}
 	formats := newNumberFormats(nil, false)
 	defer formats.close()
 	byName, starts := sheetsByName(sheets), map[*Sheet]int{}
 	for kind, r := range xlsRecords(data) {
-		switch kind {
-		case xlsFormat:
+		switch {
+		case kind == xlsFormat && from97:
 			formats.addFormat(r.word(0), r.text(4, r.word(2)))
-		case xlsStyle:
-			const right = 3
-			formats.addStyle(r.word(2), r.byte(8)&0xF, r.byte(6)&7 == right)
-		case xlsSheet:
-			starts[byName[r.text(7, r.byte(6))]] = r.word(0) | r.word(2)<<16
+		case kind == xlsStyle && from97:
+			formats.addStyle(r.word(2), r.byte(8)&0xF, r.byte(6)&7 == xlsAlignedRight)
+		case kind == xlsSheet && from97:
+			starts[byName[r.text(7, r.byte(6))]] = r.long(0)
+		case kind == xlsFormat:
+			formats.addFormat(r.word(0), r.oldText(3, r.byte(2)))
+		case kind == xlsStyle:
+			formats.addStyle(r.word(2), 0, false)
+		case kind == xlsSheet:
+			starts[byName[r.oldText(7, r.byte(6))]] = r.long(0)
 		}
 	}
 	delete(starts, nil)
@@ -93,62 +113,39 @@ func (f file) styleOldSheets(ctx context.Context, sheets []Sheet) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if err := f.styleOldSheet(sheet, data[min(start, len(data)):], formats); err != nil {
+		if err := f.styleCells(sheet, formats, oldCells(sheet, data[min(start, len(data)):])); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (f file) styleOldSheet(sheet *Sheet, data []byte, formats *numberFormats) error {
-	index, styles := 0, map[int]int{} // a row, and the style of each of its columns
-	finishRow := func() error {
-		defer clear(styles)
-		return f.restyle(sheet, index, func(row []Cell) {
-			for column, style := range styles {
-				if column < len(row) {
-					row[column] = formats.styled(row[column], style)
-				}
-			}
-		})
-	}
-	for kind, r := range xlsRecords(data) {
+// oldCells yields the styles of a sheet's cells, and notes its hidden rows and columns on the way.
+func oldCells(sheet *Sheet, data []byte) iter.Seq[cellStyle] {
+	return func(yield func(cellStyle) bool) {
 		const hiddenRow, hiddenColumns = 0x20, 0x01
-		switch kind {
-		case xlsRow:
-			if r.byte(12)&hiddenRow != 0 {
-				sheet.hideRow(r.word(0))
-			}
-		case xlsColumns:
-			if r.byte(8)&hiddenColumns != 0 {
-				sheet.hideColumns(r.word(0), r.word(2)+1)
-			}
-		case xlsFormula, xlsIntegers, xlsSharedText, xlsNumber, xlsText, xlsInteger:
-			if r.word(0) != index {
-				if err := finishRow(); err != nil {
-					return err
+		const each = 6 // bytes of a style and its number, in a record of several
+		for kind, r := range xlsRecords(data) {
+			cells := 0
+			switch kind {
+			case xlsRow:
+				if r.byte(12)&hiddenRow != 0 {
+					sheet.hideRow(r.word(0))
 				}
-				index = r.word(0)
+			case xlsColumns:
+				if r.byte(8)&hiddenColumns != 0 {
+					sheet.hideColumns(r.word(0), r.word(2)+1)
+				}
+			case xlsFormula, xlsSharedText, xlsNumber, xlsText, xlsInteger:
+				cells = 1
+			case xlsIntegers:
+				cells = (len(r) - 4) / each
 			}
-			styles[r.word(2)] = r.word(4)
-			const each = 6 // bytes of a style and its number
-			for i := 1; kind == xlsIntegers && 4+(i+1)*each <= len(r); i++ {
-				styles[r.word(2)+i] = r.word(4 + i*each)
+			for i := range cells {
+				if !yield(cellStyle{r.word(0), r.word(2) + i, r.word(4 + i*each)}) {
+					return
+				}
 			}
 		}
 	}
-	return finishRow()
-}
-
-// styled returns a bare cell as a style shows it. Dates are told from numbers already.
-func (f *numberFormats) styled(cell Cell, style int) Cell {
-	switch {
-	case cell.Kind == Number:
-		if shown := f.cell(cell.Value, style); shown.Kind != Date {
-			return shown
-		}
-	case cell.Kind == Plain && cell.Text != "":
-		cell.Indent = min(cell.Indent+f.indent(style), maxIndent)
-	}
-	return cell
 }
