@@ -111,3 +111,25 @@ func TestAQuestionsFigureIsNotLaunderedByAnEarlierNot(t *testing.T) {
 		"Revenue was $81,200, not $90,000.",
 		"Not quite: revenue was $90,000 (untraced), and hosting was $9,420.")
 }
+
+func TestTheTimeBetweenTwoDatesIsWorkedOut(t *testing.T) {
+	in := figure.Input{Sources: []source.Source{
+		document(1, "The lease ends on 31 March 2028. The loan matures on 31 October 2027."),
+	}}
+	wantMarks(t, in,
+		"The loan matures on 31 October 2027, five months before the lease ends on 31 March 2028.",
+		"The loan matures on 31 October 2027, four (untraced) months before the lease ends on 31 March 2028.",
+		"The loan matures on 31 October 2027, 152 days before the lease ends on 31 March 2028.")
+}
+
+func TestADateThatAnotherIsComparedWithIsChecked(t *testing.T) {
+	wantMarks(t, company(),
+		"The plan's cash runs out in December 2026.",
+		"The plan's cash runs out in December 2026, two (untraced) months sooner than February 2027 (untraced).")
+}
+
+func TestAChangeBelongsToThePeriodInWhichItEnds(t *testing.T) {
+	if f := only(t, quarter(), "Revenue rose 5.6% in September."); f.Fact.Period != "2026-09" {
+		t.Errorf("its fact is %+v", f.Fact)
+	}
+}

@@ -128,6 +128,9 @@ func (e *evidence) derive(c *claim, claims []*claim) (verdict, bool) {
 	if v, ok := e.deriveCount(c); ok {
 		return v, true
 	}
+	if v, ok := e.deriveSpan(c, claims); ok {
+		return v, true
+	}
 	now, before := pairAround(c, claims)
 	if now != nil && c.Role == mention.Change && now.status.Traced() && before.status.Traced() {
 		way := changeWays(c, now.operand(), before.operand())[0]

@@ -69,6 +69,9 @@ func (f *fact) labels() source.Fact {
 		if p, ok := f.period(); ok {
 			out.Period = p.String()
 		}
+		if f.computed != nil && len(f.Periods) > 1 { // a change belongs to the period in which it ends
+			out.Period = slices.MaxFunc(f.Periods, func(a, b mention.Period) int { return a.To.Time().Compare(b.To.Time()) }).String()
+		}
 	}
 	if f.body != nil && f.body.Kind == source.Document {
 		out.Document, out.Entity = cmp.Or(out.Document, f.body.Title), cmp.Or(out.Entity, f.body.about)

@@ -25,7 +25,7 @@ func (r Report) SideBySide(text string) string {
 	var b strings.Builder
 	for i, f := range r.Figures {
 		if f.Traced && f.Fact != nil {
-			fmt.Fprintf(&b, "%d. Text: %s\n   Fact: %s\n", i+1, surroundings(text, f), labelsOf(*f.Fact))
+			fmt.Fprintf(&b, "%d. Text: %s\n   Fact: %s\n", i+1, f.Surroundings(text, sentenceReach), labelsOf(*f.Fact))
 		}
 	}
 	return b.String()
@@ -41,8 +41,9 @@ func (r *Report) Lower(objections []Objection) {
 	}
 }
 
-// surroundings returns the line around a figure, which is set in «», after its table's headings if it is in one.
-func surroundings(text string, f Figure) string {
+// Surroundings returns the figure in «», with the words of its line up to reach bytes on each side,
+// after its table's headings if it is in one.
+func (f Figure) Surroundings(text string, reach int) string {
 	above := strings.Split(text[:f.Start], "\n")
 	before := above[len(above)-1]
 	after, _, _ := strings.Cut(text[f.End:], "\n")
@@ -50,8 +51,14 @@ func surroundings(text string, f Figure) string {
 	for i := len(above) - 2; i >= 0 && strings.HasPrefix(above[i], "|"); i-- {
 		headings = above[i] + " ⏎ "
 	}
-	before = before[max(0, len(before)-sentenceReach):]
-	after = after[:min(len(after), sentenceReach)]
+	if len(before) > reach {
+		before = before[len(before)-reach:]
+		before = before[strings.Index(before, " ")+1:]
+	}
+	if len(after) > reach {
+		after = after[:reach]
+		after = after[:cmp.Or(strings.LastIndex(after, " ")+1, reach)]
+	}
 	return strings.ToValidUTF8(headings+before+"«"+f.Text+"»"+after, "")
 }
 

@@ -77,9 +77,12 @@ func (e *evidence) otherBaselines(c *claim, now *fact) (found []*fact) {
 // levelBeside returns the fact whose change a claim states, if the claim's sentence gives that fact's figure.
 func levelBeside(c *claim, claims []*claim) *fact {
 	for _, other := range claims {
-		isLevel := other.Group == c.Group && other.Role == mention.Level && other.status == Sourced
-		if isLevel && other.Kind == mention.Amount && other.fact.computed == nil && c.Cell == nil &&
-			sharesWord(c.Own, other.Own) {
+		if other.Group != c.Group || other.Role != mention.Level || other.Kind != mention.Amount {
+			continue
+		}
+		isOfARow := other.status == Sourced && other.fact.computed == nil ||
+			other.status == Calculated && other.fact.carried != nil // one of the books' numbers
+		if isOfARow && c.Cell == nil && sharesWord(c.Own, other.Own) {
 			return other.fact
 		}
 	}

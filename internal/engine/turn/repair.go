@@ -56,12 +56,10 @@ func (d *draft) faults() []string {
 }
 
 func figureFaults(text string, report figure.Report) []string {
-	const context = 50 // bytes before a figure, which tell it from others of the same digits
+	const reach = 60 // bytes on each side of a figure, which tell it from others of the same digits
 	var lines []string
 	for _, f := range report.Repairs() {
-		lead := strings.ToValidUTF8(text[max(0, f.Start-context):f.End], "")
-		lead = lead[strings.LastIndex(lead, "\n")+1:]
-		line := fmt.Sprintf("%s in %q is %s. %s", f.Text, lead, f.Status, f.Reason)
+		line := fmt.Sprintf("%s in %q is %s. %s", f.Text, f.Surroundings(text, reach), f.Status, f.Reason)
 		if f.Instead != nil && f.Instead.Source != "" {
 			line += " [" + f.Instead.Source + "]"
 		}

@@ -19,7 +19,7 @@ func (c clause) gap() phrase   { return c.sentence[c.at+1 : c.next] }
 func (c clause) trail() phrase { return c.sentence[c.at+1 : c.to] }
 
 var (
-	strongBreaks = term.SetOf(`; while whereas where but although though — –`)
+	strongBreaks = term.SetOf(`; while whereas where but although though because — –`)
 	weakBreaks   = term.SetOf(`, ( ) and or from to versus vs compared against instead = + - * / × plus minus
 		than with → >`)
 	// After one of these comes an explanation, whose words are not the number's subject.

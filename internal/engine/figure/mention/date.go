@@ -16,6 +16,7 @@ var (
 		zero`)
 	frames   = term.SetOf(`ended ending as since through between during`)
 	weekdays = term.SetOf(`monday tuesday wednesday thursday friday saturday sunday`)
+	omitting = term.SetOf(`leave leaves leaving left paid pay pays paying`)
 	being    = term.SetOf(`is was be :`)
 )
 
@@ -48,7 +49,7 @@ func (r *reader) dates(sentence phrase, numbers []clause, whole frame) (found []
 		m.Mood, m.Asked, m.Scenario = r.moodAt(sentence, i), isAsked(sentence, i), scenarioIn(words)
 		m.Former = lead.has(former)
 		m.Event = isEvent(lead)
-		if lead.word(0) == "instead" && len(found) > 0 {
+		if isOtherDate(lead) && len(found) > 0 {
 			m.Role, m.Event, m.Own = Baseline, true, found[len(found)-1].Own
 		}
 		if !r.answer || statesDate(m, lead, len(numbers) > 0) {
@@ -59,12 +60,21 @@ func (r *reader) dates(sentence phrase, numbers []clause, whole frame) (found []
 	return found
 }
 
+var ordering = term.SetOf(`sooner earlier later`)
+
+// isOtherDate reports whether the words before a date set it against the last one: "instead of", "two months sooner than".
+func isOtherDate(lead phrase) bool {
+	at := lead.index(ordering)
+	return lead.word(0) == "instead" || at >= 0 && lead.word(at+1) == "than"
+}
+
 func isNumber(p piece) bool { return p.number != nil }
 
 func isEvent(lead phrase) bool {
 	for i, p := range lead {
 		isEndOf := p.word == "end" && (lead.word(i+1) == "of" || rates[lead.word(i-1)] != "") // "at the end of June"
-		if events[p.word] && !isEndOf && len(lead)-i <= 8 {
+		isLeftOut := p.word == "out" && omitting[lead.word(i-1)]
+		if events[p.word] && !isEndOf && !isLeftOut && len(lead)-i <= 8 {
 			return true
 		}
 	}

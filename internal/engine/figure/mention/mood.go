@@ -97,7 +97,9 @@ var discourse = term.SetOf(`options things ways reasons steps points questions r
 	parts items issues concerns places decimals digits examples cases notes observations drivers actions moves
 	changes figures numbers sources bullets sentences paragraphs slides pages themes topics lines categories
 	types kinds times reminders decisions asks problems signals others variances highlights assumptions columns
-	rows tables files documents versions metrics measures components inputs costs formulas calculations`)
+	rows tables files documents versions metrics measures components inputs costs formulas calculations
+	causes explanations effects consequences implications lessons surprises differences exceptions gaps trends
+	findings conclusions`)
 
 // companyNouns are the things of which even "one" is a count.
 var companyNouns = term.SetOf(`customer client employee engineer hire deal contract investor office store seat user
@@ -137,7 +139,8 @@ func isSpared(m Mention, c clause) bool {
 	case m.Unit == "minute":
 		return m.Mood != Past
 	case isTime:
-		return before == "the" && isPlural(after) || before == "over" && m.Value <= small
+		isBasis := before == "on" && c.sentence.word(c.at+2) == "of" // "rests on three months of data"
+		return before == "the" && isPlural(after) || (before == "over" || isBasis) && m.Value <= small
 	case m.Value > small || m.Step < 1 || m.Value < 0:
 		return discourse[m.Counts] && m.Value < 100
 	case m.Mood == Supposed, discourse[m.Counts], pointing[before], ranking[after],
