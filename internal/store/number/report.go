@@ -73,13 +73,7 @@ func (r *report) noteOn(n *ledger.Number, v ledger.Value) {
 			text = note.Plain
 		}
 		if note.Of != "" {
-			r.facts = append(r.facts, source.Fact{
-				Value:    strconv.FormatFloat(note.Amount, 'f', -1, 64),
-				Currency: note.Currency,
-				Subject:  []string{n.Name, note.Of},
-				Period:   v.Month.String(),
-				Scenario: string(v.Scenario),
-			})
+			r.facts = append(r.facts, n.NoteFact(v, note))
 		}
 		r.note(n.Name, text)
 	}

@@ -3,10 +3,12 @@ package brief
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/cabinet/cabinet/internal/store/number"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // Numbers gathers what moved in the company's books, and says when they are more than a month old.
@@ -24,7 +26,7 @@ func Numbers(books *number.Store) Gatherer {
 				Kind:   "number",
 				ID:     m.Number.ID,
 				Text:   fmt.Sprintf("%s, %s: %s", m.Number.Name, m.Value.Month.Name(), m.Number.Rounded(m.Value)),
-				Note:   m.Change,
+				Note:   phrase.Join("; ", m.Change, leftOut(m.Value)),
 				URL:    "/app/numbers/" + m.Number.ID,
 				Stage:  fmt.Sprint(m.Value.Month, m.Value.Amount),
 				Label:  m.Value.Label,
@@ -37,6 +39,14 @@ func Numbers(books *number.Store) Gatherer {
 		}
 		return nil
 	}
+}
+
+// leftOut says so if a value is not the whole company's. Its page and its source name what is missing.
+func leftOut(v ledger.Value) string {
+	if slices.ContainsFunc(v.Notes, func(note ledger.Note) bool { return note.Omits }) {
+		return "without another entity or currency, which has no rate"
+	}
+	return ""
 }
 
 func staleBooks(l *ledger.Ledger) Item {

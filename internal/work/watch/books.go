@@ -42,16 +42,21 @@ func (v *view) inBooks(ctx context.Context, f source.Fact) (outcome, error) {
 		now, isFound = n.Total(first, last, book.Scenario(f.Scenario))
 	case n.Group == ledger.Line && len(f.Inputs) > 0 && len(now.Inputs) == 0: // the accounts that a line of the budget stands for
 		return v.fromInputs(ctx, source.Source{}, f)
+	case n.Group == ledger.Line && !isFound: // its one account has another name
+		now, isFound = actualUnder(books, n, f)
 	}
 	if n != nil && len(f.Subject) == 0 { // a scenario knows only its number and month
 		value := f.Value
 		f = n.Fact(now)
 		f.Value, f.Period = value, period
 	}
+	var fact source.Fact
+	if isFound {
+		fact, isFound = factLike(f, n, now)
+	}
 	if !isFound {
 		return lost(f, "the books no longer give it", cause{name: "the books"}), nil
 	}
-	fact := n.Fact(now)
 	fact.Period = f.Period
 	if fact.Value == f.Value {
 		return outcome{fact: f}, nil
@@ -74,6 +79,29 @@ func valueIn(n *ledger.Number, f source.Fact) (ledger.Value, bool) {
 		}
 	}
 	return whole, isFound
+}
+
+// actualUnder returns what was spent against a line of the budget in a fact's month.
+func actualUnder(books *ledger.Ledger, line *ledger.Number, f source.Fact) (ledger.Value, bool) {
+	month, _ := book.ParseMonth(f.Period)
+	_, lines := books.Variances(month)
+	i := slices.IndexFunc(lines, func(v ledger.Variance) bool { return v.Number == line })
+	if i < 0 {
+		return ledger.Value{}, false
+	}
+	return lines[i].Actual, true
+}
+
+// factLike returns the fact of a value or, if the old fact came from one of the value's notes, that note's.
+func factLike(old source.Fact, n *ledger.Number, v ledger.Value) (source.Fact, bool) {
+	if len(n.Path) > 0 || len(old.Subject) < 2 {
+		return n.Fact(v), true
+	}
+	i := slices.IndexFunc(v.Notes, func(note ledger.Note) bool { return note.Of == old.Subject[1] })
+	if i < 0 {
+		return source.Fact{}, false
+	}
+	return n.NoteFact(v, v.Notes[i]), true
 }
 
 // marksOf returns the marks of the files whose names and labels a change may quote.

@@ -219,3 +219,38 @@ func TestAScenarioFromTheBooksFollowsThem(t *testing.T) {
 		t.Errorf("without the books, the holders are %q", got)
 	}
 }
+
+// closing has the books of September and October, with a budget and customers who pay in two currencies.
+func closing(c *apptest.Cabinet) {
+	const customers = "customer,month,mrr,currency\nArden,2025-09,30000,USD\nBirch,2025-09,900,EUR\n" +
+		"Arden,2025-10,34000,USD\nBirch,2025-10,900,EUR\nCole,2025-10,5000,USD\nDune,2025-10,8000,USD\n"
+	upload(c.Client, "books.csv", acme, "books", "actual")
+	upload(c.Client, "bank.csv", numbertest.OctoberBank, "books", "actual")
+	upload(c.Client, "customers.csv", customers, "books", "actual")
+	upload(c.Client, "budget.csv", numbertest.Budget, "books", "budget")
+}
+
+func TestAnOrdinaryAccountOfTheMonthNeedsNoRepair(t *testing.T) {
+	c := apptest.Start(t, december)
+	closing(c)
+	for i, text := range []string{
+		"The overspend has two causes. Hosting was $500 over budget in October 2025.",
+		"Cash is $197,500 ahead of plan only because we raised $200,000.",
+		"Cash was $660,000. The runway rests on one month of burn.",
+		"We ended October 2025 with 4 customers, 2 more than in September.",
+	} {
+		answer(c, c.Client, fmt.Sprint(i), "How did October go?", text)
+	}
+}
+
+func TestTheNextMonthLeavesAloneWhatTheBooksStillSay(t *testing.T) {
+	c := apptest.Start(t, december)
+	closing(c)
+	answer(c, c.Client, "a", "How did October go?", "Payroll was $70,000 in October 2025, $2,000 under budget.")
+	answer(c, c.Client, "b", "And cash?", "Net burn leaves out $200,000 of money raised in October 2025.")
+	revenue := answer(c, c.Client, "c", "And revenue?", "Revenue was $56,000 in October 2025.")
+
+	upload(c.Client, "bank-november.csv", numbertest.NovemberBank, "books", "actual")
+	upload(c.Client, "books.csv", numbertest.ProfitAndLoss("Acme Inc.", numbertest.OctoberRestated, numbertest.November), "books", "actual")
+	wantAffected(t, corrections(c.Client), fmt.Sprintf("answer %d: $56,000 → $52,000", revenue))
+}

@@ -80,6 +80,18 @@ func (n *Number) Fact(v Value) source.Fact {
 	return fact
 }
 
+// NoteFact returns the amount that a note on one of the number's values gives, such as the money raised that burn leaves out.
+func (n *Number) NoteFact(v Value, note Note) source.Fact {
+	return source.Fact{
+		Value:    strconv.FormatFloat(note.Amount, 'f', -1, 64),
+		Currency: note.Currency,
+		Subject:  []string{n.Name, note.Of},
+		Period:   v.Month.String(),
+		Scenario: string(v.Scenario),
+		Number:   n.ID,
+	}
+}
+
 func (in Input) fact() source.Fact {
 	fact := source.Fact{
 		Value:    strconv.FormatFloat(in.Amount, 'f', -1, 64),

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/number/book"
@@ -116,6 +117,10 @@ func (b *builder) addUp(n *Number, home holder, parts []Value) (Value, bool) {
 		v.Amount += part.Amount * rate.Rate
 		v.uses(n, part)
 		v.note(part.Notes...)
+		if n.Unit == Count && len(parts) > 1 { // nothing else would tell one count from the next
+			v.Formula = "the sum of its parts"
+			v.Inputs[len(v.Inputs)-1].Name += strings.TrimSuffix(" in "+part.Currency, " in ")
+		}
 		if rate.Source != "" && n.Unit != Count {
 			converted = true
 			v.join(rate.Label)
@@ -165,6 +170,7 @@ func (b *builder) omit(n *Number, part Value) Note {
 		Text:  fmt.Sprintf("Leaves out %s, for which there is no rate.", o),
 		Label: o.Label,
 		Plain: "Leaves out another entity or currency.",
+		Omits: true,
 	}
 }
 

@@ -117,6 +117,8 @@ type Note struct {
 	Label access.Label
 	// Plain replaces Text for a reader whom the label does not allow.
 	Plain string
+	// Omits says that the value leaves out an entity or a currency.
+	Omits bool
 	// Of names the one amount of money that Text gives, if it gives one.
 	Of       string
 	Amount   float64
