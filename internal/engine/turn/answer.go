@@ -78,7 +78,7 @@ func (e *Engine) Answers(ctx context.Context, c access.Clearance, turns ...conve
 // revise marks the figures that have been corrected since the answer was given.
 func (e *Engine) revise(ctx context.Context, c access.Clearance, a *Answer) error {
 	for _, step := range e.steps {
-		if step.Revise == nil || len(a.Report.Figures)+len(a.Report.Cited) == 0 {
+		if step.Revise == nil || len(a.Report.Figures)+len(a.Report.Cited)+len(a.Turn.Outcome.Cited) == 0 {
 			continue
 		}
 		if err := step.Revise(ctx, c, a.Turn.Ref(), &a.Report); err != nil {

@@ -390,7 +390,7 @@ func (p chatPage) answerTools(a turn.Answer) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if p.Clearance.Level >= access.LevelTeam {
+		if p.Clearance.Level >= access.LevelTeam && t.Options.Canned == "" {
 			from := ui.Values{"session_id": t.ConversationID, "message_id": t.ID}
 			templ_7745c5c3_Err = ui.Action("Make this a document", "quiet", ui.Call{API: "POST /deliverables", Body: from, Then: "/app/deliverables/{id}"}).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {

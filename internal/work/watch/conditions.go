@@ -12,8 +12,8 @@ import (
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
+	"github.com/cabinet/cabinet/internal/work/publish/proof"
 	"github.com/cabinet/cabinet/internal/work/watch/condition"
-	"github.com/cabinet/cabinet/internal/work/watch/revise"
 )
 
 // mostConditions is how many one decision may have.
@@ -369,7 +369,7 @@ func (s *Service) Propose(ctx context.Context, tx *db.Tx, m memory.Memory, said 
 func conditionsIn(m memory.Memory, said string) []condition.Condition {
 	sentence := m.Quote
 	if start := strings.Index(said, m.Quote); start >= 0 {
-		sentence = revise.Sentence(said, start, start+len(strings.TrimRight(m.Quote, ".! ")))
+		sentence = proof.Sentence(said, start, start+len(strings.TrimRight(m.Quote, ".! ")))
 	}
 	if rules := condition.In(sentence); len(rules) > 0 {
 		return rules

@@ -323,3 +323,29 @@ func TestADecisionsOwnDateDoesNotHideTheFigureInItsReason(t *testing.T) {
 	upload(c.Client, "books.csv", restated)
 	apptest.Holds(t, strings.Join(affected(corrections(c.Client)), "\n"), "decision 1: $146,350 → $134,350", "!decision 2")
 }
+
+func TestTheCopyOfADocumentInAChatShowsItsNewValues(t *testing.T) {
+	c := apptest.Start(t, december)
+	upload(c.Client, "books.csv", original, "books", "actual")
+	c.SetScript(func(r llmtest.Request) llmtest.Reply {
+		switch {
+		case strings.Contains(r.UserText(), "<task name="):
+			return llmtest.Text("# October\n\nRevenue was $146,350 in October 2026. Rent was $9,275.")
+		case len(r.Results()) == 0:
+			inputs := llmtest.Args{
+				"month_label": "October 2026", "highlights": "Revenue was above the plan.", "lowlights": "The rent has gone up.",
+			}
+			return llmtest.Call("run_workflow", llmtest.Args{"name": "investor_update", "inputs": inputs})
+		}
+		return llmtest.Text("It is under way.")
+	})
+	page := "/app/chat/" + c.Ask("", "Write the update.").SessionID
+	apptest.Until(t, "the document", func() bool { return strings.Contains(c.Get(page).Body, "Edit, download or send it") })
+	apptest.Holds(t, c.Get(page).Body, "$146,350", "!$134,350")
+
+	upload(c.Client, "books.csv", restated)
+	affected := corrections(c.Client)[0].Affected
+	apptest.Holds(t, c.Get(page).Body, "$134,350")
+	copied := affected[len(affected)-1]
+	apptest.Holds(t, c.Get(fmt.Sprint("/app/answers/", copied.ID, "/figures/0")).Body, "It is now $134,350")
+}

@@ -241,13 +241,14 @@ func (s *Service) ReviseAnswer(ctx context.Context, c access.Clearance, ref line
 // Revise marks a report's old figures as stale, each with its new value as the reason.
 func (s *Service) Revise(ctx context.Context, c access.Clearance, ref lineage.Ref, version int64, report *figure.Report) error {
 	old, err := s.OldFigures(ctx, c, ref, version)
-	for _, chart := range old {
-		// A report has a chart only if that was marked.
-		i, isListed := slices.BinarySearchFunc(report.Figures, chart.Start, func(f figure.Figure, start int) int {
+	for _, o := range old {
+		// A report has a chart only if that was marked, and the copy of a document in a chat has no report.
+		i, isListed := slices.BinarySearchFunc(report.Figures, o.Start, func(f figure.Figure, start int) int {
 			return f.Start - start
 		})
-		if chart.Chart && !isListed {
-			report.Figures = slices.Insert(report.Figures, i, figure.Figure{Text: chart.Text, Start: chart.Start, End: chart.End})
+		overlaps := i > 0 && report.Figures[i-1].End > o.Start || i < len(report.Figures) && report.Figures[i].Start < o.End
+		if !isListed && !overlaps {
+			report.Figures = slices.Insert(report.Figures, i, figure.Figure{Text: o.Text, Start: o.Start, End: o.End})
 		}
 	}
 	for i := range report.Figures {

@@ -54,8 +54,10 @@ func (p *pass) answer(ctx context.Context, turnID int64) (holder, error) {
 	if h.view, err = p.viewFor(ctx, t.Label); err != nil {
 		return h, err
 	}
-	if slices.ContainsFunc(h.figures, func(f figure.Figure) bool { return f.Fact == nil && f.Traced && f.Source != "" }) {
-		h.figures, err = h.view.bind(ctx, t.Ref(), h.text, nil) // its report was stored without facts
+	lacksFact := func(f figure.Figure) bool { return f.Fact == nil && f.Traced && f.Source != "" }
+	isCopy := t.Options.Canned != "" && len(t.Outcome.Cited) > 0 // of a document, whose report stays with that
+	if isCopy || slices.ContainsFunc(h.figures, lacksFact) {
+		h.figures, err = h.view.bind(ctx, t.Ref(), h.text, nil)
 	}
 	return h, err
 }

@@ -49,7 +49,7 @@ func (o Offer) Replaceable() bool {
 func passagesOf(text string, figures []OldFigure) []Passage {
 	passages := make([]Passage, len(figures))
 	for i, f := range figures {
-		passages[i] = Passage{f, proof.Readable(revise.Sentence(text, f.Start, f.End))}
+		passages[i] = Passage{f, proof.Readable(proof.Sentence(text, f.Start, f.End))}
 	}
 	return passages
 }
@@ -182,7 +182,7 @@ func (r redone) corrected() (text string, sentences []string) {
 	}
 	text = b.String() + r.text[done:]
 	for _, end := range ends {
-		sentences = union(sentences, proof.WithoutCitations(revise.Sentence(text, end, end)))
+		sentences = union(sentences, proof.Sentence(text, end, end))
 	}
 	for _, ref := range r.spentCitations() {
 		text = strings.NewReplacer(" ["+ref+"]", "", "["+ref+"]", "").Replace(text)

@@ -86,7 +86,9 @@ func (s *Service) outcome(ctx context.Context, r *Run, inChannel bool) (string, 
 	}
 	page := s.Publisher.PageURL(doc.Deliverable)
 	told := conversation.Options{Canned: doc.Markdown(), Inherited: doc.Report.Used(), Label: doc.Basis.Label}
-	if inChannel && len(doc.Text) > longestInChannel {
+	if !inChannel { // the page and the terminal list its sources by themselves
+		told.Canned = doc.Answer().Body().Text + "\n"
+	} else if len(doc.Text) > longestInChannel {
 		told.Canned = doc.Summary() + "\n"
 		if told.Attachment, err = s.Publisher.Enclosure(ctx, doc); err != nil {
 			return "", told, err

@@ -49,8 +49,13 @@ func sentenceAround(text string, from, to int) (start, end int) {
 	return min(start, from), max(to, lineStart+len(line))
 }
 
-// SentenceAt returns the sentence in which a stretch of a text stands, without citations.
-// In a table it returns the headings and the row, since both say what a figure is.
+// Sentence returns the sentence, or the table's row, in which a stretch of a text stands, without citations.
+func Sentence(text string, from, to int) string {
+	start, end := sentenceAround(text, from, to)
+	return strings.TrimSpace(WithoutCitations(text[start:end]))
+}
+
+// SentenceAt is Sentence, but gives a table's row after its headings, since both say what a figure is.
 func SentenceAt(text string, from, to int) string {
 	start, end := sentenceAround(text, from, to)
 	sentence := text[start:end]

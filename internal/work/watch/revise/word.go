@@ -192,18 +192,3 @@ func grouped(v float64, decimals int) string {
 	}
 	return strings.TrimSuffix(whole+"."+fraction, ".")
 }
-
-// Sentence returns the sentence, or the row of a table, in which a part of a text stands.
-func Sentence(text string, start, end int) string {
-	from := strings.LastIndex(text[:start], "\n") + 1
-	to := end + strings.Index(text[end:]+"\n", "\n")
-	for _, stop := range []string{". ", "! ", "? "} {
-		if i := strings.LastIndex(text[from:start], stop); i >= 0 {
-			from += i + len(stop)
-		}
-		if i := strings.Index(text[end:to], stop); i >= 0 {
-			to = end + i + 1
-		}
-	}
-	return strings.TrimSpace(text[from:to])
-}
