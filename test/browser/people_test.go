@@ -59,3 +59,23 @@ func TestAnArchivedPersonIsFoundAndRestoredUnderTheirDepartmentsNewName(t *testi
 	b.click("Restore Tam Reyes")
 	b.see("Restored", "Make a sign-in link")
 }
+
+func TestAnInvestorIsAddedAsAContactAndAColleagueCanBeMadeOne(t *testing.T) {
+	c := demo(t)
+	c.Join("Tam Reyes", access.RoleTeam, people.Details{})
+	b := signedIn(t, c.Client)
+	b.visit("/app/company/people")
+	b.click("Add a contact")
+	b.fill("Name", "Ana Ruiz")
+	b.fill("Email", "ana@fund.example")
+	b.click("Add the contact")
+	b.click("Ana Ruiz")
+	b.see("Contact", "Make them a colleague")
+
+	b.visit("/app/company/people")
+	b.click("Tam Reyes")
+	b.agree()
+	b.click("Make them a contact")
+	b.see("Make them a colleague")
+	apptest.Holds(t, c.Get("/people").Want(http.StatusOK).Body, "!Ana Ruiz", "!Tam Reyes")
+}
