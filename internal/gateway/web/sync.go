@@ -95,7 +95,8 @@ func (g sourceGuide) newInputs(v *Visit) []ui.Input {
 	for i := range inputs {
 		inputs[i].Required = true
 	}
-	return slices.Concat(inputs, []ui.Input{name}, g.choices(sync.Status{Label: access.Label{Visibility: access.Leadership}}))
+	usual := sync.Status{Label: access.Label{Visibility: access.Leadership}, Books: v.Request.FormValue("books")}
+	return slices.Concat(inputs, []ui.Input{name}, g.choices(usual))
 }
 
 // editInputs returns the fields that change a source. A secret is never shown, and stays if its field is left empty.

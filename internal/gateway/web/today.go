@@ -17,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/number"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/work/alert"
 	"github.com/cabinet/cabinet/internal/work/brief"
 	"github.com/cabinet/cabinet/internal/work/schedule"
@@ -112,7 +113,7 @@ func (p todayPage) greeting() string {
 	} else if hour < 18 {
 		greeting = "Good afternoon"
 	}
-	if name, _, _ := strings.Cut(p.By.Name, " "); name != "Owner" {
+	if name, _, _ := strings.Cut(p.By.Name, " "); name != people.UnnamedOwner {
 		return greeting + ", " + name
 	}
 	return greeting

@@ -112,7 +112,8 @@ func describeInputs(inputs []Input) (lines []outline.Input) {
 			says += " (assumed)"
 		}
 		says = sentence(says)
-		repeatsCell := from.Value != "" && strings.Contains(in.Name, from.Row) && strings.Contains(in.Name, from.Column)
+		path := strings.Split(from.Row, " › ") // a name leaves out the row's sections
+		repeatsCell := from.Value != "" && strings.Contains(in.Name, path[len(path)-1]) && strings.Contains(in.Name, from.Column)
 		if strings.HasPrefix(from.Says, strings.TrimSuffix(says, ".")+", from ") { // a total that goes on to count its rows
 			says = from.Says
 		} else if !repeatsCell {

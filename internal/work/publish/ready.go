@@ -83,7 +83,7 @@ func (s *Service) Obstacles(ctx context.Context, c access.Clearance, doc Documen
 		all = append(all, Obstacle{
 			Key: keyOf("not reread"), Kind: NotReread, Title: "The figures were not read a second time",
 			Detail: "The model that compares each sentence with its source did not answer. Each file says so.",
-			Fix:    "Try again", Confirm: "Send it so",
+			Fix:    "Try again", Confirm: "Send without it",
 		})
 	}
 	return slices.DeleteFunc(all, func(o Obstacle) bool { return slices.Contains(doc.Deliverable.Accepted, o.Key) }), nil

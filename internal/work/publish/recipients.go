@@ -120,8 +120,11 @@ func (s *Service) address(ctx context.Context, c access.Clearance, sending *deli
 		person := roster.Person(id)
 		recipient, reached := s.Reach(person)
 		if !reached {
-			return fault.Conflict("No channel reaches %s, so nothing was sent. Give them an email address, and connect a mailbox "+
-				"under Settings, Channels. Or download the file and send it yourself.", person.Name)
+			remedy := "Connect a mailbox under Settings, Channels."
+			if person.Email == "" {
+				remedy = "Give them an email address under Company, People, and connect a mailbox if there is none."
+			}
+			return fault.Conflict("No channel reaches %s, so nothing was sent. %s Or download the file and send it yourself.", person.Name, remedy)
 		}
 		recipient.Linked = recipient.Linked || sending.Format == deliverable.Linked
 		sending.Recipients = append(sending.Recipients, recipient)

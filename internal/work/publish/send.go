@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 const (
@@ -172,19 +173,20 @@ func (s *Service) Subject(ctx context.Context, doc Document) (string, error) {
 	return subject, err
 }
 
-// Signature returns the name under which a person sends. An owner who has not given theirs sends as the company.
+// Signature returns the name under which a person sends. An owner who has not given theirs sends as the company,
+// and without a name if that is not known either.
 func (s *Service) Signature(ctx context.Context, sender people.Person) (string, error) {
 	if sender.Name != people.UnnamedOwner {
 		return sender.Name, nil
 	}
 	brand, err := s.Brand(ctx)
-	return cmp.Or(brand.Company, sender.Name), err
+	return brand.Company, err
 }
 
 // Letter returns the text of the message that carries a document.
 func Letter(doc Document, sending deliverable.Sending, sender string) string {
 	opening := strings.TrimSpace(titleLine.ReplaceAllString(doc.Summary(), ""))
-	return cmp.Or(sending.Note, opening, doc.Deliverable.Title) + "\n\n" + sender
+	return phrase.Paragraphs(cmp.Or(sending.Note, opening, doc.Deliverable.Title), sender)
 }
 
 func peopleCount(n int) string {
