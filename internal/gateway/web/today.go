@@ -39,7 +39,8 @@ type todayPage struct {
 	stalled []stalledRun
 	spend   budget.Status
 
-	needsModel bool
+	needsModel  bool
+	undescribed bool // no brief is written until the company has a profile
 }
 
 // Today adds the page at which every sign-in ends.
@@ -54,6 +55,8 @@ func Today(
 			return View{Redirect: step}, nil
 		}
 		p := todayPage{Visit: v, facts: today.Facts(v.Ctx, v.By), needsModel: v.Owns() && !models.Connected()}
+		profile, unreadable := s.Company.Profile(v.Clearance)
+		p.undescribed = profile.Name == "" && unreadable == nil
 		var heldErr, alertsErr, spendErr error
 		p.held, heldErr = s.Ledger.Approvals(v.Ctx, v.Clearance, true)
 		p.alerts, alertsErr = alerts.List(v.Ctx, v.By, alert.Filter{Limit: glimpsed})
