@@ -23,6 +23,11 @@ func (e *evidence) restatement(f *fact) (verdict, bool) {
 	return verdict{status: Stale, reason: reason, fact: f, instead: now}, true
 }
 
+func (e *evidence) isRestated(f *fact) bool {
+	_, restated := e.restatement(f)
+	return restated
+}
+
 // restated finds a fact of the books that has changed, among one and its inputs, and what has replaced it.
 func (e *evidence) restated(f *fact, inBooks bool, seen map[*fact]bool) (old, now *fact) {
 	if f == nil || seen[f] {

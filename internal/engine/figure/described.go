@@ -45,7 +45,7 @@ func (e *evidence) describedAmong(c *claim, onlyCells bool) (best *fact, bestFit
 			if best != nil && e.isOfAnother(c, g) != e.isOfAnother(c, best) && fit.specific == bestFit.specific {
 				isBetter = e.isOfAnother(c, best)
 			}
-			if isBetter && e.otherEntity(c, g) == "" && e.successorOf(g) == nil {
+			if isBetter && e.otherEntity(c, g) == "" && e.successorOf(g) == nil && !e.isRestated(g) {
 				best, bestFit = g, fit
 			}
 		}

@@ -1,19 +1,14 @@
 package watch
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
-	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -116,7 +111,7 @@ func toRewrite(doc publish.Document) (sentences []string) {
 	return sentences
 }
 
-// oldFiguresIn works a version's figures out afresh, as a person sees them, and records a source for each new value.
+// oldFiguresIn works a version's figures out afresh, as a person sees them, with a source for each new value that has yet to be recorded.
 func (s *Service) oldFiguresIn(ctx context.Context, by people.Person, d deliverable.Deliverable, number int64) (redone, error) {
 	var r redone
 	var err error
@@ -145,7 +140,12 @@ func (s *Service) oldFiguresIn(ctx context.Context, by people.Person, d delivera
 		}
 		r.sources = append(r.sources, src.WithFacts(f.fact))
 	}
-	return r, s.DB.Write(ctx, func(tx *db.Tx) error { return s.Sources.Record(ctx, tx, r.sources) })
+	return r, nil
+}
+
+// recordSources gives the sources their ids.
+func (s *Service) recordSources(ctx context.Context, sources []source.Source) error {
+	return s.DB.Write(ctx, func(tx *db.Tx) error { return s.Sources.Record(ctx, tx, sources) })
 }
 
 // A redone text has the old figures whose new values are known, and a source for each.
@@ -219,62 +219,13 @@ func (s *Service) MakeCorrectedVersion(ctx context.Context, by people.Person, id
 		return doc, fault.Conflict("The new figures are from a file that not all of this document's readers may see. " +
 			"Share the file with them, or the document with fewer people.")
 	}
+	if err := s.recordSources(ctx, r.sources); err != nil {
+		return doc, err
+	}
 	text, sentences := r.corrected()
 	notes := strings.TrimSpace(doc.AuthorNotes + "\n\n" + rewriteHeading + "\n\n- " + strings.Join(sentences, "\n- "))
 	return s.Publisher.Amend(ctx, by, id, publish.Amendment{
 		Base: doc.Number, Text: text, AuthorNotes: &notes, Sources: r.sourceIDs(),
 		Note: "Corrected for " + by.Name + ": " + untrusted.Line(listed(r.figures), 3*longestTitle),
 	})
-}
-
-// DraftCorrection writes a note of what has changed in the versions that were sent, as a deliverable of its own.
-// It returns that with those who received the old figures, and sends nothing.
-func (s *Service) DraftCorrection(ctx context.Context, by people.Person, id string) (publish.Document, []deliverable.Recipient, error) {
-	c := by.Clearance()
-	offer, err := s.Offer(ctx, c, id)
-	if err != nil || len(offer.Recipients) == 0 {
-		return publish.Document{}, nil, cmp.Or(err, fault.Conflict("No version with an old figure has been sent."))
-	}
-	d, err := s.Publisher.Store.Get(ctx, c, id)
-	if err != nil {
-		return publish.Document{}, nil, err
-	}
-	sendings, err := s.Publisher.Store.Sendings(ctx, c, id)
-	if err != nil {
-		return publish.Document{}, nil, err
-	}
-	draft := publish.Draft{From: lineage.Used(d.Ref())}
-	var lines []string
-	for _, sending := range sendings {
-		r, err := s.oldFiguresIn(ctx, by, d, sending.Edition.Version)
-		if err != nil {
-			return publish.Document{}, nil, err
-		}
-		draft.Sources = union(draft.Sources, slices.Concat(r.sourceIDs(), r.report.Used())...)
-		lines = union(lines, r.restatements()...)
-	}
-	if len(lines) == 0 {
-		return publish.Document{}, nil, fault.Conflict("The new figures are not known, so write the correction yourself.")
-	}
-	draft.Text = "# Correction to " + d.Title + "\n\nSome figures that we sent you have since changed.\n\n- " +
-		strings.Join(lines, "\n- ") + "\n\nPlease use these in place of the earlier ones."
-	if slices.ContainsFunc(offer.Sent, func(p Passage) bool { return p.Problem != "" }) {
-		draft.Text += "\n\n" + deliverable.NotesHeading + "\n\nSome figures that were sent cannot be recomputed. Check them by hand."
-	}
-	doc, err := s.Publisher.Create(ctx, by, draft)
-	return doc, offer.Recipients, err
-}
-
-// restatements words each new figure for someone who has the old one.
-func (r redone) restatements() (lines []string) {
-	for i, f := range r.figures {
-		name := Change{Subject: subjectOf(f.fact), Period: f.fact.Period}.Name()
-		if len(f.fact.Subject) == 0 && f.fact.Column == "" {
-			name = "The figure that was worked out from " + f.Changes[0].Name()
-		}
-		first, size := utf8.DecodeRuneInString(name)
-		name = string(unicode.ToUpper(first)) + name[size:]
-		lines = append(lines, fmt.Sprintf("%s: %s [%s], restated from %s.", name, f.Now, r.sources[i].Ref(), f.Text))
-	}
-	return lines
 }

@@ -16,7 +16,7 @@ var (
 		zero`)
 	frames   = term.SetOf(`ended ending as since through between during`)
 	weekdays = term.SetOf(`monday tuesday wednesday thursday friday saturday sunday`)
-	omitting = term.SetOf(`leave leaves leaving left paid pay pays paying`)
+	running  = term.SetOf(`run runs running ran go goes going went sell sells sold give gives`)
 	being    = term.SetOf(`is was be :`)
 )
 
@@ -52,7 +52,8 @@ func (r *reader) dates(sentence phrase, numbers []clause, whole frame) (found []
 		if isOtherDate(lead) && len(found) > 0 {
 			m.Role, m.Event, m.Own = Baseline, true, found[len(found)-1].Own
 		}
-		if !r.answer || statesDate(m, lead, len(numbers) > 0) {
+		isInTitle := r.inHeading && !m.Event // "Board update: October 2026"
+		if !r.answer || !isInTitle && statesDate(m, lead, len(numbers) > 0) {
 			found = append(found, m)
 		}
 		start = i + 1
@@ -73,8 +74,8 @@ func isNumber(p piece) bool { return p.number != nil }
 func isEvent(lead phrase) bool {
 	for i, p := range lead {
 		isEndOf := p.word == "end" && (lead.word(i+1) == "of" || rates[lead.word(i-1)] != "") // "at the end of June"
-		isLeftOut := p.word == "out" && omitting[lead.word(i-1)]
-		if events[p.word] && !isEndOf && !isLeftOut && len(lead)-i <= 8 {
+		isOfVerb := p.word == "out" && !running[lead.word(i-1)] && lead.word(i+1) != "of"     // "leaves out", "worked out"
+		if events[p.word] && !isEndOf && !isOfVerb && len(lead)-i <= 8 {
 			return true
 		}
 	}

@@ -23,6 +23,7 @@ type reader struct {
 	groups []span // sentences and rows
 	blocks []span
 
+	inHeading bool    // the line that is being read is one
 	headings  []frame // outermost first, with lead-ins and the list items that others hang under
 	previous  frame   // the last sentence of the paragraph so far
 	caption   frame   // the last sentence or line of any paragraph
@@ -157,9 +158,11 @@ func (r *reader) readLine(line span) {
 		r.leave(leadInDepth) // the list is over
 	}
 	before := len(r.Mentions)
+	r.inHeading = depth > 0 && depth < titleDepth
 	for _, sentence := range r.sentences(line) {
 		r.readSentence(sentence)
 	}
+	r.inHeading = false
 	text = strings.TrimSpace(r.text(line))
 	switch {
 	case depth > 0:

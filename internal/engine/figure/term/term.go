@@ -69,7 +69,8 @@ var empty = SetOf(`a an the and or nor but of in on at to for from by with as in
 var generic = SetOf(`total totals net amount amounts balance balances value values number count sum level
 	expense expenses cost costs fee fees spend spending spent charge charges closing end consolidated group
 	monthly annual quarterly yearly actual actuals budget budgeted profile forecast above below plan ahead
-	behind higher lower better worse planned baseline beat missed overshot delivered generated contributed`)
+	behind higher lower better worse planned baseline beat missed overshot delivered generated contributed
+	restated originally formerly`)
 
 // irregular gives the words whose stems differ the same one.
 var irregular = map[string]string{"paid": "pay", "payment": "pay", "payments": "pay", "lost": "loss", "sold": "sell"}
