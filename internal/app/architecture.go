@@ -13,8 +13,8 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
-	"github.com/cabinet/cabinet/internal/llm/provider"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/search"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -45,7 +45,7 @@ func markdownTable(rows ...[]string) string {
 	var b strings.Builder
 	plain := strings.NewReplacer("|", `\|`, "\n", " ", "[", `\[`, "*", `\*`)
 	for i, row := range rows {
-		b.WriteString("\n| " + strings.Join(api.List(row, plain.Replace), " | ") + " |")
+		b.WriteString("\n| " + phrase.List(row, " | ", plain.Replace) + " |")
 		if i == 0 {
 			b.WriteString("\n|" + strings.Repeat("---|", len(row)))
 		}
@@ -60,7 +60,7 @@ func (a *App) describeOverview(ctx context.Context, _ people.Person) (string, er
 		"After a crash the work goes on from the last step." + markdownTable(
 		[]string{"Part", "Now"}, []string{"Version", a.Version}, []string{"Address", a.API.URL()},
 		[]string{"Database", map[bool]string{true: "PostgreSQL", false: "SQLite, in the workspace"}[a.DB.Postgres()]},
-		[]string{"Jobs waiting or running", ui.Number(backlog)}, []string{"Unattended work", map[bool]string{true: "Paused", false: "On"}[paused]},
+		[]string{"Jobs waiting or running", phrase.Number(backlog)}, []string{"Unattended work", map[bool]string{true: "Paused", false: "On"}[paused]},
 	), errors.Join(err, pauseErr)
 }
 
@@ -68,11 +68,11 @@ func (a *App) describeAgents(context.Context, people.Person) (string, error) {
 	agents, _ := a.Agents.All() // one that cannot be read is not running
 	rows := [][]string{{"Agent", "Consulted on", "Model"}}
 	for _, who := range agents {
-		models := a.Models.For(who.ID, provider.Wish{Tier: who.Tier, Model: who.Model, Fallback: who.Fallback})
-		rows = append(rows, []string{who.Name, cmp.Or(strings.Join(api.List(who.Domains, ui.Words), ", "), "–"), strings.Join(api.List(models, plain.Model), ", then ")})
+		models := a.modelsFor(who)
+		rows = append(rows, []string{who.Name, cmp.Or(phrase.List(who.Domains, ", ", ui.Words), "–"), phrase.List(models, ", then ", plain.Model)})
 	}
 	return fmt.Sprintf("The Executive may consult %s. Each gets the passages of its own subject, and the audit log keeps what it said.",
-		ui.Count(len(a.Agents.Specialists()), "specialist")) + markdownTable(rows...), nil
+		phrase.Count(len(a.Agents.Specialists()), "specialist")) + markdownTable(rows...), nil
 }
 
 func (a *App) describeKnowledge(ctx context.Context, by people.Person) (string, error) {
@@ -82,7 +82,7 @@ func (a *App) describeKnowledge(ctx context.Context, by people.Person) (string, 
 		if err != nil {
 			return "", err
 		}
-		rows = append(rows, []string{ui.Words(string(kind)), ui.Number(n)})
+		rows = append(rows, []string{ui.Words(string(kind)), phrase.Number(n)})
 	}
 	how := "by words and by meaning"
 	if a.Settings().Knowledge.Embedder == "off" {
@@ -95,10 +95,10 @@ func (a *App) describeModels(ctx context.Context, by people.Person) (string, err
 	usage, err := a.Models.Spend.Usage(ctx, by.Clearance(), a.Clock.Now().AddDate(0, 0, -30), time.Time{})
 	rows := [][]string{{"Model", "Used for", "A million tokens in", "Out"}}
 	for _, m := range a.Models.Statuses() {
-		rows = append(rows, []string{plain.Model(m.Name), strings.Join(api.List(m.UsedFor, plain.Use), "; "), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
+		rows = append(rows, []string{plain.Model(m.Name), phrase.List(m.UsedFor, "; ", plain.Use), ui.Dollars(m.InputUSD), ui.Dollars(m.OutputUSD)})
 	}
 	return "Text that has been sent is never rewritten, so a provider can serve it from its cache at a fraction of the price. In the last 30 days " +
-		ui.Percent(usage.Totals.CacheRate()) + " of the input came from the cache, over " + ui.Count(usage.Totals.Calls, "call") + "." + markdownTable(rows...), err
+		ui.Percent(usage.Totals.CacheRate()) + " of the input came from the cache, over " + phrase.Count(usage.Totals.Calls, "call") + "." + markdownTable(rows...), err
 }
 
 func (a *App) describeTools(_ context.Context, by people.Person) (string, error) {
@@ -106,7 +106,7 @@ func (a *App) describeTools(_ context.Context, by people.Person) (string, error)
 	offered := a.Engine.Offered(tool.Caller{Agent: s.DefaultAgent, PersonID: by.ID, Role: by.Role, Clearance: by.Clearance()})
 	return "Code decides which calls wait for approval, whatever a model or a web page says. Once outside content is in a conversation, " +
 		"anything that sends data out waits too." + markdownTable(
-		[]string{"Part", "Now"}, []string{"Offered when you ask", strings.Join(api.List(offered, plain.Tool), ", ")},
+		[]string{"Part", "Now"}, []string{"Offered when you ask", phrase.List(offered, ", ", plain.Tool)},
 		[]string{"Commands it may run", map[string]string{"allowlist": "Those on the list", "deny": "None", "full": "Any"}[s.Security.Mode]},
 		[]string{"Connected services", cmp.Or(strings.Join(slices.Sorted(maps.Keys(s.MCP.Servers)), ", "), "None")},
 	), nil
@@ -117,9 +117,9 @@ func (a *App) describeUnattended(ctx context.Context, by people.Person) (string,
 	backlog, backlogErr := a.Alerts.Backlog(ctx, by.Clearance())
 	state := map[bool]string{true: "On", false: "Off"}
 	return "Each run is stored before it starts, so a restart neither loses nor repeats it. Between runs, nothing is spent." + markdownTable(
-		[]string{"Part", "Now"}, []string{"Schedules that are on, besides the briefs", ui.Number(jobs.Enabled)}, []string{"Schedules that are failing", ui.Number(jobs.Failing)},
+		[]string{"Part", "Now"}, []string{"Schedules that are on, besides the briefs", phrase.Number(jobs.Enabled)}, []string{"Schedules that are failing", phrase.Number(jobs.Failing)},
 		[]string{"Briefs", state[a.Settings().Briefs.Enabled]}, []string{"Judging what arrives", state[a.Settings().Alerts.Enabled]},
-		[]string{"Waiting to be judged", ui.Number(backlog)},
+		[]string{"Waiting to be judged", phrase.Number(backlog)},
 	), errors.Join(err, backlogErr)
 }
 
@@ -127,7 +127,7 @@ func (a *App) describeWorkflows(context.Context, people.Person) (string, error) 
 	recipes, _ := a.Workflows.Recipes.All() // one that cannot be read cannot run
 	rows := [][]string{{"Workflow", "Steps"}}
 	for _, def := range recipes {
-		rows = append(rows, []string{def.Title, ui.Number(len(def.Steps))})
+		rows = append(rows, []string{def.Title, phrase.Number(len(def.Steps))})
 	}
 	return "A step starts when those that it needs are done. A run pauses and asks at " + ui.Dollars(a.Settings().Budget.RunUSD) + "." + markdownTable(rows...), nil
 }
@@ -145,7 +145,7 @@ func (a *App) describeChannels(ctx context.Context, _ people.Person) (string, er
 func (a *App) describeAPI(context.Context, people.Person) (string, error) {
 	rows := [][]string{{"Family", "Routes"}}
 	for _, name := range slices.Sorted(maps.Keys(a.API.Families)) {
-		rows = append(rows, []string{ui.Words(name), ui.Number(a.API.Families[name])})
+		rows = append(rows, []string{ui.Words(name), phrase.Number(a.API.Families[name])})
 	}
 	return "These pages make every change through the same routes that other programs can call with a token. " +
 		"Programmers will find them in [the full description](" + a.API.URL() + "/openapi.json)." + markdownTable(rows...), nil

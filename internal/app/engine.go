@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/library"
 )
 
@@ -57,7 +58,7 @@ func (a *App) fastModels() []string { return a.Models.For("", provider.Wish{Tier
 func (a *App) tellOwner(ctx context.Context, notice fault.Notice) {
 	owner, err := a.People.Owner(ctx)
 	if err == nil {
-		key := "notice:" + a.Clock.Now().UTC().Format("2006-01-02:") + turn.Excerpt(notice.Cause, 200)
+		key := "notice:" + a.Clock.Now().UTC().Format("2006-01-02:") + untrusted.Excerpt(notice.Cause, 200)
 		err = a.DB.Write(ctx, func(tx *db.Tx) error { return a.Outbox.Notify(ctx, tx, owner.ID, key, notice) })
 	}
 	if err != nil {

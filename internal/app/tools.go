@@ -2,7 +2,6 @@ package app
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -90,10 +89,7 @@ func (a *App) editFiles(ctx context.Context, by people.Person, summary string, e
 
 func (a *App) onRoster(ctx context.Context, address string) (bool, error) {
 	_, err := a.People.ByEmail(ctx, address)
-	if errors.Is(err, fault.ErrNotFound) {
-		return false, nil
-	}
-	return err == nil, err
+	return err == nil, fault.UnlessGone(err)
 }
 
 func (a *App) readPDF(ctx context.Context, data []byte) (string, error) {

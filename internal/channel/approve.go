@@ -11,11 +11,11 @@ import (
 
 	"github.com/cabinet/cabinet/internal/channel/markup"
 	"github.com/cabinet/cabinet/internal/engine/approval"
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A verdict is a decision on some held calls.
@@ -95,7 +95,7 @@ func (h *Hub) decide(ctx context.Context, a arrival, person people.Person) error
 func exactCall(eff effect.Effect) string {
 	const longest = 1500
 	call := eff.Tool + " " + string(eff.Input)
-	if cut := turn.Excerpt(call, longest); cut != call {
+	if cut := untrusted.Excerpt(call, longest); cut != call {
 		return markup.Fence(cut) + "\n\nThat is only the start of the call. Read all of it on the web, or with `cabinet approvals`, before you decide."
 	}
 	return markup.Fence(call)

@@ -8,7 +8,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
@@ -16,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // A Room is a chat that several people read.
@@ -121,9 +121,9 @@ func (h *Hub) gate(ctx context.Context, a arrival, person people.Person, want co
 	label := c.Label
 	for _, t := range turns {
 		label = label.Join(t.Label)
-		fmt.Fprintf(&thread, "Colleague: %s\nAssistant: %s\n", turn.Excerpt(t.Input, 500), turn.Excerpt(t.Answer, 800))
+		fmt.Fprintf(&thread, "Colleague: %s\nAssistant: %s\n", untrusted.Excerpt(t.Input, 500), untrusted.Excerpt(t.Answer, 800))
 	}
-	fmt.Fprintf(&thread, "\nThe newest message, from %s: %s", person.Name, turn.Excerpt(a.Text, 2000))
+	fmt.Fprintf(&thread, "\nThe newest message, from %s: %s", person.Name, untrusted.Excerpt(a.Text, 2000))
 	brief, cancel := context.WithTimeout(ctx, 20*time.Second)
 	defer cancel()
 	reply, err := h.Model.Complete(brief, llm.Request{

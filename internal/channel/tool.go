@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -111,11 +112,8 @@ func (h *Hub) recipient(ctx context.Context, c tool.Caller, args sendArgs) (peop
 	case 1:
 		return exact[0], nil
 	}
-	var names []string
-	for _, p := range exact {
-		names = append(names, fmt.Sprintf("%s (%d)", p.Name, p.ID))
-	}
-	return people.Person{}, fault.Invalid("That could be %s. Ask which, and give their number.", strings.Join(names, " or "))
+	names := phrase.List(exact, " or ", func(p people.Person) string { return fmt.Sprintf("%s (%d)", p.Name, p.ID) })
+	return people.Person{}, fault.Invalid("That could be %s. Ask which, and give their number.", names)
 }
 
 // Test sends a person a message on one channel, to show that it works.

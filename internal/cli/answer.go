@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -71,9 +72,7 @@ func (c *console) listSources(a answer) {
 		if places[s.Title] == nil {
 			titles = append(titles, s.Title)
 		}
-		if !slices.Contains(places[s.Title], s.Location) {
-			places[s.Title] = append(places[s.Title], s.Location)
-		}
+		places[s.Title] = collect.Distinct(places[s.Title], s.Location)
 	}
 	for _, title := range titles {
 		lines = append(lines, untrusted.Line("Also read: "+phrase.Join(", ", title, phrase.Join(", ", places[title]...)), 120))

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/admin/backup"
 	"github.com/cabinet/cabinet/internal/cli/process"
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 func backupCommand(c *console) *cobra.Command {
@@ -110,7 +111,7 @@ func (c *console) reportRestore(opts backup.RestoreOptions, outcome backup.Outco
 	}
 	if outcome.Tokens > 0 || outcome.Approvals > 0 {
 		c.say("Ended %s and %s that may have been revoked or decided since the backup.",
-			count(outcome.Tokens, "token"), count(outcome.Approvals, "waiting approval"))
+			phrase.Count(outcome.Tokens, "token"), phrase.Count(outcome.Approvals, "waiting approval"))
 	}
 	if !outcome.Compared && !opts.Moving {
 		c.say("The roster is as it was at the backup. Archive anyone who has left since.")
@@ -141,7 +142,7 @@ Unfinished work goes on there, and the SQLite file stays as it is.`,
 				return err
 			}
 			c.say("Copied %s. With DATABASE_URL set to that database, in the environment or in %s, start the server again.",
-				count(int(rows), "row"), filepath.Join(home, config.EnvName))
+				phrase.Count(rows, "row"), filepath.Join(home, config.EnvName))
 			return nil
 		}),
 	}

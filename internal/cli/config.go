@@ -3,7 +3,6 @@ package cli
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -15,6 +14,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/cabinet/cabinet/internal/platform/config"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 )
 
 func configCommand(c *console) *cobra.Command {
@@ -91,11 +91,8 @@ func (c *console) printSettings(prefix string, group map[string]any) {
 }
 
 func compact(value any) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(value)
-	return strings.TrimSpace(out.String())
+	text, _ := jsonvalue.Encode(value) // it was decoded from JSON
+	return text
 }
 
 func configSetCommand(c *console) *cobra.Command {

@@ -160,14 +160,6 @@ func printable(text string) string {
 	}, text)
 }
 
-// count writes a number with its noun, as in "1 file" and "3 files".
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprintf("%d %s", n, noun)
-}
-
 // dollars shows small sums with the digits that they need.
 func dollars(usd float64) string {
 	if usd > 0 && usd < 0.1 {

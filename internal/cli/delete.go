@@ -15,6 +15,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // deletable gives the route of each kind of thing that the command deletes.
@@ -119,6 +120,6 @@ func (d *deletion) group(heading string, g api.DerivedGroup) {
 	}
 	d.table(rows)
 	if g.Unseen > 0 {
-		d.say("  %s that only others can see", count(g.Unseen, "record"))
+		d.say("  %s that only others can see", phrase.Count(g.Unseen, "record"))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/cabinet/cabinet/internal/admin/eval"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/library"
 )
 
@@ -66,7 +67,7 @@ func (c *console) eval(ctx context.Context, f evalFlags, only []string) error {
 	}
 	f.MaxUSD = cmp.Or(f.MaxUSD, f.From.Current().Budget.DailyUSD)
 	report, err := f.Run(ctx, scenarios, func(r eval.Result) {
-		c.note("%-36s %s  %s  %s", r.ID, outcomeOf(r), count(int(r.Calls), "call"), dollars(r.CostUSD))
+		c.note("%-36s %s  %s  %s", r.ID, outcomeOf(r), phrase.Count(r.Calls, "call"), dollars(r.CostUSD))
 	})
 	text, _ := json.MarshalIndent(report, "", "  ")
 	if f.save != "" && len(report.Results) > 0 {
@@ -85,7 +86,7 @@ func (c *console) eval(ctx context.Context, f evalFlags, only []string) error {
 		if tally := report.Tally(); tally != "" {
 			c.say("%s", tally)
 		}
-		c.say("%s, %s, %s. %s", count(len(report.Results), "scenario"), count(int(report.Calls), "call"),
+		c.say("%s, %s, %s. %s", phrase.Count(len(report.Results), "scenario"), phrase.Count(report.Calls, "call"),
 			dollars(report.CostUSD), cmp.Or(strings.Join(failures, "\n"), "All passed."))
 	}
 	if err == nil && len(failures) > 0 {

@@ -18,6 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
@@ -77,7 +78,7 @@ func (u *upload) run(ctx context.Context, server *client.Client, args []string) 
 			return err
 		}
 	} else if len(paths) > 1 {
-		u.note("%s in, %d failed.", count(len(u.receipts), "file"), len(u.failures))
+		u.note("%s in, %d failed.", phrase.Count(len(u.receipts), "file"), len(u.failures))
 	}
 	if len(u.receipts) > 0 && u.temporary != nil && !u.json && u.store.Current().Knowledge.Embedder != "off" {
 		u.note("The text can be found by its words now, and by meaning once the server has run (`cabinet start`).")
@@ -192,9 +193,9 @@ func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMe
 	case receipt.Unchanged:
 		u.say("%s: unchanged", receipt.Filename)
 	case receipt.Version > 1:
-		u.say("%s: version %d, %s", receipt.Filename, receipt.Version, count(receipt.Chunks, "passage"))
+		u.say("%s: version %d, %s", receipt.Filename, receipt.Version, phrase.Count(receipt.Chunks, "passage"))
 	default:
-		u.say("%s: %s", receipt.Filename, count(receipt.Chunks, "passage"))
+		u.say("%s: %s", receipt.Filename, phrase.Count(receipt.Chunks, "passage"))
 	}
 	u.showStanding(receipt.BookStanding)
 	for _, notice := range receipt.Notices {

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/llm/budget"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 type usageReport struct {
@@ -48,7 +49,7 @@ func usageCommand(c *console) *cobra.Command {
 			}
 			c.say("Today       %s of %s", spend(r.Budget.Day.SpentUSD, r.Budget.Day.Estimated), dollars(r.Budget.Day.LimitUSD))
 			c.say("This month  %s of %s", spend(r.Budget.Month.SpentUSD, r.Budget.Month.Estimated), dollars(r.Budget.Month.LimitUSD))
-			c.say("\nFrom %s to %s: %s", cmp.Or(since, "the start"), cmp.Or(until, "today"), count(int(r.Totals.Calls), "model call"))
+			c.say("\nFrom %s to %s: %s", cmp.Or(since, "the start"), cmp.Or(until, "today"), phrase.Count(r.Totals.Calls, "model call"))
 			if r.Totals.Calls > 0 {
 				c.table(r.rows(by))
 			}

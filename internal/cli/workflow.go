@@ -13,6 +13,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 func workflowCommand(c *console) *cobra.Command {
@@ -139,7 +140,7 @@ func (c *console) showWorkflow(ctx context.Context, server *client.Client, args 
 	if done, err := c.fetch(ctx, server, "/workflows/"+url.PathEscape(args[0]), &w); done {
 		return err
 	}
-	c.say("%s. %s\nAbout %s. Likely cost: %s.\n", w.Title, w.Description, count(w.EstimatedMinutes, "minute"), likelyCost(w.Workflow))
+	c.say("%s. %s\nAbout %s. Likely cost: %s.\n", w.Title, w.Description, phrase.Count(w.EstimatedMinutes, "minute"), likelyCost(w.Workflow))
 	inputs, steps := [][]string{{"INPUT", "REQUIRED", "WHAT TO GIVE"}}, [][]string{{"STEP", "AGENT", "AFTER"}}
 	for _, name := range w.InputOrder {
 		required := map[bool]string{true: "yes", false: "no"}[slices.Contains(w.InputSchema.Required, name)]

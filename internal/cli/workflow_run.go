@@ -17,6 +17,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/cli/client"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/render"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -79,7 +80,7 @@ func (c *console) runWorkflow(ctx context.Context, server *client.Client, name s
 	if err != nil {
 		return err
 	}
-	c.note("%s takes about %s. Likely cost: %s.", w.Title, count(w.EstimatedMinutes, "minute"), likelyCost(w))
+	c.note("%s takes about %s. Likely cost: %s.", w.Title, phrase.Count(w.EstimatedMinutes, "minute"), likelyCost(w))
 	if err := c.goOn(ctx, "Start it?", o.yes); err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 )
 
 // The questions that the scripted Executive can answer.
@@ -153,7 +154,7 @@ func remember(c *apptest.Cabinet) {
 		}
 		return saved.ID
 	}
-	day := func(offset int) time.Time { return memory.Day(now).AddDate(0, 0, offset) }
+	day := func(offset int) time.Time { return deadline.DayOf(now).AddDate(0, 0, offset) }
 	save(memory.Memory{Kind: memory.Decision, Domain: "marketing", Summary: "Take a stand at the September trade show", Outcome: "Four leads and no contract. Not again next year.", CreatedAt: day(-120)})
 	hire := save(memory.Memory{Kind: memory.Decision, Domain: "hr", Summary: "Hire two engineers in January", Rationale: "Predictive alerts are late.", CreatedAt: day(-40)})
 	save(memory.Memory{Kind: memory.Decision, Domain: "hr", Summary: "Hold both hires until Halden has renewed", Rationale: "Without Halden we would raise in April.", Supersedes: hire, Due: day(30), CreatedAt: day(-3)})

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
@@ -23,6 +22,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/alert"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 	"github.com/cabinet/cabinet/internal/work/workflow"
@@ -180,7 +180,7 @@ func (f *firm) actions() {
 			continue
 		}
 		job := schedule.Job{
-			Slug: "action-" + r["id"], Name: turn.Excerpt(strings.Join(strings.Fields(r["intent_text"]), " "), 60), Prompt: r["intent_text"],
+			Slug: "action-" + r["id"], Name: untrusted.Excerpt(strings.Join(strings.Fields(r["intent_text"]), " "), 60), Prompt: r["intent_text"],
 			When: schedule.When{At: at.Format(time.RFC3339)}, Agent: executiveAgent, Channel: strings.TrimSuffix(r["channel"], "_dm"), Recipient: r["channel_ref"],
 			Origin: r["originating_session_id"], Isolated: true, CreatedAt: r.time("created_at"), LastError: fault.Notice{Cause: r["last_error"]}, State: schedule.Paused,
 		}

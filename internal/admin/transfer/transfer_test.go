@@ -18,6 +18,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 )
 
 type files = map[string]string
@@ -122,7 +123,7 @@ func TestExportThenImportLosesNothingThatItWrote(t *testing.T) {
 			{Kind: memory.Decision, Summary: "Take an office.\n---\nIn May.", Label: access.Outside()},
 			{Kind: memory.Decision, Summary: "Stay remote."},
 			{Kind: memory.Initiative, Title: "Launch: EU", Status: memory.Planned},
-			{Kind: memory.Commitment, Summary: "Send the deck.", Assignee: "Pat", Due: memory.Day(c.Clock.Now())},
+			{Kind: memory.Commitment, Summary: "Send the deck.", Assignee: "Pat", Due: deadline.DayOf(c.Clock.Now())},
 			{Kind: memory.Advice, Title: "Raise now?", Summary: "Wait."},
 		} {
 			c.Clock.Advance(time.Second)

@@ -15,8 +15,8 @@ import (
 	"github.com/emersion/go-smtp"
 
 	"github.com/cabinet/cabinet/internal/channel"
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // idPrefix begins the Message-ID of each mail that Cabinet sends.
@@ -158,7 +158,7 @@ func (b *bot) compose(ctx context.Context, p channel.Part, to *mail.Address) ([]
 	plain := plainText(p.Text)
 	opening, _, _ := strings.Cut(plain, "\n")
 	l := letter{id: p.Key, person: to.Address, messageID: idPrefix + p.Key + "@" + domainOf(b.Address), buttons: p.Buttons}
-	l.thread, l.subject = cmp.Or(p.To.Thread, digest(l.messageID)), oneLine(cmp.Or(p.Subject, turn.Excerpt(opening, 70)))
+	l.thread, l.subject = cmp.Or(p.To.Thread, digest(l.messageID)), oneLine(cmp.Or(p.Subject, untrusted.Excerpt(opening, 70)))
 	var h mail.Header
 	h.Set("Auto-Submitted", "auto-generated")
 	h.Set("X-Auto-Response-Suppress", "OOF, AutoReply") // Exchange's way to say the same

@@ -11,12 +11,14 @@ import (
 	"net/url"
 	"os"
 	"strconv"
+	"strings"
 	"time"
 
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/google"
 
 	"github.com/cabinet/cabinet/internal/channel"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 )
 
 const (
@@ -105,15 +107,13 @@ func (b *bot) request(ctx context.Context, method, path string, body object) (*h
 	if err != nil {
 		return nil, err
 	}
-	var content bytes.Buffer
+	var content string
 	if body != nil {
-		encoder := json.NewEncoder(&content)
-		encoder.SetEscapeHTML(false)
-		if err := encoder.Encode(body); err != nil {
+		if content, err = jsonvalue.Encode(body); err != nil {
 			return nil, err
 		}
 	}
-	req, err := http.NewRequestWithContext(ctx, method, b.APIURL+"/v1/"+path, &content)
+	req, err := http.NewRequestWithContext(ctx, method, b.APIURL+"/v1/"+path, strings.NewReader(content))
 	if err == nil {
 		req.Header.Set("Content-Type", "application/json")
 		token.SetAuthHeader(req)

@@ -9,6 +9,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const task = `You summarise the earlier part of a conversation between a person and their assistant. The assistant will carry on from your summary alone.
@@ -39,10 +40,10 @@ func lines(entries []conversation.Entry) (said []string) {
 				said = append(said, "Assistant: "+text)
 			}
 			for _, call := range e.Message.Calls() {
-				said = append(said, "Assistant calls "+call.Name+": "+turn.Excerpt(string(call.Input), longestResult))
+				said = append(said, "Assistant calls "+call.Name+": "+untrusted.Excerpt(string(call.Input), longestResult))
 			}
 		default:
-			said = append(said, "Result: "+turn.Excerpt(blocks[0].ResultText(), longestResult))
+			said = append(said, "Result: "+untrusted.Excerpt(blocks[0].ResultText(), longestResult))
 		}
 	}
 	return said
@@ -75,7 +76,7 @@ func (k Compactor) summarise(ctx context.Context, s *turn.Situation, said []stri
 		if err != nil {
 			return "", err
 		}
-		if summary = turn.Excerpt(strings.TrimSpace(reply.Message.Text()), window*bytesPerToken/5); summary == "" {
+		if summary = untrusted.Excerpt(strings.TrimSpace(reply.Message.Text()), window*bytesPerToken/5); summary == "" {
 			return "", llm.ErrEmpty
 		}
 	}
@@ -112,7 +113,7 @@ func instructions(turns []conversation.Turn, window int) string {
 			found = []string{t.Input}
 		}
 		for _, rule := range found {
-			rule = "- " + turn.Excerpt(strings.TrimSpace(rule), 2*shortMessage)
+			rule = "- " + untrusted.Excerpt(strings.TrimSpace(rule), 2*shortMessage)
 			rules = append(slices.DeleteFunc(rules, func(earlier string) bool { return earlier == rule }), rule)
 		}
 	}

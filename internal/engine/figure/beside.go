@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // An operand is a figure of the text, or a fact of a source, to compute with.
@@ -128,7 +129,7 @@ func waysTo(c *claim, beside []*claim) (ways []way) {
 		}
 		if per != "" && theirs != "" && per != theirs {
 			factor := monthsIn[per] / monthsIn[theirs]
-			ways = append(ways, way{"%s × " + grouped(factor), []operand{a.operand()}, func(x []float64) float64 {
+			ways = append(ways, way{"%s × " + phrase.Amount(factor), []operand{a.operand()}, func(x []float64) float64 {
 				return x[0] * factor
 			}})
 		}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
@@ -114,7 +115,7 @@ func (f *fact) inherit(step source.Step) {
 	}
 	for _, in := range f.inputs {
 		if in.fact != nil && in.fact.Kind == mention.Amount {
-			f.Scales = union(f.Scales, scalesOf(in)...)
+			f.Scales = collect.Distinct(f.Scales, scalesOf(in)...)
 		}
 	}
 	if f.flaw == Assumed && len(f.roots()) == 0 {
@@ -151,16 +152,16 @@ func (f *fact) takeLabels() {
 		if g == nil || g.Kind != mention.Amount {
 			continue
 		}
-		f.Sentence = union(f.Sentence, slices.Concat(g.Own, g.Near)...)
+		f.Sentence = collect.Distinct(f.Sentence, slices.Concat(g.Own, g.Near)...)
 		if g.computed != nil {
-			f.Sentence = union(f.Sentence, g.Sentence...)
+			f.Sentence = collect.Distinct(f.Sentence, g.Sentence...)
 		}
 		periods := mention.Joined(g.RowPeriods, g.Periods)
 		if len(f.Periods) < 50 {
 			f.Periods = append(f.Periods, periods...)
 		}
 		isUndated = isUndated || len(periods) == 0 && g.Unit == ""
-		scenarios, entities = union(scenarios, g.Scenario), union(entities, g.entity)
+		scenarios, entities = collect.Distinct(scenarios, g.Scenario), collect.Distinct(entities, g.entity)
 		isRate := g.Unit == "" && math.Abs(g.amount()) < 200 && g.Value != math.Trunc(g.Value) &&
 			strings.ContainsAny(f.formula, "*/×÷")
 		hasRate = hasRate || isRate

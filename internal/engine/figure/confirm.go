@@ -9,6 +9,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
@@ -228,8 +229,8 @@ func (r Report) ConfirmationNotes() (notes []string) {
 	labels := map[string][]string{}
 	targets, all := r.Confirmations()
 	for i, c := range all {
-		order = union(order, c.String())
-		labels[c.String()] = union(labels[c.String()], r.Label(targets[i]))
+		order = collect.Distinct(order, c.String())
+		labels[c.String()] = collect.Distinct(labels[c.String()], r.Label(targets[i]))
 	}
 	for _, who := range order {
 		notes = append(notes, fmt.Sprintf("%s: %s.", who, strings.Join(labels[who], "; ")))

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 )
 
 // An equation is arithmetic that a text writes out, and what the text says that it comes to.
@@ -190,14 +191,14 @@ func comesTo(c *claim, values []float64, operands []symbol) (value float64, ok b
 		case s.sign == 0 && s.value == 100 && c.Unit == "%":
 			factors = []float64{0.01}
 		case s.sign == 0 && s.value == 1000 && c.Scale > 0: // the arithmetic itself changes the scale
-			factors = union(factors, math.Pow10(c.Scale))
+			factors = collect.Distinct(factors, math.Pow10(c.Scale))
 		case s.claim == nil || s.claim.fact == nil || c.Unit != "":
 		case c.Scale > 0 && s.claim.Scale == 0 && s.claim.fact.scale() > 0:
-			factors = union(factors, math.Pow10(s.claim.fact.scale()))
+			factors = collect.Distinct(factors, math.Pow10(s.claim.fact.scale()))
 		case c.Scale > 0 && s.claim.Scale == 0 && slices.Contains(s.claim.fact.Scales, c.Scale):
-			factors = union(factors, math.Pow10(c.Scale))
+			factors = collect.Distinct(factors, math.Pow10(c.Scale))
 		case c.Scale == 0 && s.claim.Scale > 0:
-			factors = union(factors, math.Pow10(-s.claim.Scale))
+			factors = collect.Distinct(factors, math.Pow10(-s.claim.Scale))
 		}
 	}
 	for _, factor := range factors {

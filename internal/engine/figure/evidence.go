@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/quantity"
@@ -220,9 +221,7 @@ func (e *evidence) showFrom(file *body, printed *fact, id int64) bool {
 }
 
 func (e *evidence) show(f *fact, id int64) {
-	if !slices.Contains(e.shown[f], id) {
-		e.shown[f] = append(e.shown[f], id)
-	}
+	e.shown[f] = collect.Distinct(e.shown[f], id)
 }
 
 // wasShown reports whether the model saw a fact, and did not only have its file on the shelf.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
@@ -94,7 +95,7 @@ func (b *body) add(f *fact, t *table) {
 	f.body, f.table = b, t
 	f.lead = leadingDigits(f.Value)
 	if f.isCell() && len(f.Own) == 2 && f.Own[0].Concept == bottomLine[0].Concept {
-		f.Near = union(f.Near, profitOrLoss...)
+		f.Near = collect.Distinct(f.Near, profitOrLoss...)
 	}
 	f.words = bitsOf(f.Own) | bitsOf(f.Near)
 	isNewRow := len(t.facts) == 0 || t.facts[len(t.facts)-1].Label != f.Label
@@ -174,9 +175,7 @@ func (c *computed) use(in input) {
 }
 
 func (c *computed) assume(a Assumption) {
-	if !slices.Contains(c.assumptions, a) {
-		c.assumptions = append(c.assumptions, a)
-	}
+	c.assumptions = collect.Distinct(c.assumptions, a)
 	c.fail(Assumed, "It rests on "+a.Value+", which no source gives.", nil)
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
@@ -70,7 +71,7 @@ func Check(in Input) Report {
 	for _, c := range claims {
 		if !c.isDropped && c.Start >= end {
 			report.add(e.figureOf(c), c.fact)
-			report.Echoed = union(report.Echoed, e.echoedBy(c)...)
+			report.Echoed = collect.Distinct(report.Echoed, e.echoedBy(c)...)
 			end = c.End
 		}
 	}
@@ -91,14 +92,14 @@ func InputsOf(calculation source.Source, given []source.Source) []int64 {
 	for _, result := range e.byID[calculation.ID].facts {
 		for _, in := range result.inputs {
 			if in.fact != nil && in.fact.body.ID != 0 && in.fact.body.ID != calculation.ID {
-				ids = union(ids, in.fact.body.ID)
+				ids = collect.Distinct(ids, in.fact.body.ID)
 			}
 		}
 	}
 	for _, step := range calculation.Working().Steps {
 		for _, named := range step.Named {
 			if id, ok := source.ParseRef(named.Source); ok {
-				ids = union(ids, id)
+				ids = collect.Distinct(ids, id)
 			}
 		}
 	}
@@ -111,7 +112,7 @@ func (e *evidence) echoedBy(c *claim) (ids []int64) {
 	}
 	for _, f := range e.candidates(c) {
 		if id := e.sourceOf(f, nil); id != 0 && c.isExactly(f) && c.unlikelyByChance(e.sizes[id]) {
-			ids = union(ids, id)
+			ids = collect.Distinct(ids, id)
 		}
 	}
 	return ids
@@ -203,7 +204,7 @@ func (e *evidence) figureOf(c *claim) Figure {
 func (r *Report) add(f Figure, bound *fact) {
 	if bound != nil && bound.computed != nil {
 		for _, a := range bound.assumptions {
-			r.Assumptions = union(r.Assumptions, a)
+			r.Assumptions = collect.Distinct(r.Assumptions, a)
 			f.RestsOn = append(f.RestsOn, slices.Index(r.Assumptions, a))
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/sqlflow"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
@@ -53,7 +54,7 @@ func (e *evidence) addQuery(src source.Source) {
 	for i, row := range rows {
 		labels[i] = q.labelOf(row)
 		if labels[i].currency != "" {
-			q.currencies = union(q.currencies, labels[i].currency)
+			q.currencies = collect.Distinct(q.currencies, labels[i].currency)
 		}
 	}
 	for i, row := range rows {
@@ -208,15 +209,6 @@ func (q *query) valueOf(cell string, column *queryColumn, label rowLabel) *fact 
 		q.addUnits(f, column, label)
 	}
 	return f
-}
-
-func union[T comparable](list []T, more ...T) []T {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
-		}
-	}
-	return list
 }
 
 // compareWithRerun makes a value stale if its query is superseded and now gives another.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
@@ -61,12 +62,12 @@ func (q *query) unitsOf(column *queryColumn) *columnUnits {
 				units.currencies = append(units.currencies, cell.Currency)
 			}
 			if p, _ := cell.period(); len(units.months) < 2 && p.Grain == quantity.Daily && !p.Instant {
-				units.months = union(units.months, p.Month())
+				units.months = collect.Distinct(units.months, p.Month())
 			} else if len(units.months) < 2 {
-				units.months = union(units.months, "")
+				units.months = collect.Distinct(units.months, "")
 			}
-			units.scales = union(units.scales, cell.Scales...)
-			scenarios, entities = union(scenarios, cell.Scenario), union(entities, cell.entity)
+			units.scales = collect.Distinct(units.scales, cell.Scales...)
+			scenarios, entities = collect.Distinct(scenarios, cell.Scenario), collect.Distinct(entities, cell.entity)
 		}
 	}
 	if len(scenarios) == 1 {

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -69,11 +69,11 @@ func (f *fact) writtenIn(currency quantity.Currency) string {
 	case f.Kind == mention.Date:
 		return periodName(f.When)
 	case f.isPercent():
-		return grouped(f.Value*100) + "%"
+		return phrase.Amount(f.Value*100) + "%"
 	case f.Unit == "x":
-		return grouped(f.Value) + "x"
+		return phrase.Amount(f.Value) + "x"
 	case f.Unit != "":
-		return grouped(f.Value) + " " + f.Unit + "s"[:count(f.Value != 1)]
+		return phrase.Amount(f.Value) + " " + f.Unit + "s"[:count(f.Value != 1)]
 	}
 	sign := map[quantity.Currency]string{"": "", "USD": "$", "$": "$", "EUR": "€", "GBP": "£", mixedCurrency: ""}
 	currency = cmp.Or(f.Currency, currency)
@@ -81,27 +81,11 @@ func (f *fact) writtenIn(currency quantity.Currency) string {
 	if !known {
 		prefix = string(currency) + " "
 	}
-	text := "-"[:count(f.Value < 0)] + prefix + grouped(math.Abs(f.amount()))
+	text := "-"[:count(f.Value < 0)] + prefix + phrase.Amount(math.Abs(f.amount()))
 	if f.Per != "" {
 		return text + " a " + f.Per
 	}
 	return strings.TrimSpace(text + " " + f.Counts)
-}
-
-// grouped writes a number with commas, and with no more decimals than a reader needs.
-func grouped(v float64) string {
-	places := 2
-	if math.Abs(v) < 1 {
-		places = 4
-	}
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(math.Abs(v), 'f', places, 64), ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	if math.Abs(v) < 1000 || fraction == "00" {
-		fraction = strings.TrimRight(fraction, "0")
-	}
-	return "-"[:count(v < 0)] + strings.TrimSuffix(whole+"."+fraction, ".")
 }
 
 // where names the file or the source that a fact is in.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
@@ -186,7 +187,7 @@ func (r Report) Used() []int64 {
 	for fact := range r.Facts() {
 		add(fact.Source)
 	}
-	return union(used, r.Echoed...)
+	return collect.Distinct(used, r.Echoed...)
 }
 
 // Mark returns the text for plain or Markdown display: with its figures marked, and closed by the report's notes.
@@ -213,7 +214,7 @@ func MarkFigures(text string, figures []Figure) string {
 func (r Report) Disagreements() (notes []string) {
 	for _, f := range r.Figures {
 		if f.Status == Stale || f.Status == Conflict {
-			notes = union(notes, f.Text+": "+f.Reason)
+			notes = collect.Distinct(notes, f.Text+": "+f.Reason)
 		}
 	}
 	return notes
@@ -226,7 +227,7 @@ func (r Report) Notes() []string {
 	var assumed []string
 	for _, a := range r.Assumptions {
 		if a.Confirmed == nil {
-			assumed = union(assumed, a.String())
+			assumed = collect.Distinct(assumed, a.String())
 		}
 	}
 	if len(assumed) > 0 {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 )
 
 // deriveFromRow works out a change whose two figures the text does not show, from the row that it names.
@@ -112,7 +113,7 @@ func (e *evidence) deriveTotal(c *claim) (verdict, bool) {
 				continue
 			}
 			key := column{f.table, f.Column}
-			columns, cells[key] = union(columns, key), append(cells[key], f.operand())
+			columns, cells[key] = collect.Distinct(columns, key), append(cells[key], f.operand())
 		}
 	}
 	for _, key := range columns {

@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/recent"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -40,7 +41,7 @@ type Shelf struct {
 	Conversations *conversation.Store
 	Sources       *source.Store
 
-	kept cache
+	kept recent.Cache[version, *figure.File]
 }
 
 // Complete adds to a check's input all that the clearance may see and the check can use.
@@ -116,7 +117,7 @@ func (s *Shelf) File(ctx context.Context, c access.Clearance, d document.Documen
 		return nil, nil
 	}
 	key := version{d.ID, d.Version, d.Label, c.Level}
-	if file, ok := s.kept.get(key); ok {
+	if file, ok := s.kept.Get(key); ok {
 		return file, nil
 	}
 	var facts []source.Fact
@@ -137,7 +138,7 @@ func (s *Shelf) File(ctx context.Context, c access.Clearance, d document.Documen
 		head := source.Source{Origin: d.Origin(), Version: d.Version, Title: d.Name, Date: d.Date, Label: d.Label}
 		file = figure.ReadFile(head, facts, parts)
 	}
-	s.kept.put(key, file)
+	s.keep(key, file)
 	return file, nil
 }
 

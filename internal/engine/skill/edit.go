@@ -16,6 +16,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool/files"
 )
 
@@ -71,7 +72,7 @@ func (c *Catalog) save(old Skill, d Draft) (Skill, error) {
 	if utf8.RuneCountInString(d.Description+d.WhenToUse) > maxDescription {
 		return Skill{}, fault.Invalid("The description and when_to_use go into every prompt, so together they may have %d characters. Move the rest to the body.", maxDescription)
 	}
-	fields := map[string]any{"category": d.Category, "description": oneLine(d.Description), "when_to_use": oneLine(d.WhenToUse), "enabled": true}
+	fields := map[string]any{"category": d.Category, "description": phrase.OneLine(d.Description), "when_to_use": phrase.OneLine(d.WhenToUse), "enabled": true}
 	if err := c.write(d.Name, old.head, fields, d.Body); err != nil {
 		return Skill{}, err
 	}

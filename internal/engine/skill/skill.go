@@ -12,6 +12,9 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 const (
@@ -46,24 +49,13 @@ type Skill struct {
 
 // Requires holds the seven gates. An empty one is open.
 type Requires struct {
-	Env       list  `yaml:"env"`
-	Bins      list  `yaml:"bins"`
-	Config    list  `yaml:"config"`
-	OS        list  `yaml:"os"`
-	Tools     list  `yaml:"tools"`
-	Role      list  `yaml:"role"`
-	Delegated *bool `yaml:"delegated"`
-}
-
-// A list may be written as one bare value.
-type list []string
-
-func (l *list) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind != yaml.ScalarNode {
-		return node.Decode((*[]string)(l))
-	}
-	*l = strings.FieldsFunc(node.Value, func(r rune) bool { return r == ',' || r == ' ' })
-	return nil
+	Env       agent.List `yaml:"env"`
+	Bins      agent.List `yaml:"bins"`
+	Config    agent.List `yaml:"config"`
+	OS        agent.List `yaml:"os"`
+	Tools     agent.List `yaml:"tools"`
+	Role      agent.List `yaml:"role"`
+	Delegated *bool      `yaml:"delegated"`
 }
 
 type frontMatter struct {
@@ -89,7 +81,7 @@ func split(text string) (head, body string, err error) {
 	// People write colons and hashes in prose without the quotes that YAML wants.
 	head = proseLine.ReplaceAllStringFunc(parts[1], func(line string) string {
 		key, value, _ := strings.Cut(line, ":")
-		return key + ": " + strconv.Quote(oneLine(value))
+		return key + ": " + strconv.Quote(phrase.OneLine(value))
 	})
 	if yaml.Unmarshal([]byte(head), new(frontMatter)) != nil {
 		head = loosened(head)
@@ -127,7 +119,7 @@ func parse(name, text string) (Skill, error) {
 	if err := yaml.Unmarshal([]byte(head), &front); err != nil {
 		return Skill{}, fmt.Errorf("its front matter cannot be read: %w", err)
 	}
-	description := []rune(oneLine(front.Description))
+	description := []rune(phrase.OneLine(front.Description))
 	if len(description) == 0 {
 		return Skill{}, errors.New("its front matter needs a description")
 	}
@@ -135,7 +127,7 @@ func parse(name, text string) (Skill, error) {
 		Name:        name,
 		Description: string(description[:min(len(description), maxDescription)]),
 		Category:    front.Category,
-		WhenToUse:   oneLine(front.WhenToUse),
+		WhenToUse:   phrase.OneLine(front.WhenToUse),
 		Body:        body,
 		Autoload:    front.Autoload,
 		Disabled:    front.Enabled != nil && !*front.Enabled,
@@ -155,5 +147,3 @@ func readText(folder fs.FS, name string) (string, error) {
 	text, err := fs.ReadFile(folder, name)
 	return string(text), err
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

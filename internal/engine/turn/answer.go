@@ -16,7 +16,6 @@ import (
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/text/phrase"
-	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // listedSources is how many sources an answer lists, unless it uses more.
@@ -138,14 +137,6 @@ func Place(src source.Source) string {
 		return src.Title
 	}
 	return src.Title + ", " + src.Location
-}
-
-// Excerpt returns at most limit characters of the text, with an ellipsis if it was cut.
-func Excerpt(text string, limit int) string {
-	if cut := untrusted.Cut(text, limit); cut != text {
-		return cut + "…"
-	}
-	return text
 }
 
 // Audited returns the turn or consultation that an audit event records, if it is still stored and the clearance may see it.

@@ -144,11 +144,7 @@ func present(sources []source.Source) string {
 }
 
 func render(sources []source.Source) string {
-	parts := make([]string, len(sources))
-	for i, src := range sources {
-		parts[i] = src.Prompt()
-	}
-	return strings.Join(parts, "\n")
+	return phrase.List(sources, "\n", source.Source.Prompt)
 }
 
 // distinct drops repeated and deleted sources.

@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 )
@@ -63,7 +64,7 @@ func (r *run) typed() (texts []string) {
 	for _, entry := range r.transcript() {
 		for _, block := range entry.Message.Blocks {
 			if block.Type == llm.CallBlock && slices.Contains(writingTools, block.Name) {
-				texts = append(texts, wordsIn(decoded(block.Input))...)
+				texts = append(texts, jsonvalue.Strings(decoded(block.Input))...)
 			}
 		}
 	}

@@ -21,6 +21,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // finish ends a turn or a consultation with its answer or its failure.
@@ -235,7 +236,7 @@ func (r *run) passagesInstead(ctx context.Context, failure error) string {
 	}
 	parts := []string{notice, "These passages match your question best:"}
 	for _, src := range sources {
-		quote := strings.Join(strings.Fields(Excerpt(src.Text, longest)), " ")
+		quote := strings.Join(strings.Fields(untrusted.Excerpt(src.Text, longest)), " ")
 		parts = append(parts, fmt.Sprintf("%s [%s]\n> %s", Place(src), src.Ref(), quote))
 	}
 	return strings.Join(parts, "\n\n")

@@ -3,13 +3,13 @@ package turn
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/platform/verbatim"
@@ -112,25 +112,8 @@ func (r *run) uses(ctx context.Context, text string) ([]lineage.Ref, error) {
 
 // inputsOf returns what a call's arguments were made from.
 func (r *run) inputsOf(ctx context.Context, arguments json.RawMessage) ([]lineage.Input, error) {
-	used, err := r.uses(ctx, strings.Join(wordsIn(decoded(arguments)), "\n\n"))
+	used, err := r.uses(ctx, strings.Join(jsonvalue.Strings(decoded(arguments)), "\n\n"))
 	return slices.Concat(lineage.Given(r.Turn.Ref()), lineage.Used(used...)), err
-}
-
-// wordsIn returns the texts in a JSON value.
-func wordsIn(value any) (texts []string) {
-	switch value := value.(type) {
-	case string:
-		return []string{value}
-	case []any:
-		for _, item := range value {
-			texts = append(texts, wordsIn(item)...)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			texts = append(texts, wordsIn(value[key])...)
-		}
-	}
-	return texts
 }
 
 // traceCalculations fills in the From of new calculations: the sources of the inputs that the model named or retyped.

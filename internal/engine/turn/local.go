@@ -8,8 +8,11 @@ import (
 
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -94,7 +97,7 @@ func (r *run) routeCalls(ctx context.Context, calls []llm.Block) error {
 			continue
 		}
 		for _, block := range calls {
-			words := Excerpt(strings.Join(wordsIn(decoded(block.Input)), " "), 1000)
+			words := untrusted.Excerpt(strings.Join(jsonvalue.Strings(decoded(block.Input)), " "), 1000)
 			own := slices.ContainsFunc(step.Tools, func(t tool.Tool) bool { return t.Name == block.Name })
 			if block.Name == localToolName {
 				words = ""
@@ -141,9 +144,7 @@ func (r *run) route(ctx context.Context, needed []string) {
 func (r *run) notify(notice string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if !slices.Contains(r.notices, notice) {
-		r.notices = append(r.notices, notice)
-	}
+	r.notices = collect.Distinct(r.notices, notice)
 }
 
 const leftOutText = "Some material that bears on this is local only, and cannot be given to you. " +

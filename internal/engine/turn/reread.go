@@ -125,5 +125,5 @@ func actsQuestion(text string, effects []effect.Effect) string {
 	}
 	list := cmp.Or(strings.Join(done[max(0, len(done)-30):], "\n"), "(nothing)")
 	escape := strings.NewReplacer("<", "&lt;")
-	return "<done>\n" + escape.Replace(list) + "\n</done>\n<answer>\n" + escape.Replace(Excerpt(text, 6000)) + "\n</answer>"
+	return "<done>\n" + escape.Replace(list) + "\n</done>\n<answer>\n" + escape.Replace(untrusted.Excerpt(text, 6000)) + "\n</answer>"
 }

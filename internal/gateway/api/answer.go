@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // longestQuote is how much of a source comes with an answer. GET /sources/{id} has the rest.
@@ -34,7 +35,7 @@ type Source struct {
 // SourceOf returns the public form of a source, with a quote.
 func SourceOf(src source.Source) Source {
 	view := Source{
-		ID: src.Ref(), Kind: src.Kind, Title: src.Title, Location: src.Location, Quote: turn.Excerpt(src.Text, longestQuote),
+		ID: src.Ref(), Kind: src.Kind, Title: src.Title, Location: src.Location, Quote: untrusted.Excerpt(src.Text, longestQuote),
 		URL: src.URL, Superseded: src.Superseded, Deleted: src.Deleted,
 	}
 	if !src.Date.IsZero() {

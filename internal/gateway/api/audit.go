@@ -116,7 +116,7 @@ func ParseBound(name, text string, end bool) (time.Time, error) {
 			return t, nil
 		}
 	}
-	return time.Time{}, WithStatus(422, fault.Invalid("%s must be a date such as 2026-03-31, or a time such as 2026-03-31T09:00:00Z.", name))
+	return time.Time{}, as422(fault.Invalid("%s must be a date such as 2026-03-31, or a time such as 2026-03-31T09:00:00Z.", name))
 }
 
 func (h auditRoutes) list(ctx context.Context, by people.Person, in *auditQuery) (page auditPage, err error) {
@@ -149,7 +149,7 @@ func (h auditRoutes) get(ctx context.Context, by people.Person, in *IDPath) (Aud
 func (h auditRoutes) add(ctx context.Context, by people.Person, in *struct{ Body auditEntry }) (auditReceipt, error) {
 	b := in.Body
 	if !slices.Contains(audit.Types(), b.EventType) || b.EventType == audit.ActedAs {
-		return auditReceipt{}, WithStatus(422, fault.Invalid("event_type must be one of the event_types that GET /audit/logs lists."))
+		return auditReceipt{}, as422(fault.Invalid("event_type must be one of the event_types that GET /audit/logs lists."))
 	}
 	if b.Details == nil {
 		b.Details = map[string]any{}

@@ -3,7 +3,6 @@ package api
 import (
 	"bytes"
 	"encoding/json"
-	"net/http"
 	"reflect"
 
 	"github.com/danielgtaylor/huma/v2"
@@ -43,6 +42,3 @@ func (b someOf[T]) only(names ...string) bool {
 	}
 	return err == nil && len(given) == 0
 }
-
-// as422 answers invalid input with 422, as Open Executive's company routes do.
-func as422(err error) error { return WithStatus(http.StatusUnprocessableEntity, err) }

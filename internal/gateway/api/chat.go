@@ -121,7 +121,7 @@ func (c chat) ask(ctx context.Context, by people.Person, req *struct{ Body chatB
 		return nil, err
 	}
 	w, err := c.Engine.Ask(ctx, by.Clearance(), in)
-	return c.s.TurnFeed(w), WithStatus(422, err)
+	return c.s.TurnFeed(w), as422(err)
 }
 
 func (c chat) upload(ctx context.Context, by people.Person, req *struct {
@@ -163,7 +163,7 @@ func (c chat) background(ctx context.Context, by people.Person, req *struct{ Bod
 		return chatAccepted{}, err
 	}
 	receipt, err := c.Engine.Submit(ctx, in)
-	return chatAccepted{receipt.Turn.ConversationID, receipt.Turn.ID}, WithStatus(422, err)
+	return chatAccepted{receipt.Turn.ConversationID, receipt.Turn.ID}, as422(err)
 }
 
 func (c chat) stop(ctx context.Context, by people.Person, req *struct{ Body stopBody }) (chatStopping, error) {
@@ -176,7 +176,7 @@ func (c chat) stop(ctx context.Context, by people.Person, req *struct{ Body stop
 	case validSession(t.ConversationID):
 		_, err = c.Conversations.Get(ctx, by.Clearance(), t.ConversationID)
 	default:
-		err = WithStatus(422, fault.Invalid("Give client_turn_id or session_id."))
+		err = as422(fault.Invalid("Give client_turn_id or session_id."))
 	}
 	if errors.Is(err, fault.ErrNotFound) {
 		err = none

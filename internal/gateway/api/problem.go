@@ -73,10 +73,10 @@ var useProblems = sync.OnceFunc(func() {
 	}
 })
 
-// WithStatus gives a fault of invalid input another status than 400. Other errors pass through.
-func WithStatus(status int, err error) error {
+// as422 gives a fault of invalid input the status 422 in place of 400. Other errors pass through.
+func as422(err error) error {
 	if _, ok := fault.Message(err); ok && errors.Is(err, fault.ErrInvalid) {
-		return problemOf(status, err)
+		return problemOf(http.StatusUnprocessableEntity, err)
 	}
 	return err
 }

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/brief"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
@@ -42,7 +42,7 @@ func actionOf(j schedule.Job) scheduledAction {
 	statuses := map[schedule.State]string{schedule.Active: "pending", schedule.Paused: "cancelled"}
 	a := scheduledAction{
 		ID: j.ID, JobID: j.Slug, Title: j.Name, CreatedAt: Timestamp(j.CreatedAt), Channel: cmp.Or(channels[j.Channel], j.Channel),
-		ChannelRef: j.Recipient, Intent: turn.Excerpt(cmp.Or(j.Prompt, j.Name), 1999), SessionID: OrNull(j.Origin), Attempts: j.Failures,
+		ChannelRef: j.Recipient, Intent: untrusted.Excerpt(cmp.Or(j.Prompt, j.Name), 1999), SessionID: OrNull(j.Origin), Attempts: j.Failures,
 		Status: cmp.Or(statuses[j.State], string(j.State)), LastError: j.LastError.Error(), Kind: cmp.Or(kinds[j.Kind], j.Kind), PersonID: j.PersonID, at: j.At(),
 	}
 	a.RunAt = Timestamp(a.at)
@@ -92,7 +92,7 @@ func Scheduled(s *Server, jobs *schedule.Scheduler) {
 	Route(s, "POST /scheduled", "Schedule an action for one time", func(ctx context.Context, by people.Person, in *actionInput) (scheduledAction, error) {
 		b := in.Body
 		j := schedule.Job{Prompt: cmp.Or(b.Intent, b.Prompt), When: schedule.When{At: cmp.Or(b.RunAt, b.ScheduledFor)}, Isolated: true, CreatedBy: "api"}
-		j.Name = cmp.Or(b.Title, turn.Excerpt(j.Prompt, 60))
+		j.Name = cmp.Or(b.Title, untrusted.Excerpt(j.Prompt, 60))
 		if j.Prompt == "" || j.When.At == "" {
 			return scheduledAction{}, fault.Invalid("intent_text and run_at are required.")
 		}

@@ -67,7 +67,7 @@ func parseKinds(list string) (kinds []search.Kind, err error) {
 		case slices.Contains(search.Kinds(), kind):
 			kinds = append(kinds, kind)
 		default:
-			return nil, WithStatus(422, fault.Invalid("in must be documents, library, memory, conversations or all."))
+			return nil, as422(fault.Invalid("in must be documents, library, memory, conversations or all."))
 		}
 	}
 	if kinds == nil {

@@ -4,6 +4,7 @@
 package api
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"net"
@@ -77,10 +78,7 @@ func (s *Server) Handle(pattern string, handler http.Handler) {
 
 // URL returns the base of links to Cabinet.
 func (s *Server) URL() string {
-	if public := s.Settings().Gateway.PublicURL; public != "" {
-		return public
-	}
-	return s.Local
+	return cmp.Or(s.Settings().Gateway.PublicURL, s.Local)
 }
 
 // ServeHTTP refuses requests meant for another host or made by another site, and routes the rest.

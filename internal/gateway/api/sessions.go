@@ -170,7 +170,7 @@ func (h sessions) get(ctx context.Context, by people.Person, in *KeyPath) (Sessi
 
 func (h sessions) rename(ctx context.Context, by people.Person, in *renameInput) (Session, error) {
 	if in.Body.Title == nil && in.Body.LocalOnly == nil {
-		return Session{}, WithStatus(422, fault.Invalid("Give title or local_only."))
+		return Session{}, as422(fault.Invalid("Give title or local_only."))
 	}
 	if in.Body.LocalOnly != nil {
 		if err := h.store.MarkLocalOnly(ctx, by.Clearance(), in.ID, *in.Body.LocalOnly); err != nil {

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/store/effect"
@@ -56,7 +55,7 @@ func decision(eff effect.Effect, choice string) ui.Call {
 
 // act says what a call does. Summaries that hold a command, an address or a message stay exact.
 func (v *Visit) act(eff effect.Effect) string {
-	summary := turn.Excerpt(eff.Summary, 600)
+	summary := untrusted.Excerpt(eff.Summary, 600)
 	switch eff.Tool {
 	case "update_company_profile", "call_mcp_tool", "save_memory":
 		return plain.Names(summary)

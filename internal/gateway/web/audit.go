@@ -19,6 +19,8 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const tracedEvents = 100
@@ -148,7 +150,7 @@ func (p auditPage) summary(e audit.Event) string {
 		return detail("change") + " " + name
 	}
 	if keys := api.SettingsChanged(e); keys != nil {
-		return "Changed " + strings.Join(api.List(keys, plain.Setting), ", ")
+		return "Changed " + phrase.List(keys, ", ", plain.Setting)
 	}
 	return plain.Names(e.Summary)
 }
@@ -185,7 +187,7 @@ func (p auditPage) facts(e audit.Event) []ui.Fact {
 	facts := ui.FactsOf(details)
 	for i := range facts {
 		facts[i].Name = plain.Sentence(strings.TrimPrefix(facts[i].Name, "Input · "))
-		facts[i].Value = plain.Names(turn.Excerpt(facts[i].Value, 400))
+		facts[i].Value = plain.Names(untrusted.Excerpt(facts[i].Value, 400))
 	}
 	return facts
 }

@@ -13,9 +13,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 func (p channelPage) overview() templ.Component {
@@ -293,9 +293,9 @@ func (p channelPage) undelivered() templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var14 string
-					templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(turn.Excerpt(messageText(d.Body), 120), "Someone else’s message"))
+					templ_7745c5c3_Var14, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(untrusted.Excerpt(messageText(d.Body), 120), "Someone else’s message"))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `channels.templ`, Line: 60, Col: 89}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `channels.templ`, Line: 60, Col: 94}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var14))
 					if templ_7745c5c3_Err != nil {
@@ -712,7 +712,7 @@ func (p channelPage) connect(g channelGuide) templ.Component {
 			}
 		}
 		if label, text := p.toPaste(g); label != "" {
-			templ_7745c5c3_Err = ui.Copy(label, text, "").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Copy(label, text).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -24,6 +24,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const (
@@ -79,7 +80,7 @@ func (s *Site) clipping(w http.ResponseWriter, v *Visit) error {
 
 func (p *chatPage) loadList(s *Site, find api.SessionFinder) (err error) {
 	if words := p.Query("q"); words != "" {
-		p.list, err = find(p.Ctx, p.By, turn.Excerpt(words, 500))
+		p.list, err = find(p.Ctx, p.By, untrusted.Excerpt(words, 500))
 		p.list = ui.Cut(&p.paging, p.list)
 		return err
 	}

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/onboard"
 )
 
@@ -67,5 +67,5 @@ func namesOf(staff []people.Person, ids ...int64) string {
 
 // wordList writes internal names as a list for a reader.
 func wordList(names []string) string {
-	return strings.Join(api.List(names, ui.Words), ", ")
+	return phrase.List(names, ", ", ui.Words)
 }

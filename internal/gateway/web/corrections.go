@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/watch"
 	"github.com/cabinet/cabinet/internal/work/watch/condition"
 )
@@ -136,9 +137,5 @@ func (p figurePage) correctionCall() ui.Call {
 }
 
 func recipientNames(recipients []deliverable.Recipient) string {
-	names := make([]string, len(recipients))
-	for i, to := range recipients {
-		names[i] = to.Name
-	}
-	return strings.Join(names, ", ")
+	return phrase.List(recipients, ", ", func(to deliverable.Recipient) string { return to.Name })
 }

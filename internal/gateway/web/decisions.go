@@ -5,11 +5,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/watch"
 )
 
@@ -156,7 +156,7 @@ func headline(m memory.Memory) string {
 	if m.Kind == memory.Note {
 		return ui.Words(m.Title)
 	}
-	return turn.Excerpt(cmp.Or(m.Title, m.Summary), 300)
+	return untrusted.Excerpt(cmp.Or(m.Title, m.Summary), 300)
 }
 
 func memoryTone(status string) ui.Tone {

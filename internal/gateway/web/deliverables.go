@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/redline"
 	"github.com/cabinet/cabinet/internal/text/render"
 	"github.com/cabinet/cabinet/internal/work/publish"
@@ -229,7 +230,7 @@ func deliveryState(status outbox.Status) (ui.Tone, string) {
 func (p deliverablePage) linkState(l deliverable.Link) string {
 	opened := "Not opened"
 	if l.Openings > 0 {
-		opened = "Opened " + ui.Count(l.Openings, "time") + ", last " + p.When(l.OpenedAt)
+		opened = "Opened " + phrase.Count(l.Openings, "time") + ", last " + p.When(l.OpenedAt)
 	}
 	lasts := "Until " + p.When(l.ExpiresAt)
 	if l.Revoked {
@@ -261,7 +262,7 @@ func evidenceFacts(e render.Evidence) []ui.Fact {
 		facts = append(facts, ui.Fact{Name: "Cell", Value: ui.Join(e.Cell.Row, e.Cell.Column, e.Cell.Value)})
 	}
 	if total := e.Aggregate; total != nil && total.Count > 0 {
-		facts = append(facts, ui.Fact{Name: total.What, Value: total.Total + ", over " + ui.Count(total.Count, "row")})
+		facts = append(facts, ui.Fact{Name: total.What, Value: total.Total + ", over " + phrase.Count(total.Count, "row")})
 	} else if total != nil {
 		facts = append(facts, ui.Fact{Name: total.What, Value: total.Total})
 	}

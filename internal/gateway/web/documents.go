@@ -7,13 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/number"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/search"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const (
@@ -41,7 +42,7 @@ func Documents(s *Site, store *document.Store, index *search.Index, books *numbe
 		var page []document.Document
 		var hits []search.Hit
 		if words := v.Query("q"); words != "" {
-			hits, err = index.Search(v.Ctx, v.Clearance, search.Query{Text: turn.Excerpt(words, 500), Kinds: []search.Kind{search.Documents}, K: 20})
+			hits, err = index.Search(v.Ctx, v.Clearance, search.Query{Text: untrusted.Excerpt(words, 500), Kinds: []search.Kind{search.Documents}, K: 20})
 		} else {
 			page, paging.Total, err = store.Latest(v.Ctx, v.Clearance, paging.Size, paging.Offset)
 		}
@@ -110,7 +111,7 @@ func extent(d document.Document) string {
 		kind = ui.Join(kind, "Gone from its source, so not searched")
 	}
 	if d.Paged {
-		return ui.Join(kind, ui.Count(d.Pages, "page"), ui.Bytes(d.Size))
+		return ui.Join(kind, phrase.Count(d.Pages, "page"), ui.Bytes(d.Size))
 	}
 	return ui.Join(kind, ui.Bytes(d.Size))
 }

@@ -10,7 +10,6 @@ import (
 
 	"github.com/a-h/templ"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -18,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // listedInputs bounds how many inputs of one fact are listed.
@@ -185,7 +185,7 @@ func factTitle(f source.Fact) string {
 	case f.Origin == "":
 		return ui.Words(name) // a model named it
 	}
-	return turn.Excerpt(name, 120)
+	return untrusted.Excerpt(name, 120)
 }
 
 // factLabels words a fact's other labels, such as "October 2026 · Budget".

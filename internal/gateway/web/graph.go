@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 )
 
@@ -38,7 +38,7 @@ func (b *box) titleLines() []string {
 	for len(words) > 0 && (first == "" || len(first)+len(words[0]) <= width) {
 		first, words = first+words[0]+" ", words[1:]
 	}
-	return []string{turn.Excerpt(strings.TrimSpace(first), width), turn.Excerpt(strings.Join(words, " "), width-1)}
+	return []string{untrusted.Excerpt(strings.TrimSpace(first), width), untrusted.Excerpt(strings.Join(words, " "), width-1)}
 }
 
 // layOut puts each step one column after the last of those that it needs, or that handed it out.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/prose"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/brief"
 )
 
@@ -40,7 +40,7 @@ func messageText(body outbox.Body) string {
 func opening(text string) (start string, whole bool) {
 	const room, mostLines = 500, 8
 	lines := strings.SplitAfterN(text, "\n", mostLines+1)
-	start = turn.Excerpt(strings.Join(lines[:min(len(lines), mostLines)], ""), room)
+	start = untrusted.Excerpt(strings.Join(lines[:min(len(lines), mostLines)], ""), room)
 	if start == text {
 		return text, true
 	}

@@ -13,9 +13,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 func messagesPage(v *Visit, page []outbox.Delivery, paging ui.Paging) templ.Component {
@@ -174,9 +174,9 @@ func messageList(v *Visit, messages []outbox.Delivery) templ.Component {
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var7 string
-					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(turn.Excerpt(strings.Join(d.Body.Sources, "; "), 600))
+					templ_7745c5c3_Var7, templ_7745c5c3_Err = templ.JoinStringErrs(untrusted.Excerpt(strings.Join(d.Body.Sources, "; "), 600))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `messages.templ`, Line: 43, Col: 68}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `messages.templ`, Line: 43, Col: 73}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var7))
 					if templ_7745c5c3_Err != nil {

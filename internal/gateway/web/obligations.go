@@ -99,9 +99,9 @@ func obligationState(o obligation.Obligation) (ui.Tone, string) {
 	case o.DaysLeft < 0:
 		return ui.Bad, "Missed"
 	case near && days <= 30:
-		return ui.Warn, ui.Count(o.DaysLeft, "day") + " left"
+		return ui.Warn, phrase.Count(o.DaysLeft, "day") + " left"
 	default:
-		return ui.Plain, ui.Count(o.DaysLeft, "day") + " left"
+		return ui.Plain, phrase.Count(o.DaysLeft, "day") + " left"
 	}
 }
 

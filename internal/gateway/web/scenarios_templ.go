@@ -273,7 +273,7 @@ func comparisonPage(v *Visit, c scenario.Comparison) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.Header(c.Title(), ui.Count(len(c.Scenarios), "scenario")+" beside the baseline").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Header(c.Title(), phrase.Count(len(c.Scenarios), "scenario")+" beside the baseline").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/llm/budget"
@@ -22,6 +21,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/effect"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 func generalSettings(v *Visit, companyZone *time.Location, paused bool, version string) templ.Component {
@@ -305,9 +305,9 @@ func modelSettings(v *Visit, c connecting, models *provider.Models) templ.Compon
 							return templ_7745c5c3_Err
 						}
 						var templ_7745c5c3_Var12 string
-						templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(plain.Notice(m.Notice), strings.Join(api.List(m.UsedFor, plain.Use), "; ")))
+						templ_7745c5c3_Var12, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(plain.Notice(m.Notice), phrase.List(m.UsedFor, "; ", plain.Use)))
 						if templ_7745c5c3_Err != nil {
-							return templ.Error{Err: templ_7745c5c3_Err, FileName: `settings.templ`, Line: 73, Col: 124}
+							return templ.Error{Err: templ_7745c5c3_Err, FileName: `settings.templ`, Line: 73, Col: 113}
 						}
 						_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var12))
 						if templ_7745c5c3_Err != nil {
@@ -572,9 +572,9 @@ func approvalSettings(v *Visit, grants []effect.Grant, held []effect.Effect, wai
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var21 string
-			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(ui.Number(waiting - len(held)))
+			templ_7745c5c3_Var21, templ_7745c5c3_Err = templ.JoinStringErrs(phrase.Number(waiting - len(held)))
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `settings.templ`, Line: 127, Col: 49}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `settings.templ`, Line: 127, Col: 53}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var21))
 			if templ_7745c5c3_Err != nil {

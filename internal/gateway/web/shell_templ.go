@@ -14,11 +14,11 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/company"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 func shell(f frame) templ.Component {
@@ -555,7 +555,7 @@ func trouble(v *Visit, tone ui.Tone, notice fault.Notice) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Notice(tone, turn.Excerpt(plain.Notice(notice), 1000)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Notice(tone, untrusted.Excerpt(plain.Notice(notice), 1000)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var24), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // documentURL returns the reader's page at the place of a source, with some words to point out there.
@@ -25,7 +25,7 @@ func documentURL(src source.Source, words string) string {
 	} else if !strings.Contains(src.Location, "!") {
 		// A heading may stand over many pages. The last line is the passage's own: a table's head is repeated before it.
 		text := strings.TrimSpace(src.Text)
-		query.Set("quote", strings.TrimSuffix(turn.Excerpt(text[strings.LastIndex(text, "\n")+1:], 80), "…"))
+		query.Set("quote", strings.TrimSuffix(untrusted.Excerpt(text[strings.LastIndex(text, "\n")+1:], 80), "…"))
 	}
 	if words != "" {
 		query.Set("words", words)

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/workflow"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
@@ -50,7 +51,7 @@ func Workflows(s *Site, runs *workflow.Service) {
 			cost = plain.Notice(s.api.Problem(err).Said())
 		} else {
 			cost = fmt.Sprintf("It takes about %s and costs about %s. At %s it pauses and asks.",
-				ui.Count(max(def.Minutes, 1), "minute"), ui.Dollars(usd), ui.Dollars(s.api.Settings().Budget.RunUSD))
+				phrase.Count(max(def.Minutes, 1), "minute"), ui.Dollars(usd), ui.Dollars(s.api.Settings().Budget.RunUSD))
 		}
 		return View{Title: def.Title, Body: workflowForm(def, v.Query("sample") != "", cost), Layout: Narrow}, nil
 	})
@@ -97,10 +98,8 @@ func Workflows(s *Site, runs *workflow.Service) {
 }
 
 func (p *runPage) load(runs *workflow.Service) (err error) {
-	if p.run, err = runs.Get(p.Ctx, p.Clearance, p.Request.PathValue("run")); err != nil {
-		return err
-	}
-	return nil
+	p.run, err = runs.Get(p.Ctx, p.Clearance, p.Request.PathValue("run"))
+	return err
 }
 
 // unreadable leads the owner from the link to a colleague's private run, if that has paused, to where they can resume it.

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/engine/approval"
@@ -30,7 +31,7 @@ type request struct {
 }
 
 func (v *view) requestApproval(ctx context.Context, eff effect.Effect) *request {
-	r := &request{nonce: newUUID(), callID: cmp.Or(v.held[eff.CallID], eff.CallID), effect: eff, decided: make(chan struct{})}
+	r := &request{nonce: uuid.NewString(), callID: cmp.Or(v.held[eff.CallID], eff.CallID), effect: eff, decided: make(chan struct{})}
 	v.mu.Lock()
 	v.requests[eff.ID] = r
 	v.mu.Unlock()

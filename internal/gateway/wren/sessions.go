@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/google/uuid"
+
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
@@ -97,7 +99,7 @@ func (g *gateway) createSession(r *http.Request, by people.Person) (object, erro
 		return nil, err
 	}
 	c := conversation.Conversation{
-		ID: newUUID(), Kind: conversation.Chat, PersonID: by.ID,
+		ID: uuid.NewString(), Kind: conversation.Chat, PersonID: by.ID,
 		Agent: cmp.Or(body.AgentID, g.api.Settings().DefaultAgent), Title: cmp.Or(strings.TrimSpace(body.Label), "New Chat"),
 	}
 	if _, err := g.Agents.Get(c.Agent); errors.Is(err, fault.ErrNotFound) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
+	"github.com/google/uuid"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -60,7 +61,7 @@ func (g *gateway) serveSocket(w http.ResponseWriter, r *http.Request) {
 	}
 	defer conn.CloseNow() //nolint:errcheck // it has usually been closed already
 	conn.SetReadLimit(api.MaxJSON)
-	s := &socket{gateway: g, conn: conn, request: r, key: "ws:" + newUUID() + ":", requests: map[int64]*request{}, latest: map[string]chan struct{}{}}
+	s := &socket{gateway: g, conn: conn, request: r, key: "ws:" + uuid.NewString() + ":", requests: map[int64]*request{}, latest: map[string]chan struct{}{}}
 	if _, ok := s.listener(); !ok {
 		return
 	}
@@ -162,7 +163,7 @@ func (s *socket) ask(ctx context.Context, by people.Person, agentID, text string
 		return fault.Invalid("Unknown agent: %s", agentID)
 	}
 	w, err := s.Engine.Ask(ctx, by.Clearance(), turn.Input{
-		To: conversation.Main(by.ID, agentID), Text: text, PersonID: by.ID, Key: s.key + newUUID(),
+		To: conversation.Main(by.ID, agentID), Text: text, PersonID: by.ID, Key: s.key + uuid.NewString(),
 		Options: conversation.Options{Channel: channelName, SentBy: by.ActedBy},
 	})
 	if err != nil {

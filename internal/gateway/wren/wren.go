@@ -5,10 +5,8 @@ package wren
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io"
 	"net/http"
 	"slices"
@@ -156,12 +154,4 @@ func (g *gateway) status(r *http.Request, by people.Person) (object, error) {
 			return object{"name": name, "configured": slices.Contains(configured, name)}
 		}),
 	}, errors.Join(listErr, countErr, err)
-}
-
-// newUUID returns a random UUID.
-func newUUID() string {
-	var b [16]byte
-	_, _ = rand.Read(b[:]) // it never fails
-	b[6], b[8] = b[6]&0x0f|0x40, b[8]&0x3f|0x80
-	return fmt.Sprintf("%x-%x-%x-%x-%x", b[:4], b[4:6], b[6:8], b[8:10], b[10:])
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -15,9 +16,7 @@ import (
 // default one first, and then those that were in use before and are still connected.
 func (m *Models) Choices() (names []string) {
 	add := func(name string) {
-		if !slices.Contains(names, name) {
-			names = append(names, name)
-		}
+		names = collect.Distinct(names, name)
 	}
 	for _, status := range m.Statuses() {
 		add(status.Name)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
 
@@ -30,9 +31,7 @@ func (m *Models) Statuses() []Status {
 		if i < 0 {
 			i, all = len(all), append(all, m.status(name))
 		}
-		if !slices.Contains(all[i].UsedFor, use) {
-			all[i].UsedFor = append(all[i].UsedFor, use)
-		}
+		all[i].UsedFor = collect.Distinct(all[i].UsedFor, use)
 	}
 	chain := func(names []string, use string) {
 		for _, name := range names {

@@ -15,6 +15,7 @@ import (
 	"github.com/anthropics/anthropic-sdk-go/v2/packages/ssestream"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 )
 
 // maxReplyBytes is far above the longest stream that an output limit allows.
@@ -29,13 +30,11 @@ type Endpoint struct {
 
 // Encode writes JSON without escaping HTML, so raw parts go out as they came in.
 func Encode(body any) ([]byte, error) {
-	var buf bytes.Buffer
-	encoder := json.NewEncoder(&buf)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(body); err != nil {
+	text, err := jsonvalue.Encode(body)
+	if err != nil {
 		return nil, fmt.Errorf("encode a model request: %w", err)
 	}
-	return buf.Bytes(), nil
+	return []byte(text), nil
 }
 
 // Post sends JSON with a bearer key and returns a successful response.

@@ -4,6 +4,7 @@
 package audit
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strconv"
@@ -95,9 +96,7 @@ func (l *Log) RecordTx(ctx context.Context, tx *db.Tx, e Event) {
 }
 
 func (l *Log) insert(ctx context.Context, tx *db.Tx, e Event) (id int64, err error) {
-	if e.Label.Visibility == "" {
-		e.Label.Visibility = access.Leadership
-	}
+	e.Label.Visibility = cmp.Or(e.Label.Visibility, access.Leadership)
 	e = attributed(ctx, e)
 	err = tx.QueryRow(ctx, `
 		INSERT INTO audit_log (at, event_type, session_id, turn_id, actor) VALUES ($1, $2, $3, $4, $5) RETURNING id`,

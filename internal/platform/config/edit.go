@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -12,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 )
 
 // Set gives one key a value, which may be anything that encoding/json writes.
@@ -104,7 +104,7 @@ func (s *Store) with(text, key string, value any) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	literal, err := encode(value)
+	literal, err := jsonvalue.Encode(value)
 	if err != nil {
 		return "", fault.Invalid("%s cannot hold that value: %v.", p, err)
 	}
@@ -144,16 +144,8 @@ func (s *Store) with(text, key string, value any) (string, error) {
 		}
 		return text[:e.node.start] + literal + text[e.end:], nil
 	}
-	name, _ := encode(p.String())
+	name, _ := jsonvalue.Encode(p.String())
 	return appendMember(text, root, name+": "+literal), nil
-}
-
-func encode(value any) (string, error) {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	err := encoder.Encode(value)
-	return strings.TrimSpace(out.String()), err
 }
 
 // appendMember adds a line at the end of the file's object, where it outranks the rest.

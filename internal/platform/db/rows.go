@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 )
 
 // A Querier is a DB or a Tx.
@@ -105,13 +107,8 @@ type JSONColumn struct{ v any }
 
 // Value implements driver.Valuer.
 func (c JSONColumn) Value() (driver.Value, error) {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	if err := encoder.Encode(c.v); err != nil {
-		return nil, err
-	}
-	return strings.ToValidUTF8(strings.TrimSuffix(text.String(), "\n"), "\uFFFD"), nil
+	text, err := jsonvalue.Encode(c.v)
+	return strings.ToValidUTF8(text, "\uFFFD"), err
 }
 
 // Scan implements sql.Scanner. NULL and empty text leave the value alone.

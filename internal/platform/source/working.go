@@ -11,9 +11,8 @@ type Working struct {
 	SQL     string     `json:"sql,omitempty"`
 	Columns []string   `json:"columns,omitempty"`
 	Rows    [][]string `json:"rows,omitempty"`
-	Cut     bool       `json:"cut,omitempty"`    // the query gave more rows than these
-	Inputs  []string   `json:"inputs,omitempty"` // the constants typed into SQL
-	Units   string     `json:"units,omitempty"`  // what the sheets say of their units, such as "in thousands"
+	Cut     bool       `json:"cut,omitempty"`   // the query gave more rows than these
+	Units   string     `json:"units,omitempty"` // what the sheets say of their units, such as "in thousands"
 }
 
 // A Step is one line of a calculation.

@@ -1,6 +1,7 @@
 package conversation
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -80,9 +81,7 @@ func (s *Store) MoveStart(ctx context.Context, tx *db.Tx, c *Conversation, start
 	if err := tx.QueryRow(ctx, `SELECT COALESCE(MAX(id), 0) + 1 FROM entries WHERE conversation_id = $1`, c.ID).Scan(&next); err != nil {
 		return err
 	}
-	if startID == 0 {
-		startID = next
-	}
+	startID = cmp.Or(startID, next)
 	c.StartID, c.SummaryID, c.ThinkingFrom, c.PromptTokens = startID, summaryID, next, 0
 	// A /new that came after the active turn still holds for the next.
 	_, err := tx.Exec(ctx, `UPDATE conversations SET start_id = $2, summary_id = $3, thinking_from = $4, prompt_tokens = 0,

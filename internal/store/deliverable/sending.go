@@ -5,13 +5,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // Linked is the Format of a sending in which each recipient gets a link of their own.
@@ -121,9 +121,6 @@ func (s *Store) follow(ctx context.Context, sending Sending) error {
 
 // Audience names whom a sending is for: its lists, or else its recipients.
 func (s Sending) Audience() string {
-	var names []string
-	for _, r := range s.Recipients {
-		names = append(names, r.Name)
-	}
-	return cmp.Or(s.List, strings.Join(names, ", "))
+	names := phrase.List(s.Recipients, ", ", func(r Recipient) string { return r.Name })
+	return cmp.Or(s.List, names)
 }

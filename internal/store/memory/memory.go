@@ -3,6 +3,7 @@
 package memory
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -106,11 +107,6 @@ type Memory struct {
 	From []lineage.Input
 }
 
-// Day returns the calendar day of t, in t's zone, as midnight UTC.
-func Day(t time.Time) time.Time {
-	return time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC)
-}
-
 const originPrefix = "memory:"
 
 // Origin returns the origin of the memory's passages and sources.
@@ -210,9 +206,7 @@ func (m *Memory) tidy() error {
 	if m.Status = strings.ToLower(strings.TrimSpace(m.Status)); m.Status == "" || len(statuses) == 1 {
 		m.Status = statuses[0]
 	}
-	if m.Domain == "" {
-		m.Domain = "general"
-	}
+	m.Domain = cmp.Or(m.Domain, "general")
 	switch {
 	case !slices.Contains([]Kind{Decision, Initiative, Advice, Commitment, Note}, m.Kind) || m.Label.Visibility == "":
 		return fmt.Errorf("a memory of kind %q with visibility %q", m.Kind, m.Label.Visibility)

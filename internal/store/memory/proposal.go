@@ -3,7 +3,6 @@ package memory
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -20,10 +19,7 @@ func (s *Store) author(ctx context.Context, m Memory, otherwise access.Clearance
 		return otherwise, nil
 	}
 	person, err := s.people.Get(ctx, m.PersonID)
-	if errors.Is(err, fault.ErrNotFound) {
-		err = nil
-	}
-	return access.Clearance{Level: person.Clearance().Level, PersonID: m.PersonID}, err
+	return access.Clearance{Level: person.Clearance().Level, PersonID: m.PersonID}, fault.UnlessGone(err)
 }
 
 // settleSuccession makes a shared memory a proposal if it would supersede one that by may not

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 )
 
 func successor(c access.Clearance) string {
@@ -75,7 +76,6 @@ func (s *Store) Note(ctx context.Context, c access.Clearance, agent, key string)
 type Filter struct {
 	Kind    Kind
 	Status  string
-	Agent   string
 	IDs     []int64
 	Since   time.Time // created then or later
 	History bool      // with the decisions that are superseded
@@ -97,7 +97,6 @@ func (s *Store) List(ctx context.Context, c access.Clearance, f Filter) ([]Memor
 	}
 	add(f.Kind != "", `kind =`, f.Kind)
 	add(f.Status != "", `status =`, f.Status)
-	add(f.Agent != "", `agent =`, f.Agent)
 	add(!f.Since.IsZero(), `created_at >=`, f.Since)
 	if f.IDs != nil {
 		var in string
@@ -110,12 +109,12 @@ func (s *Store) List(ctx context.Context, c access.Clearance, f Filter) ([]Memor
 
 // Due returns the open commitments that are due on the given day, in its own zone, or earlier. The earliest is first.
 func (s *Store) Due(ctx context.Context, c access.Clearance, day time.Time) ([]Memory, error) {
-	return current(ctx, s.db, c, `kind = 'commitment' AND proposes = 0 AND status = 'open' AND due_at > 0 AND due_at <= $1 ORDER BY due_at, id`, Day(day))
+	return current(ctx, s.db, c, `kind = 'commitment' AND proposes = 0 AND status = 'open' AND due_at > 0 AND due_at <= $1 ORDER BY due_at, id`, deadline.DayOf(day))
 }
 
 // UpForReview returns the decisions without an outcome whose review date is the given day or earlier.
 func (s *Store) UpForReview(ctx context.Context, c access.Clearance, day time.Time) ([]Memory, error) {
-	return s.readCurrent(ctx, c, `kind = 'decision' AND proposes = 0 AND outcome = '' AND due_at > 0 AND due_at <= $1 ORDER BY due_at, id`, Day(day))
+	return s.readCurrent(ctx, c, `kind = 'decision' AND proposes = 0 AND outcome = '' AND due_at > 0 AND due_at <= $1 ORDER BY due_at, id`, deadline.DayOf(day))
 }
 
 // Decided returns the decisions made since a time that still stand, the newest first.

@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
 	"github.com/cabinet/cabinet/internal/text/grid"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // An EntryKind is one of the things that people add to the books. The values are stored and public.
@@ -269,11 +270,8 @@ func Named(l *ledger.Ledger, name string) (*ledger.Number, error) {
 	if len(like) == 0 {
 		return nil, fault.NotFound("There is no number named %q, or it is not shared with you.", name)
 	}
-	var ids []string
-	for _, n := range like[:min(len(like), most)] {
-		ids = append(ids, n.ID)
-	}
-	return nil, fault.Invalid("Several numbers are named like %q. Ask for one of %s.", name, strings.Join(ids, ", "))
+	ids := phrase.List(like[:min(len(like), most)], ", ", func(n *ledger.Number) string { return n.ID })
+	return nil, fault.Invalid("Several numbers are named like %q. Ask for one of %s.", name, ids)
 }
 
 func parseUnit(typed string) (ledger.Unit, error) {

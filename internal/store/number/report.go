@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/number/book"
@@ -42,9 +43,7 @@ func (r *report) mayQuote(label access.Label) bool {
 func (r *report) restsOn(v ledger.Value) {
 	r.label = r.label.Join(v.Label)
 	for _, ref := range v.Refs() {
-		if !slices.Contains(r.from, ref) {
-			r.from = append(r.from, ref)
-		}
+		r.from = collect.Distinct(r.from, ref)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/text/deadline"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // Kind is that of obligations in the lineage graph.
@@ -99,13 +100,13 @@ func (o Obligation) Standing() string {
 	case o.Done():
 		return "done"
 	case o.DaysLeft < 0:
-		return "overdue since " + deadline.Spell(o.SendBy)
+		return "overdue since " + phrase.Day(o.SendBy)
 	case o.DaysLeft == 0:
 		return "due today"
 	case o.DaysLeft == 1:
 		return "due tomorrow"
 	default:
-		return fmt.Sprintf("due in %d days, on %s", o.DaysLeft, deadline.Spell(o.SendBy))
+		return fmt.Sprintf("due in %d days, on %s", o.DaysLeft, phrase.Day(o.SendBy))
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/workbook"
 )
 
@@ -125,11 +126,8 @@ func cellOfRow(a workbook.Applied) string {
 }
 
 func summary(r workbook.Result) string {
-	var words []string
-	for _, step := range Steps(r) {
-		words = append(words, step.Words)
-	}
-	return cmp.Or(strings.Join(words, "; "), "No changes")
+	words := phrase.List(Steps(r), "; ", func(step Step) string { return step.Words })
+	return cmp.Or(words, "No changes")
 }
 
 // Crossings words the answer to the plan's limit, for the baseline and for the scenario.

@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -190,11 +191,8 @@ func appendOutline(list string, tables []table) string {
 		if len(list) > outlineBytes {
 			break
 		}
-		var columns []string
-		for _, c := range t.Columns {
-			columns = append(columns, spell(c.Name))
-		}
-		list += "; " + spell(t.name) + "(" + strings.Join(columns, ", ") + ")"
+		columns := phrase.List(t.Columns, ", ", func(c grid.Column) string { return spell(c.Name) })
+		list += "; " + spell(t.name) + "(" + columns + ")"
 	}
 	return list
 }
@@ -205,11 +203,8 @@ func outline(all []file, list string) string {
 		return noFiles
 	}
 	if list == "" {
-		var names []string
-		for _, f := range all {
-			names = append(names, f.stem)
-		}
-		return "A table's name is or begins with that of its file: " + shorten(strings.Join(names, "; "), outlineBytes) + ". Send SHOW TABLES for them."
+		names := phrase.List(all, "; ", func(f file) string { return f.stem })
+		return "A table's name is or begins with that of its file: " + shorten(names, outlineBytes) + ". Send SHOW TABLES for them."
 	}
 	return "There are: " + shorten(strings.TrimPrefix(list, "; "), outlineBytes) + ". Send SHOW TABLES for more."
 }

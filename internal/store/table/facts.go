@@ -5,9 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
-
-	"github.com/jonboulle/clockwork"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -27,8 +24,8 @@ func (s *Store) Facts(ctx context.Context, c access.Clearance, d document.Docume
 		return nil, nil
 	}
 	key := version{document: d.ID, number: d.Version}
-	if facts, ok := s.facts.get(key, limit); ok {
-		return facts, nil
+	if kept, ok := s.facts.Get(key); ok && (kept.whole || len(kept.facts) >= limit) {
+		return slices.Clip(kept.facts[:min(limit, len(kept.facts))]), nil
 	}
 	var facts []source.Fact
 	err := s.UseSheets(ctx, c, d, func(sheets []extract.Sheet) error {
@@ -49,7 +46,7 @@ func (s *Store) Facts(ctx context.Context, c access.Clearance, d document.Docume
 		return nil, err
 	}
 	facts = slices.Clip(facts)
-	s.facts.put(&keptFacts{version: key, facts: facts, whole: len(facts) < limit}, s.clock)
+	s.facts.Put(key, keptFacts{facts: facts, whole: len(facts) < limit}, len(facts), keepFacts)
 	return facts, nil
 }
 
@@ -110,53 +107,8 @@ func periodText(p quantity.Period) string {
 	return strings.Replace(strings.Clone(text), "..", " - ", 1)
 }
 
-// keptFacts are those of one version.
+// keptFacts are those of one version. They are kept since every answer of a conversation is checked against them.
 type keptFacts struct {
-	version
-	facts  []source.Fact
-	whole  bool // the version has no more
-	expiry clockwork.Timer
-}
-
-// A factCache keeps the facts that were last asked for, since every answer of a conversation is checked against them.
-type factCache struct {
-	mu   sync.Mutex
-	kept []*keptFacts // the last used comes last
-}
-
-func (c *factCache) get(v version, limit int) ([]source.Fact, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	i := slices.IndexFunc(c.kept, func(k *keptFacts) bool { return k.version == v && (k.whole || len(k.facts) >= limit) })
-	if i < 0 {
-		return nil, false
-	}
-	k := c.kept[i]
-	c.kept = append(slices.Delete(c.kept, i, i+1), k)
-	k.expiry.Reset(keepFor)
-	return slices.Clip(k.facts[:min(limit, len(k.facts))]), true
-}
-
-func (c *factCache) put(added *keptFacts, clock clockwork.Clock) {
-	c.mu.Lock()
-	added.expiry = clock.AfterFunc(keepFor, func() { c.drop(func(k *keptFacts) bool { return k == added }) })
-	c.kept = append(c.kept, added)
-	c.mu.Unlock()
-	count := 0
-	c.drop(func(k *keptFacts) bool {
-		count += len(k.facts)
-		return count > keepFacts || k != added && k.version == added.version
-	})
-}
-
-// drop asks of each version, from the last used on, whether its facts are to go.
-func (c *factCache) drop(goes func(*keptFacts) bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	for i, k := range slices.Backward(c.kept) {
-		if goes(k) {
-			k.expiry.Stop()
-			c.kept = slices.Delete(c.kept, i, i+1)
-		}
-	}
+	facts []source.Fact
+	whole bool // the version has no more
 }

@@ -50,7 +50,6 @@ func FuzzQuery(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, query string) {
 		st := parse(query)
-		st.constants()
 		if len(query) > maxSQL || st.asksForSchema() || st.check() != nil {
 			return
 		}

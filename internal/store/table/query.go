@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -111,7 +112,7 @@ func (s *Store) answer(ctx context.Context, c access.Clearance, all []file, st s
 
 func (r result) sources(st statement, tables []table) []source.Source {
 	out := []source.Source{{Kind: source.Query, Title: "Query"}}
-	work := source.Working{SQL: strings.TrimSpace(st.text), Columns: r.Columns, Rows: r.Rows, Inputs: st.constants()}
+	work := source.Working{SQL: strings.TrimSpace(st.text), Columns: r.Columns, Rows: r.Rows}
 	var files, places, notes []string
 	for _, t := range tables {
 		read := r.Read[t.name]
@@ -129,9 +130,7 @@ func (r result) sources(st statement, tables []table) []source.Source {
 		if about := strings.TrimSpace(t.About); about != "" && !t.long() {
 			notes = append(notes, t.name+": "+about)
 		}
-		if !slices.Contains(files, t.file.Name) {
-			files = append(files, t.file.Name)
-		}
+		files = collect.Distinct(files, t.file.Name)
 		out[0].From = append(out[0].From, t.file.Ref())
 		out[0].Label = out[0].Label.Join(t.file.Label.Marks())
 		if corrected := t.file.corrections; len(corrected) > 0 && !slices.Contains(notes, corrected.note()) {

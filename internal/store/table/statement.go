@@ -5,25 +5,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
 )
 
-var (
-	sqlToken = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^\]]*\]|\d*\.\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+|[\pL\pN\pM_]+|[<>!=]+|\S`)
-	})
-	digitsInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\d[\d,]*(\.\d+)?`) })
-	dateOrFormat = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^'(\d{4}-\d\d|-\d\d'|[-+]\d+ (day|month|year))|%[,.\d]*[dfsYm]`)
-	})
-)
+var sqlToken = regexp.MustCompile(`(?s)--[^\n]*|/\*.*?\*/|'(?:[^']|'')*'|"(?:[^"]|"")*"|` + "`[^`]*`" + `|\[[^\]]*\]|\d*\.\d+(?:[eE][-+]?\d+)?|\d+[eE][-+]\d+|[\pL\pN\pM_]+|[<>!=]+|\S`)
 
 // A statement is a model's SQL cut into tokens. SQLite does the parsing: this
-// only finds the names and the constants in it.
+// only finds the names in it.
 type statement struct {
 	text   string
 	tokens []string
@@ -32,7 +23,7 @@ type statement struct {
 
 func parse(sql string) statement {
 	s := statement{text: sql}
-	for _, span := range sqlToken().FindAllStringIndex(sql, -1) {
+	for _, span := range sqlToken.FindAllStringIndex(sql, -1) {
 		if t := sql[span[0]:span[1]]; !strings.HasPrefix(t, "--") && !strings.HasPrefix(t, "/*") {
 			s.tokens, s.starts = append(s.tokens, t), append(s.starts, span[0])
 		}
@@ -163,57 +154,9 @@ func byLetter(tables []table) map[string]string {
 
 func quote(name string) string { return "`" + strings.ReplaceAll(name, "`", "``") + "`" }
 
-func constantOf(token string) (float64, bool) {
-	if token == "" || !strings.ContainsAny(token[:1], "0123456789.") {
-		return 0, false
-	}
-	if n, err := strconv.ParseInt(token, 0, 64); err == nil && strings.ContainsAny(token, "xX_") {
-		return float64(n), true
-	}
-	n, err := strconv.ParseFloat(token, 64)
-	return n, err == nil
-}
-
+// isConstant reports whether SQLite reads a token that begins with a digit as a number.
 func isConstant(token string) bool {
-	_, ok := constantOf(token)
-	return ok
-}
-
-// constants returns the numbers that can reach the result. Those that only
-// choose rows or say how to round cannot.
-func (s statement) constants() []string {
-	var found []string
-	add := func(n float64) {
-		if text := strconv.FormatFloat(n, 'f', -1, 64); !slices.Contains(found, text) {
-			found = append(found, text)
-		}
-	}
-	var calls []string // what each open bracket belongs to
-	for i, t := range s.tokens {
-		before, within := s.word(i-1), ""
-		if len(calls) > 0 {
-			within = calls[len(calls)-1]
-		}
-		switch {
-		case t == "(":
-			calls = append(calls, before)
-		case t == ")":
-			calls = calls[:max(0, len(calls)-1)]
-		case strings.ContainsAny(before, "<>=") && len(before) <= 2 && before[0] != '\'',
-			slices.Contains([]string{"limit", "offset", "by", "between", "like", "as"}, before), before == "and" && s.word(i-3) == "between",
-			within == "in" && (before == "(" || before == ","), before == "," && slices.Contains([]string{"round", "substr", "lag", "lead"}, within) && s.word(i-3) != ",",
-			s.word(i+1) == "preceding", s.word(i+1) == "following":
-		case t[0] == '\'' && !dateOrFormat().MatchString(t):
-			for _, digits := range digitsInText().FindAllString(t, -1) {
-				if n, ok := constantOf(strings.ReplaceAll(digits, ",", "")); ok {
-					add(n)
-				}
-			}
-		default:
-			if n, ok := constantOf(t); ok {
-				add(n)
-			}
-		}
-	}
-	return found
+	_, notWhole := strconv.ParseInt(token, 0, 64)
+	_, notDecimal := strconv.ParseFloat(token, 64)
+	return notWhole == nil || notDecimal == nil
 }

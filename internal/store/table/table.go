@@ -17,6 +17,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/recent"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
@@ -39,21 +40,24 @@ type Store struct {
 	clock     clockwork.Clock
 	slots     chan struct{} // bounds the queries, and so the memory, at any moment
 	cache     cache
-	facts     factCache
+	facts     recent.Cache[version, keptFacts]
 }
 
 // NewStore returns the store of tables, which keeps its copies in a folder of its own.
 func NewStore(documents Documents, reader *extract.Reader, clock clockwork.Clock, folder string) *Store {
 	return &Store{
 		Corrections: func(context.Context, access.Clearance) (Corrections, error) { return nil, nil },
-		documents:   documents, reader: reader, clock: clock, slots: make(chan struct{}, 2), cache: cache{folder: folder, clock: clock},
+
+		documents: documents, reader: reader, clock: clock, slots: make(chan struct{}, 2),
+		cache: cache{folder: folder, clock: clock},
+		facts: recent.Cache[version, keptFacts]{Clock: clock, KeepFor: keepFor},
 	}
 }
 
 // Clear removes every copy, and those that a process which was killed left behind.
 func (s *Store) Clear() error {
 	s.cache.drop(func(*fileCopy) bool { return true })
-	s.facts.drop(func(*keptFacts) bool { return true })
+	s.facts.Drop(func(version) bool { return true })
 	return os.RemoveAll(s.cache.folder)
 }
 
@@ -61,7 +65,7 @@ func (s *Store) Clear() error {
 func (s *Store) Forget(_ context.Context, tx *db.Tx, change document.Change) error {
 	tx.AfterCommit(func() {
 		s.cache.drop(func(f *fileCopy) bool { return f.document == change.Document.ID })
-		s.facts.drop(func(k *keptFacts) bool { return k.document == change.Document.ID })
+		s.facts.Drop(func(v version) bool { return v.document == change.Document.ID })
 	})
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -37,10 +36,6 @@ func TestQueries(t *testing.T) {
 	}
 	if got := f.query(`SELECT sum(seats) FROM costs`); got.Location != "C2:C3" || got.Title != "Query of Costs.csv" {
 		t.Errorf("the source is %q at %q", got.Title, got.Location)
-	}
-	typed := f.query(`SELECT round(seats * 1.15, 2), '$4,200' FROM costs WHERE seats BETWEEN 5 AND 50 OR seats IN (8, 9) OR seats > 70 LIMIT 30`)
-	if got := typed.Working().Inputs; !slices.Equal(got, []string{"1.15", "4200"}) {
-		t.Errorf("constants = %v", got)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/shopspring/decimal"
 
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
@@ -96,9 +97,7 @@ func Readable(name string) string {
 			words[i] = strings.ToUpper(word)
 		}
 	}
-	letters := []rune(strings.Join(words, " "))
-	letters[0] = unicode.ToUpper(letters[0])
-	return string(letters)
+	return phrase.Capital(strings.Join(words, " "))
 }
 
 // inSequence reports whether the labels are periods or counts, so that a reader can infer one that is left out.

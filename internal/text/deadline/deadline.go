@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
@@ -88,7 +89,7 @@ func (t Terms) Read() (Plan, error) {
 	}
 	if !p.ends.Equal(lastDay) && !p.ends.Equal(anniversary) {
 		return p, fault.Invalid("A term of %s from %s ends on %s, not on %s. Read the clause again, or give only the end.",
-			p.Term, Spell(starts), Spell(lastDay), Spell(p.ends))
+			p.Term, phrase.Day(starts), phrase.Day(lastDay), phrase.Day(p.ends))
 	}
 	return p, nil
 }
@@ -126,12 +127,12 @@ func (p Plan) On(today time.Time) Dates {
 
 // Explain says in words how the dates follow from the terms.
 func (p Plan) Explain(d Dates) string {
-	sentences := []string{"It is due on " + Spell(d.Due) + "."}
+	sentences := []string{"It is due on " + phrase.Day(d.Due) + "."}
 	if p.Notice.Count > 0 {
-		sentences[0] = fmt.Sprintf("Notice is due on %s, %s before the end on %s.", Spell(d.Due), p.Notice, Spell(d.Ends))
+		sentences[0] = fmt.Sprintf("Notice is due on %s, %s before the end on %s.", phrase.Day(d.Due), p.Notice, phrase.Day(d.Ends))
 	}
 	if p.Delivery.Count > 0 {
-		sentences = append(sentences, fmt.Sprintf("Delivery takes %s, so send it by %s.", p.Delivery, Spell(d.SendBy)))
+		sentences = append(sentences, fmt.Sprintf("Delivery takes %s, so send it by %s.", p.Delivery, phrase.Day(d.SendBy)))
 	}
 	if p.Renews.Count > 0 {
 		sentences = append(sentences, fmt.Sprintf("It comes round again after %s.", p.Renews))
@@ -145,9 +146,6 @@ func (p Plan) Explain(d Dates) string {
 	}
 	return strings.Join(sentences, " ")
 }
-
-// Spell writes a day for a person.
-func Spell(day time.Time) string { return day.Format("2 January 2006") }
 
 // DayOf returns the day that it is at a time, in that time's zone.
 func DayOf(t time.Time) time.Time {

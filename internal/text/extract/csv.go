@@ -9,7 +9,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -183,15 +182,13 @@ func rowsAlike(sample string, separator rune) (rows int, hasHeader bool) {
 	return rows, hasHeader
 }
 
-var commaAmount = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[^\d,]{0,4}(\d{1,3}(\.\d{3})*,\d+|\d+,\d{1,2}|\d{1,3}(,\d{3})+(\.\d+)?)[^\d,]{0,4}$`)
-})
+var commaAmount = regexp.MustCompile(`^[^\d,]{0,4}(\d{1,3}(\.\d{3})*,\d+|\d+,\d{1,2}|\d{1,3}(,\d{3})+(\.\d+)?)[^\d,]{0,4}$`)
 
 // oneColumnOfAmounts reports whether a heading with no comma stands over lines whose commas are all inside one amount.
 func oneColumnOfAmounts(text string) bool {
 	heading, rest, _ := strings.Cut(text, "\n")
 	for line := range strings.SplitSeq(rest, "\n") {
-		if strings.Contains(line, ",") && !commaAmount().MatchString(line) {
+		if strings.Contains(line, ",") && !commaAmount.MatchString(line) {
 			return false
 		}
 	}

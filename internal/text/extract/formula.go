@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -87,9 +88,7 @@ func (w *workbook) calculate(sheets []Sheet, stale bool, cacheDir string) (notic
 			results[f.Sheet] = map[int][]spreadsheet.Filled{}
 		}
 		results[f.Sheet][f.At.Row-1] = append(results[f.Sheet][f.At.Row-1], f)
-		if cause == "" {
-			cause = f.Cause
-		}
+		cause = cmp.Or(cause, f.Cause)
 	}
 	var failed []string
 	for s := range sheets {

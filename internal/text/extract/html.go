@@ -12,6 +12,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/charset"
 
@@ -246,11 +247,6 @@ func hidden(n *html.Node) bool {
 }
 
 func attributeNumber(n *html.Node, name string) int {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			value, _ := strconv.Atoi(strings.TrimSpace(a.Val))
-			return min(value, MaxRows)
-		}
-	}
-	return 0
+	value, _ := strconv.Atoi(strings.TrimSpace(dom.GetAttributeOr(n, name, "")))
+	return min(value, MaxRows)
 }

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/xuri/excelize/v2"
 
@@ -277,13 +276,13 @@ func richText(n *node) string {
 	return strings.TrimSpace(unescape(strings.Join(texts, "")))
 }
 
-var escaped = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`) })
+var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
 func unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
-	return escaped().ReplaceAllStringFunc(text, func(code string) string {
+	return escaped.ReplaceAllStringFunc(text, func(code string) string {
 		r, _ := strconv.ParseUint(code[2:6], 16, 16)
 		return string(rune(r))
 	})

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	ics "github.com/arran4/golang-ical"
+
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // The ways in which a whole file is unreadable.
@@ -140,15 +142,7 @@ func parameterOf(p *ics.IANAProperty, name string) string {
 }
 
 // oneLine makes a calendar's text fit to store and to show in a list.
-func oneLine(text string) string {
-	const longest = 200
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "")
-	letters := []rune(strings.Join(strings.Fields(text), " "))
-	if len(letters) > longest {
-		return string(letters[:longest]) + "…"
-	}
-	return string(letters)
-}
+func oneLine(text string) string { return untrusted.Tidy(text, 200) }
 
 func titleOf(e *ics.VEvent) string {
 	return cmp.Or(oneLine(valueOf(&e.ComponentBase, ics.ComponentPropertySummary)), "Busy")

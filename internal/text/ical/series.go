@@ -1,6 +1,7 @@
 package ical
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -32,9 +33,7 @@ func seriesOf(entries []*ics.VEvent) []*series {
 	byUID := map[string]*series{}
 	for i, entry := range entries {
 		uid := valueOf(&entry.ComponentBase, ics.ComponentPropertyUniqueId)
-		if uid == "" {
-			uid = fmt.Sprint("entry-", i)
-		}
+		uid = cmp.Or(uid, fmt.Sprint("entry-", i))
 		s := byUID[uid]
 		if s == nil {
 			s = &series{uid: oneLine(uid)}

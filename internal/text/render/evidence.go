@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
 	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/render/outline"
 )
@@ -94,13 +92,10 @@ func describe(e *Evidence) outline.Evidence {
 }
 
 func countOfRows(count int) string {
-	switch count {
-	case 0:
+	if count == 0 {
 		return ""
-	case 1:
-		return "1 row"
 	}
-	return humanize.Comma(int64(count)) + " rows"
+	return phrase.Count(count, "row")
 }
 
 // describeInputs lists a calculation's inputs, each followed by its own.

@@ -10,6 +10,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/text/render/outline"
 )
 
@@ -43,9 +44,7 @@ type noteGroup struct {
 }
 
 func (g *noteGroup) add(e *outline.Evidence) {
-	if !slices.Contains(g.evidence, e) {
-		g.evidence = append(g.evidence, e)
-	}
+	g.evidence = collect.Distinct(g.evidence, e)
 }
 
 // close makes a note of a group, leads its figures there, and empties it. It returns the note's number to

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -44,9 +45,7 @@ func (p *Splitter) Split(item Item) (passages []Item) {
 		for _, text := range pack(s.blocks, "\n\n", "") {
 			passage := item
 			passage.Text = text
-			if passage.Location == "" {
-				passage.Location = s.heading
-			}
+			passage.Location = cmp.Or(passage.Location, s.heading)
 			if !strings.Contains(text, s.heading) {
 				passage.Context = strings.TrimSpace(item.Context + "\n" + s.heading)
 			}

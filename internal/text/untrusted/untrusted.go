@@ -7,6 +7,8 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // The kinds of outside content, as the wrapper names them.
@@ -82,9 +84,24 @@ func Cut(text string, n int) string {
 	return text
 }
 
+// Excerpt returns at most limit characters of the text, with an ellipsis if it was cut.
+func Excerpt(text string, limit int) string {
+	if cut := Cut(text, limit); cut != text {
+		return cut + "…"
+	}
+	return text
+}
+
+// Tidy makes a text fit to store and to show in a list: valid UTF-8 without NUL, on one line, cut as by Excerpt.
+func Tidy(text string, limit int) string {
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "")
+	return Excerpt(phrase.OneLine(text), limit)
+}
+
 // Line returns text on one line of at most n characters, the last of which is an ellipsis if it was cut.
 func Line(text string, n int) string {
-	if text = strings.Join(strings.Fields(text), " "); Cut(text, n) == text {
+	text = phrase.OneLine(text)
+	if Cut(text, n) == text {
 		return text
 	}
 	return strings.TrimSpace(Cut(text, max(1, n-1))) + "…"

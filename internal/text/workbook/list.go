@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A list is a run of rows that formulas read as a whole, such as a hiring plan.
@@ -106,13 +107,10 @@ func (m *model) findList(text string) (list, error) {
 			m.sheets[sheet].name,
 		)
 	}
-	var names []string
-	for _, l := range all[:min(len(all), 12)] {
-		names = append(names, m.name(l.Area))
-	}
+	names := phrase.List(all[:min(len(all), 12)], ", ", func(l list) string { return m.name(l.Area) })
 	return list{}, fault.Invalid(
 		"Say which list the new row belongs to. Those that formulas add up are: %s.",
-		strings.Join(names, ", "),
+		names,
 	)
 }
 

@@ -1,6 +1,7 @@
 package workbook
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -93,9 +94,7 @@ func findRoot(f func(float64) float64, start float64) (x, y float64, found bool)
 		return start, 0, atStart == 0
 	}
 	step := math.Abs(start) / 4
-	if step == 0 {
-		step = 0.01
-	}
+	step = cmp.Or(step, 0.01)
 	// Look further and further to both sides, for a point with the other sign.
 	const widenings = 24
 	near, nearY := [2]float64{start, start}, [2]float64{atStart, atStart}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A target is the cells that a person or a model has named.
@@ -87,14 +88,11 @@ func (m *model) resolveRowName(name string, sheet int, isAddress bool) (target, 
 	case len(found) == 1:
 		return found[0], nil
 	case len(found) > 1:
-		var places []string
-		for _, t := range found[:min(len(found), 8)] {
-			places = append(places, m.name(t.Area))
-		}
+		places := phrase.List(found[:min(len(found), 8)], ", ", func(t target) string { return m.name(t.Area) })
 		return target{}, fault.Invalid(
 			"Several rows are named %q: %s. Name the cells that you mean.",
 			name,
-			strings.Join(places, ", "),
+			places,
 		)
 	case isAddress:
 		return target{}, fault.Invalid(
@@ -193,9 +191,5 @@ func (m *model) canonical(t target) string {
 func (b *book) example() string { return b.cellName(Address{0, 9, 3}) }
 
 func (b *book) sheetList() string {
-	var names []string
-	for _, s := range b.sheets[:min(len(b.sheets), 40)] {
-		names = append(names, s.name)
-	}
-	return strings.Join(names, ", ")
+	return phrase.List(b.sheets[:min(len(b.sheets), 40)], ", ", func(s *sheet) string { return s.name })
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // viewBytes is about the most that a view holds, since a model reads it.
@@ -252,11 +254,7 @@ func (v *viewer) values(run []*cell, every bool) string {
 	if !every && len(run) > 2 {
 		return v.show(run[0].at) + " … " + v.show(run[len(run)-1].at)
 	}
-	shown := make([]string, len(run))
-	for i, c := range run {
-		shown[i] = v.show(c.at)
-	}
-	return strings.Join(shown, ", ")
+	return phrase.List(run, ", ", func(c *cell) string { return v.show(c.at) })
 }
 
 // summarize writes a sheet's periods, its inputs and the names of its rows of formulas, in about so many bytes.

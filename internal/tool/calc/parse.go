@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/source"
 )
 
@@ -183,9 +184,7 @@ func (p *parser) operand() value {
 // named returns the value of an earlier step, or a day of the week.
 func (p *parser) named(word string) value {
 	if bound, ok := p.names[strings.ToLower(word)]; ok {
-		if !slices.Contains(p.current.Uses, bound.step) {
-			p.current.Uses = append(p.current.Uses, bound.step)
-		}
+		p.current.Uses = collect.Distinct(p.current.Uses, bound.step)
 		return bound.value
 	}
 	if day, ok := weekdayNamed(word); ok {
@@ -200,9 +199,7 @@ func (p *parser) record(constant item) {
 		constant.n = new(big.Rat).Quo(constant.n, whole(100))
 	}
 	text, _ := constant.format()
-	if !slices.Contains(p.current.Inputs, text) {
-		p.current.Inputs = append(p.current.Inputs, text)
-	}
+	p.current.Inputs = collect.Distinct(p.current.Inputs, text)
 }
 
 // note adds a convention that the reader of the result should know.

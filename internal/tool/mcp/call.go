@@ -6,7 +6,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -180,20 +180,6 @@ func render(result *sdk.CallToolResult) string {
 }
 
 // prose returns the texts among a call's arguments that a recipient would read, which are those of several words.
-func prose(value any) (texts []string) {
-	switch value := value.(type) {
-	case string:
-		if len(strings.Fields(value)) > 1 {
-			texts = append(texts, value)
-		}
-	case []any:
-		for _, item := range value {
-			texts = append(texts, prose(item)...)
-		}
-	case map[string]any:
-		for _, key := range slices.Sorted(maps.Keys(value)) {
-			texts = append(texts, prose(value[key])...)
-		}
-	}
-	return texts
+func prose(value any) []string {
+	return slices.DeleteFunc(jsonvalue.Strings(value), func(text string) bool { return len(strings.Fields(text)) < 2 })
 }

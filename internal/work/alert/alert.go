@@ -5,7 +5,6 @@ package alert
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -172,9 +171,4 @@ func (s *Service) Tend() {
 
 func (s *Service) announce(tx *db.Tx, label access.Label, change Change) {
 	tx.AfterCommit(func() { s.Bus.Publish(Topic, label, change) })
-}
-
-// line returns text as one line of at most so many characters.
-func line(text string, limit int) string {
-	return turn.Excerpt(strings.Join(strings.Fields(text), " "), limit)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // mostInMessage is how many alerts one message spells out.
@@ -182,7 +183,7 @@ func (s *Service) message(alerts []Alert) outbox.Body {
 	}
 	var parts []string
 	for _, a := range alerts[:min(len(alerts), mostInMessage)] {
-		lines := []string{"**" + literal(title(a)) + "**", literal(line(a.Body, 1500))}
+		lines := []string{"**" + literal(title(a)) + "**", literal(untrusted.Tidy(a.Body, 1500))}
 		if a.SuggestedAction != "" {
 			lines = append(lines, "Suggested: "+literal(a.SuggestedAction))
 		}

@@ -54,7 +54,7 @@ func (s *Service) SubmitTx(ctx context.Context, tx *db.Tx, e Event) (Receipt, er
 }
 
 func (s *Service) insert(ctx context.Context, tx *db.Tx, e Event, created, due time.Time) (r Receipt, err error) {
-	e.Source, e.ExternalID = strings.ToLower(line(e.Source, 100)), strings.TrimSpace(e.ExternalID)
+	e.Source, e.ExternalID = strings.ToLower(untrusted.Tidy(e.Source, 100)), strings.TrimSpace(e.ExternalID)
 	if e.Source == "" || e.ExternalID == "" {
 		return r, fault.Invalid("An event needs a source and an external_id, by which a repeat is recognised.")
 	}
@@ -68,7 +68,7 @@ func (s *Service) insert(ctx context.Context, tx *db.Tx, e Event, created, due t
 		INSERT INTO alerts (event_key, source, external_id, sender, subject, event_text, passing, author_id, conversation_id,
 			status, due_at, created_at, last_seen_at, label)
 		VALUES ($1, $2, $3, $4, $5, $6, $7, $8, NULLIF($9, ''), 'waiting', $10, $11, $11, $12) ON CONFLICT DO NOTHING RETURNING id`,
-		key, e.Source, untrusted.Cut(e.ExternalID, 500), line(e.From, 300), line(e.Subject, 300), strings.TrimSpace(e.Text), e.Passing, e.AuthorID,
+		key, e.Source, untrusted.Cut(e.ExternalID, 500), untrusted.Tidy(e.From, 300), untrusted.Tidy(e.Subject, 300), strings.TrimSpace(e.Text), e.Passing, e.AuthorID,
 		e.ConversationID, due, created, e.Label).Scan(&r.ID)
 	if r.Duplicate = errors.Is(err, sql.ErrNoRows); r.Duplicate {
 		err = tx.QueryRow(ctx, `SELECT id FROM alerts WHERE event_key = $1`, key).Scan(&r.ID)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -82,7 +81,7 @@ func section[T any](b *strings.Builder, tag string, items []T, word func(T) stri
 	}
 	b.WriteString("\n<" + tag + ">\n")
 	for _, item := range items {
-		b.WriteString("- " + strings.ReplaceAll(untrusted.Screen(line(word(item), 700)), "<", "‹") + "\n")
+		b.WriteString("- " + strings.ReplaceAll(untrusted.Screen(untrusted.Tidy(word(item), 700)), "<", "‹") + "\n")
 	}
 	b.WriteString("</" + tag + ">\n")
 }
@@ -120,12 +119,12 @@ func parseVerdict(reply llm.Message) (v verdict, err error) {
 func (v verdict) applyTo(a Alert) Alert {
 	a.Untriaged, a.Reason, a.Headline = false, fault.Notice{}, ""
 	if !*v.Alert {
-		a.Status, a.Severity, a.Reason, a.Body = Suppressed, Low, fault.Notice{Cause: line(v.Reason, 300)}, ""
+		a.Status, a.Severity, a.Reason, a.Body = Suppressed, Low, fault.Notice{Cause: untrusted.Tidy(v.Reason, 300)}, ""
 		return a
 	}
-	a.Status, a.Severity, a.Headline = Unread, v.Severity, cmp.Or(line(v.Headline, 200), a.Title())
-	a.Body, a.SuggestedAction = turn.Excerpt(v.Body, 1500), line(v.SuggestedAction, 500)
-	a.Topics, a.DedupKey = topics(v.Topics[:min(len(v.Topics), 5)]), strings.ToLower(line(v.DedupKey, 100))
+	a.Status, a.Severity, a.Headline = Unread, v.Severity, cmp.Or(untrusted.Tidy(v.Headline, 200), a.Title())
+	a.Body, a.SuggestedAction = untrusted.Excerpt(v.Body, 1500), untrusted.Tidy(v.SuggestedAction, 500)
+	a.Topics, a.DedupKey = topics(v.Topics[:min(len(v.Topics), 5)]), strings.ToLower(untrusted.Tidy(v.DedupKey, 100))
 	return a
 }
 
@@ -133,7 +132,7 @@ func (v verdict) applyTo(a Alert) Alert {
 func topics(given []string) []string {
 	tidy := []string{}
 	for _, topic := range given {
-		if topic = strings.ToLower(line(topic, 100)); words(topic) != "" && !slices.Contains(tidy, topic) {
+		if topic = strings.ToLower(untrusted.Tidy(topic, 100)); words(topic) != "" && !slices.Contains(tidy, topic) {
 			tidy = append(tidy, topic)
 		}
 	}

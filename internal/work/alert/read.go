@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const (
@@ -139,7 +140,7 @@ type send struct {
 
 // Title returns the headline or, before there is one, what the event calls itself.
 func (a Alert) Title() string {
-	return cmp.Or(a.Headline, a.Subject, line(a.Text, 100), strings.TrimSpace(a.Source+" event"))
+	return cmp.Or(a.Headline, a.Subject, untrusted.Tidy(a.Text, 100), strings.TrimSpace(a.Source+" event"))
 }
 
 // Mail returns the mail that has arrived since a time, the latest first, whether or not it became an alert.

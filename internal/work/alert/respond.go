@@ -221,7 +221,7 @@ func (s *Service) Approve(ctx context.Context, by people.Person, id int64, actio
 		a.Status, a.SnoozedUntil = Acknowledged, time.Time{}
 		about := fmt.Sprintf("Alert: %s\n%s\nSuggested action: %s\n\nThe event, from %s %s: %s\n%s", a.Headline, a.Body, a.SuggestedAction, a.Source, a.From, a.Subject, a.Text)
 		receipt, err := s.Engine.SubmitTx(ctx, tx, turn.Input{
-			To:       conversation.Conversation{Kind: conversation.Chat, PersonID: by.ID, Title: line(a.Headline, 80)},
+			To:       conversation.Conversation{Kind: conversation.Chat, PersonID: by.ID, Title: untrusted.Tidy(a.Headline, 80)},
 			From:     lineage.Used(a.Ref()),
 			Text:     "Follow up on this alert. " + cmp.Or(strings.TrimSpace(action), "Take the suggested action as far as you can."),
 			PersonID: by.ID, Cause: "alert", Owner: owner.Owner{Kind: owner.Alert, Number: id},

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/llm"
 	"github.com/cabinet/cabinet/internal/llm/budget"
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -18,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -139,7 +139,7 @@ func markFailed(text string, given []source.Source) string {
 // Nobody's phone rings for it; the owner hears once a day that triage fails.
 func (s *Service) keep(ctx context.Context, tx *db.Tx, a Alert, failure error) error {
 	a.Status, a.Untriaged, a.Reason = Unread, true, s.Engine.Explain(failure)
-	a.Headline, a.Body = a.Title(), turn.Excerpt(a.Text, 500)
+	a.Headline, a.Body = a.Title(), untrusted.Excerpt(a.Text, 500)
 	if err := save(ctx, tx, a); err != nil {
 		return err
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 )
 
 const (
@@ -43,7 +44,7 @@ func setUp(c *apptest.Cabinet) {
 func remember(c *apptest.Cabinet, kind memory.Kind, text string, days int) {
 	m := memory.Memory{Kind: kind, Summary: text, Label: access.PrivateTo(c.Owner.ID)}
 	if days != 0 {
-		m.Due = memory.Day(c.Clock.Now().AddDate(0, 0, days))
+		m.Due = deadline.DayOf(c.Clock.Now().AddDate(0, 0, days))
 	}
 	if kind == memory.Initiative {
 		m.Title = text

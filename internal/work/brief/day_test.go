@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 	"github.com/cabinet/cabinet/internal/work/brief"
 )
 
@@ -147,7 +148,7 @@ func TestABriefCountsTheLocalOnlyItemsThatItLeavesOut(t *testing.T) {
 	settings["sync.work.localOnly"] = true
 	c := apptest.Start(t, apptest.Options{Settings: settings})
 	setUp(c)
-	secret := memory.Memory{Kind: memory.Commitment, Summary: "Settle with Pat", Due: memory.Day(c.Clock.Now().Add(48 * time.Hour))}
+	secret := memory.Memory{Kind: memory.Commitment, Summary: "Settle with Pat", Due: deadline.DayOf(c.Clock.Now().Add(48 * time.Hour))}
 	secret.Label = access.PrivateTo(c.Owner.ID).Join(access.Label{LocalOnly: true})
 	_, err := c.App.Memory.Save(t.Context(), c.Owner.Clearance(), secret)
 	must(t, err)

@@ -8,12 +8,13 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -25,13 +26,13 @@ const (
 // line returns a text as one short line.
 func line(text string) string {
 	const longest = 300
-	return turn.Excerpt(strings.Join(strings.Fields(turn.Excerpt(text, 4*longest)), " "), longest)
+	return untrusted.Excerpt(strings.Join(strings.Fields(untrusted.Excerpt(text, 4*longest)), " "), longest)
 }
 
 func remembered(m memory.Memory, stage, note string) Item {
 	const longest = 2000
 	src := m.Source()
-	src.Text = turn.Excerpt(src.Text, longest)
+	src.Text = untrusted.Excerpt(src.Text, longest)
 	return Item{
 		Kind: string(m.Kind), ID: fmt.Sprint(m.ID), Text: line(cmp.Or(m.Title, m.Summary)), Note: note, Stage: stage,
 		Ref: m.Ref(), Label: m.Label, Source: &src,
@@ -52,7 +53,7 @@ func dueness(due, today time.Time) (note string, pressing bool) {
 }
 
 func (d *Service) memories(ctx context.Context, p people.Person, f *Facts) error {
-	c, today := p.Clearance(), memory.Day(f.now)
+	c, today := p.Clearance(), deadline.DayOf(f.now)
 	due, dueErr := d.Memory.Due(ctx, c, f.now.AddDate(0, 0, week))
 	for _, m := range due {
 		note, pressing := dueness(m.Due, today)

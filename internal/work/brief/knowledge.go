@@ -11,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 	"github.com/cabinet/cabinet/internal/text/ical"
 )
 
@@ -113,7 +114,7 @@ func (d Diary) commitments(ctx context.Context, c access.Clearance, now time.Tim
 			note += " of " + m.Assignee
 		}
 		if !m.Due.IsZero() {
-			standing, _ := dueness(m.Due, memory.Day(now))
+			standing, _ := dueness(m.Due, deadline.DayOf(now))
 			note += ", " + standing
 		}
 		records = append(records, record{remembered(m, "", note), mentionOf(m.Summary, m.Assignee), m.AssigneeID})

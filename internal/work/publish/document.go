@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/publish/proof"
 )
 
@@ -71,7 +72,7 @@ func (d Document) Markdown() string {
 	for _, src := range d.Sources { // a calculation cannot be opened from a chat or a terminal, so it is written out
 		at := slices.Index(body.Sources, turn.Line(src))
 		if src.Kind == source.Calculation && at >= 0 {
-			body.Sources[at] += ": `" + turn.Excerpt(oneLine.Replace(strings.TrimSpace(src.Text)), longestWorking) + "`"
+			body.Sources[at] += ": `" + untrusted.Excerpt(oneLine.Replace(strings.TrimSpace(src.Text)), longestWorking) + "`"
 		}
 	}
 	return body.Text + "\n\n## Sources\n\n- " + strings.Join(body.Sources, "\n- ") + "\n"

@@ -9,7 +9,6 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -61,13 +60,13 @@ func (s *Service) precedent(ctx context.Context, q db.Querier, last deliverable.
 	}
 	var found findings
 	_ = json.Unmarshal([]byte(v.Check), &found) // one that was never checked vouches for nothing
-	parts := []string{Wrap("last_edition", last.Title, turn.Excerpt(figure.Mark(v.Text, found.Report), longest)), precedentRules}
+	parts := []string{Wrap("last_edition", last.Title, untrusted.Excerpt(figure.Mark(v.Text, found.Report), longest)), precedentRules}
 	if rows := reportedRows(v.Text); len(rows) > 0 {
 		parts = append(parts, Wrap("last_edition", "its numbers, in order", strings.Join(rows, "\n")))
 	}
 	start, end := promisesIn(v.Text)
 	if start < end {
-		parts = append(parts, Wrap("last_edition", "what it promised", turn.Excerpt(v.Text[start:end], longest/4)))
+		parts = append(parts, Wrap("last_edition", "what it promised", untrusted.Excerpt(v.Text[start:end], longest/4)))
 	}
 	basis := deliverable.Basis{Sources: found.Report.Used(), Label: v.Basis.Label.Join(last.Label.Marks())}
 	for _, f := range found.Report.Figures {

@@ -11,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A Roster is whom someone can send to.
@@ -68,7 +69,7 @@ func (r Roster) find(words string) (people.Person, error) {
 func (r Roster) listNames() string {
 	var names []string
 	for _, list := range r.Lists {
-		names = append(names, fmt.Sprintf("%s (%s)", list.Name, peopleCount(len(list.Members))))
+		names = append(names, fmt.Sprintf("%s (%s)", list.Name, phrase.Count(len(list.Members), "person")))
 	}
 	if len(names) == 0 {
 		return "There are no lists yet."

@@ -20,6 +20,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/redline"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // FigureRules tell a model that writes a deliverable, or a part of one, how to treat figures.
@@ -98,7 +99,7 @@ func (s *Service) startRevision(ctx context.Context, by people.Person, id, instr
 			return err
 		}
 		if last.Owner.Number == v.Number && last.Status == conversation.Done { // it made no version
-			background += fmt.Sprintf("Just before, you were asked %q, and replied: %s", last.Options.Query, turn.Excerpt(last.Answer, 2000))
+			background += fmt.Sprintf("Just before, you were asked %q, and replied: %s", last.Options.Query, untrusted.Excerpt(last.Answer, 2000))
 		}
 		in := revisionInput(*d, v, instruction, background)
 		in.PersonID = by.ID
@@ -162,7 +163,7 @@ func (s *Service) Revise(ctx context.Context, by people.Person, id, instruction 
 	case r.Version != 0:
 		return s.Read(ctx, by.Clearance(), id, r.Version)
 	case r.Reply != "":
-		return Document{}, fault.Conflict("The document is unchanged. The Executive replied: %s", turn.Excerpt(r.Reply, 2000))
+		return Document{}, fault.Conflict("The document is unchanged. The Executive replied: %s", untrusted.Excerpt(r.Reply, 2000))
 	case answer.Turn.Outcome.Reason == conversation.ReasonBudget:
 		return Document{}, r.Error.Fault(fault.ErrLimited)
 	}
@@ -232,7 +233,7 @@ func (s *Service) Revised(ctx context.Context, tx *db.Tx, _ conversation.Convers
 }
 
 func revisionNote(t conversation.Turn, latest int64, dropped int) string {
-	note := fmt.Sprintf("Revised from version %d: %s", t.Owner.Number, turn.Excerpt(t.Options.Query, 200))
+	note := fmt.Sprintf("Revised from version %d: %s", t.Owner.Number, untrusted.Excerpt(t.Options.Query, 200))
 	switch {
 	case dropped > 0:
 		return note + " (Passages that were edited by hand meanwhile are left as they were edited.)"

@@ -119,7 +119,7 @@ func (s *Service) send(ctx context.Context, by people.Person, sending deliverabl
 	if err != nil {
 		return sending, err
 	}
-	did := fmt.Sprintf("Sent version %d of a deliverable to %s", doc.Number, peopleCount(len(sending.Recipients)))
+	did := fmt.Sprintf("Sent version %d of a deliverable to %s", doc.Number, phrase.Count(len(sending.Recipients), "person"))
 	err = s.change(ctx, by, doc.Deliverable.ID, did, func(tx *db.Tx, d *deliverable.Deliverable) error {
 		isFirst, err := s.Store.MarkSent(ctx, tx, *d, sending.ID)
 		if err != nil || !isFirst {
@@ -187,13 +187,6 @@ func (s *Service) Signature(ctx context.Context, sender people.Person) (string, 
 func Letter(doc Document, sending deliverable.Sending, sender string) string {
 	opening := strings.TrimSpace(titleLine.ReplaceAllString(doc.Summary(), ""))
 	return phrase.Paragraphs(cmp.Or(sending.Note, opening, doc.Deliverable.Title), sender)
-}
-
-func peopleCount(n int) string {
-	if n == 1 {
-		return "1 person"
-	}
-	return fmt.Sprint(n, " people")
 }
 
 func attachmentOf(e deliverable.Edition, format string) string { return e.ID + "." + format }

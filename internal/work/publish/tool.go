@@ -12,6 +12,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -107,7 +108,7 @@ func (s *Service) planSend(ctx context.Context, c tool.Caller, args sendArgs) (t
 	if sending.Format == deliverable.Linked {
 		what = fmt.Sprintf("a link to version %d of %s", doc.Number, doc.Deliverable.Title)
 	}
-	lines := []string{fmt.Sprintf("Send %s to %s:", what, peopleCount(len(sending.Recipients)))}
+	lines := []string{fmt.Sprintf("Send %s to %s:", what, phrase.Count(len(sending.Recipients), "person"))}
 	for _, r := range sending.Recipients {
 		lines = append(lines, fmt.Sprintf("%s <%s>", r.Name, r.Address))
 	}
@@ -142,7 +143,7 @@ func (s *Service) runSend(ctx context.Context, c tool.Caller, args sendArgs) (to
 	if _, err := s.send(ctx, by, sending); err != nil {
 		return tool.Result{}, err
 	}
-	text := fmt.Sprintf("It is on its way to %s. Each delivery is recorded at %s", peopleCount(len(sending.Recipients)), s.URL()+sending.Path())
+	text := fmt.Sprintf("It is on its way to %s. Each delivery is recorded at %s", phrase.Count(len(sending.Recipients), "person"), s.URL()+sending.Path())
 	return tool.Result{Text: text}, nil
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -127,14 +128,14 @@ func (x *exchange) prompt() string {
 	}
 	answer := func(tag string, t conversation.Turn) {
 		if !t.Label.Tainted && !t.Withdrawn && x.MayHold(t.Label) {
-			add(tag, turn.Excerpt(t.Answer, longestAnswer))
+			add(tag, untrusted.Excerpt(t.Answer, longestAnswer))
 		}
 	}
 	add("today", x.Turn.CreatedAt.In(x.Caller.Zone).Format("Monday 2006-01-02"))
 	add("speaker", x.Person.Name)
 	var known []string
 	for _, m := range x.known {
-		known = append(known, m.Name()+": "+turn.Excerpt(strings.ReplaceAll(m.Text(), "\n", ". "), 300))
+		known = append(known, m.Name()+": "+untrusted.Excerpt(strings.ReplaceAll(m.Text(), "\n", ". "), 300))
 	}
 	add("known", strings.Join(known, "\n"))
 	answer("assistant_before", x.before)
@@ -244,9 +245,9 @@ func (x *exchange) updating(old memory.Memory, u update) func(*memory.Memory) er
 			m.Status = cmp.Or(u.Status, m.Status)
 		}
 		if m.Kind == memory.Decision && u.Outcome != "" && old.SameAudience(x.Derived()) {
-			m.Outcome = turn.Excerpt(u.Outcome, longestText)
+			m.Outcome = untrusted.Excerpt(u.Outcome, longestText)
 			if x.Turn.Label.Tainted || !x.Derived().Covers(m.Label) {
-				m.Outcome = turn.Excerpt(u.Quote, longestText)
+				m.Outcome = untrusted.Excerpt(u.Quote, longestText)
 			}
 		}
 		return nil

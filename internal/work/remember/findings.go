@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 const toolName = "store_memories"
@@ -104,8 +104,8 @@ func (f findings) memories(message string, tainted bool) []memory.Memory {
 				m.Title = cmp.Or(own(m.Title), m.Quote)
 			}
 		}
-		m.Summary, m.Rationale, m.Quote = turn.Excerpt(m.Summary, longestText), turn.Excerpt(m.Rationale, longestText), turn.Excerpt(m.Quote, longestText)
-		m.Title, m.Assignee = turn.Excerpt(m.Title, longestName), turn.Excerpt(m.Assignee, longestName)
+		m.Summary, m.Rationale, m.Quote = untrusted.Excerpt(m.Summary, longestText), untrusted.Excerpt(m.Rationale, longestText), untrusted.Excerpt(m.Quote, longestText)
+		m.Title, m.Assignee = untrusted.Excerpt(m.Title, longestName), untrusted.Excerpt(m.Assignee, longestName)
 		if m.Domain = strings.ToLower(strings.TrimSpace(m.Domain)); len(m.Domain) > 20 || strings.Contains(m.Domain, " ") {
 			m.Domain = ""
 		}

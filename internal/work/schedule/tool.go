@@ -9,11 +9,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
 )
 
@@ -88,7 +88,7 @@ func (args toolArgs) job(c tool.Caller) Job {
 	if plain := asksToRemind.FindStringSubmatch(j.Prompt); plain != nil && args.Reminder == nil && j.Kind == "" && j.once() {
 		j.Kind, j.Prompt = Reminder, "Reminder: "+plain[1]
 	}
-	j.Name = cmp.Or(j.Name, turn.Excerpt(j.Prompt, 40), args.Workflow)
+	j.Name = cmp.Or(j.Name, untrusted.Excerpt(j.Prompt, 40), args.Workflow)
 	if from, _, _ := strings.Cut(c.ReplyTo, ":"); from != Web && slices.Contains(Channels(), from) && (j.Channel == "" || j.Channel == from) {
 		j.Channel, j.Destination = from, c.ReplyTo
 	}
@@ -184,7 +184,7 @@ func (s *Scheduler) listFor(ctx context.Context, c tool.Caller, by people.Person
 		if next := j.Next(); !next.IsZero() {
 			text += ", next on " + Moment(next, s.Company.Zone(ctx, by))
 		}
-		lines = append(lines, strings.TrimSpace(text+". "+turn.Excerpt(j.Prompt, longestPrompt)+" "+j.LastError.Error()))
+		lines = append(lines, strings.TrimSpace(text+". "+untrusted.Excerpt(j.Prompt, longestPrompt)+" "+j.LastError.Error()))
 		result.From = append(result.From, j.Ref())
 		result.Tainted = result.Tainted || j.Label.Tainted
 	}

@@ -2,8 +2,6 @@ package sync
 
 import (
 	"context"
-	"database/sql"
-	"errors"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/db"
@@ -44,10 +42,7 @@ func scanState(row db.Row) (st state, err error) {
 	err = row.Scan(
 		&st.place, &st.setup, &st.asked, &st.answered, &st.running, db.Time(&st.ran), db.Time(&st.succeeded),
 		db.Time(&st.next), &st.failures, &st.problem, db.JSON(&st.outcome))
-	if errors.Is(err, sql.ErrNoRows) {
-		return state{}, nil
-	}
-	return st, err
+	return st, db.IfNoRows(err, nil)
 }
 
 // ask records a request for a run, and returns its number.

@@ -11,7 +11,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -155,7 +154,7 @@ func describe(task *workflow.Step) []string {
 	if len(task.Needs) > 0 {
 		line += fmt.Sprintf(" Depends on %v.", task.Needs)
 	}
-	lines := []string{strings.TrimSpace(line + " " + turn.Excerpt(cmp.Or(task.Error.Error(), task.Output), 500))}
+	lines := []string{strings.TrimSpace(line + " " + untrusted.Excerpt(cmp.Or(task.Error.Error(), task.Output), 500))}
 	for _, entry := range task.Log[max(0, len(task.Log)-3):] {
 		lines = append(lines, "  log: "+entry.Text)
 	}
@@ -169,7 +168,7 @@ type logArgs struct {
 func (t Teams) logProgress() tool.Tool {
 	const about = "Note a milestone of your task for your manager."
 	return tool.New("log_progress", about, tool.Change, func(ctx context.Context, c tool.Caller, args logArgs) (tool.Result, error) {
-		return tool.Result{Text: "Logged."}, t.Runs.Log(ctx, c, turn.Excerpt(args.Message, 1000))
+		return tool.Result{Text: "Logged."}, t.Runs.Log(ctx, c, untrusted.Excerpt(args.Message, 1000))
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
@@ -41,7 +42,7 @@ func readingOf(books *ledger.Ledger, id string) reading {
 	switch {
 	case isEndless:
 		r.month, r.amount, r.written = cash.Month, math.Inf(1), "unlimited"
-		r.refs, r.label = union(cash.Refs(), burn.Refs()...), cash.Label.Join(burn.Label)
+		r.refs, r.label = collect.Distinct(cash.Refs(), burn.Refs()...), cash.Label.Join(burn.Label)
 	case !isKnown:
 		return reading{words: "It cannot be tested: the books that are shared with you have no complete month of this number."}
 	default:
@@ -69,7 +70,7 @@ func (s *Service) testConditions(ctx context.Context) error {
 		if cond.GoalID != 0 {
 			err = errors.Join(err, s.grade(ctx, cond))
 		} else {
-			err = errors.Join(err, unlessGone(s.test(ctx, cond)))
+			err = errors.Join(err, fault.UnlessGone(s.test(ctx, cond)))
 		}
 	}
 	return err

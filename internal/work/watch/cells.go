@@ -59,8 +59,8 @@ func (s *Service) reachOf(ctx context.Context, c access.Clearance, v Value) (rea
 	id, _ := documentID(v.Was)
 	own, ownErr := s.Documents.Version(ctx, c, id, v.Was.Version)
 	latest, err := s.Documents.ByID(ctx, c, id)
-	if unlessGone(err) != nil || ownErr != nil {
-		return nil, errors.Join(unlessGone(ownErr), unlessGone(err))
+	if fault.UnlessGone(err) != nil || ownErr != nil {
+		return nil, errors.Join(fault.UnlessGone(ownErr), fault.UnlessGone(err))
 	}
 	reached = append(reached, own)
 	if err == nil && latest.Version != own.Version {
@@ -74,7 +74,7 @@ func (s *Service) reachOf(ctx context.Context, c access.Clearance, v Value) (rea
 		d, err := s.Documents.ByVersionID(ctx, c, versionID)
 		if err == nil {
 			reached = append(reached, d)
-		} else if unlessGone(err) != nil {
+		} else if fault.UnlessGone(err) != nil {
 			return nil, err
 		}
 	}

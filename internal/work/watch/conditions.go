@@ -98,7 +98,7 @@ func (s *Service) seen(ctx context.Context, c access.Clearance, where string, ar
 	var seen []Condition
 	for _, cond := range all {
 		err := s.addOwner(ctx, c, &cond)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return nil, err
 		} else if err != nil {
 			continue

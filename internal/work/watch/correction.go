@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/memory"
 	"github.com/cabinet/cabinet/internal/store/scenario"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
@@ -74,10 +75,8 @@ func (c Correction) Summary() string {
 	var counts []string
 	for _, kind := range []string{Deliverable, Message, Decision, Scenario, Answer} {
 		n := len(slices.DeleteFunc(slices.Clone(c.Holders), func(h Holder) bool { return h.Kind != kind }))
-		if n == 1 {
-			counts = append(counts, "1 "+kind)
-		} else if n > 1 {
-			counts = append(counts, fmt.Sprintf("%d %ss", n, kind))
+		if n > 0 {
+			counts = append(counts, phrase.Count(n, kind))
 		}
 	}
 	return strings.Join(counts, ", ")
@@ -104,7 +103,7 @@ func (s *Service) Corrections(ctx context.Context, c access.Clearance, since tim
 			break
 		}
 		found, err := s.Correction(ctx, c, id)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return nil, err
 		} else if err == nil {
 			all = append(all, found)
@@ -127,7 +126,7 @@ func (s *Service) Correction(ctx context.Context, c access.Clearance, id int64) 
 			continue
 		}
 		holders, err := s.describe(ctx, c, f)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return Correction{}, err
 		} else if err != nil || len(holders) == 0 {
 			continue

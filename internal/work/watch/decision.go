@@ -10,6 +10,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/engine/figure/term"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/memory"
@@ -66,7 +67,7 @@ func (p *pass) answersBehind(ctx context.Context, m memory.Memory) ([]figure.Fig
 	}
 	t, err := p.Conversations.LoadTurn(ctx, p.DB, m.TurnID)
 	if err != nil {
-		return nil, unlessGone(err)
+		return nil, fault.UnlessGone(err)
 	}
 	before, _, err := p.Conversations.Neighbours(ctx, p.DB, t)
 	if err != nil {
@@ -75,7 +76,7 @@ func (p *pass) answersBehind(ctx context.Context, m memory.Memory) ([]figure.Fig
 	var figures []figure.Figure
 	for _, id := range []int64{before, t.ID} {
 		answer, err := p.answer(ctx, id)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return nil, err
 		}
 		for _, f := range answer.figures {
@@ -107,7 +108,7 @@ func (v *view) filesBehind(ctx context.Context, m memory.Memory) ([]document.Doc
 			continue
 		}
 		d, err := v.Documents.Version(ctx, v.clearance, in.Ref.Number(), in.Ref.Version)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return nil, err
 		} else if err == nil {
 			files = append(files, d)

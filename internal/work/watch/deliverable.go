@@ -7,6 +7,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -59,7 +60,7 @@ func (s *Service) describeDeliverable(ctx context.Context, c access.Clearance, f
 		}
 	}
 	next, err := s.Publisher.Store.Version(ctx, s.DB, d, f.version+1)
-	if unlessGone(err) != nil {
+	if fault.UnlessGone(err) != nil {
 		return nil, err
 	}
 	wasLatest := err != nil || !next.CreatedAt.Before(f.madeAt)

@@ -16,7 +16,6 @@ import (
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/publish"
-	"github.com/cabinet/cabinet/internal/work/watch/revise"
 )
 
 // DraftCorrection writes a note of what has changed in the versions that were sent, as a deliverable of its own.
@@ -101,7 +100,7 @@ func nameOf(f OldFigure, fact source.Fact) (subject []string, name string) {
 		case earlier.Period == later.Period && earlier.Scenario == "budget":
 			return later.Subject, named(later) + ", against budget"
 		case earlier.Period != later.Period && areOfOneRow(later, earlier):
-			return later.Subject, named(later) + ", change since " + revise.When(earlier.Period)
+			return later.Subject, named(later) + ", change since " + phrase.Period(earlier.Period)
 		}
 	}
 	return []string{f.Changes[0].Subject}, "A figure calculated from " + f.Changes[0].Name()

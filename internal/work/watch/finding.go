@@ -9,9 +9,11 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/watch/revise"
 )
 
@@ -31,7 +33,7 @@ type Change struct {
 
 // Name words what changed: "Revenue, October 2026".
 func (c Change) Name() string {
-	name := strings.TrimSuffix(c.Subject+", "+revise.When(c.Period), ", ")
+	name := strings.TrimSuffix(c.Subject+", "+phrase.Period(c.Period), ", ")
 	if c.Scenario != "" && c.Scenario != "actual" {
 		name += " (" + c.Scenario + ")"
 	}
@@ -117,8 +119,8 @@ func (f finding) ref() lineage.Ref { return findingKind.Ref(f.id) }
 func (f *finding) add(old OldFigure, now outcome) {
 	f.figures = append(f.figures, old)
 	f.label = f.label.Join(now.label)
-	f.files = union(f.files, now.files...)
-	f.former = union(f.former, now.former...)
+	f.files = collect.Distinct(f.files, now.files...)
+	f.former = collect.Distinct(f.former, now.former...)
 }
 
 // news returns the figures that no earlier finding reported as they are now.

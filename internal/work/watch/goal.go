@@ -40,7 +40,7 @@ func (s *Service) goal(ctx context.Context, c access.Clearance, id int64) (compa
 func (s *Service) grade(ctx context.Context, cond Condition) error {
 	g, err := s.goal(ctx, leadership, cond.GoalID)
 	if err != nil || g.Status == "done" {
-		return unlessGone(err)
+		return fault.UnlessGone(err)
 	}
 	// A goal is in every prompt of its audience, so it is graded only on what all of those may hold.
 	audience := access.Clearance{Level: access.LevelTeam, Reader: access.HostedModel}
@@ -64,7 +64,7 @@ func (s *Service) grade(ctx context.Context, cond Condition) error {
 		g.Status, g.Current, g.Target = status, current, cmp.Or(g.Target, cond.Words)
 		return nil
 	})
-	return unlessGone(err)
+	return fault.UnlessGone(err)
 }
 
 // gradeOf says on_track if the target is met, or will be by the end of the period at the pace of the last three months.

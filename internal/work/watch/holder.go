@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
+	"github.com/cabinet/cabinet/internal/platform/collect"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -157,9 +159,9 @@ func (v *view) asGiven(ctx context.Context, ref lineage.Ref) (figure.Input, erro
 		for _, input := range lineage.OnlyUsed(inputs) {
 			switch input.Ref.Kind {
 			case lineage.Source:
-				refs = union(refs, input.Ref)
+				refs = collect.Distinct(refs, input.Ref)
 			case lineage.Document:
-				versions = union(versions, input.Ref)
+				versions = collect.Distinct(versions, input.Ref)
 			}
 		}
 	}
@@ -176,7 +178,7 @@ func (v *view) asGiven(ctx context.Context, ref lineage.Ref) (figure.Input, erro
 		if err == nil {
 			file, err = v.Shelf.File(ctx, v.clearance, d)
 		}
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return in, err
 		}
 		if file != nil {

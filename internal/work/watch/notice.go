@@ -110,7 +110,7 @@ func (s *Service) gatherReopened(ctx context.Context, c access.Clearance, f *bri
 	listed := map[int64]bool{}
 	for _, r := range open {
 		m, err := s.Memory.Get(ctx, c, r.decisionID)
-		if unlessGone(err) != nil {
+		if fault.UnlessGone(err) != nil {
 			return err
 		} else if err != nil || !m.Reopened || listed[m.ID] {
 			continue

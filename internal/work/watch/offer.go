@@ -7,6 +7,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -105,7 +106,7 @@ func toRewrite(doc publish.Document) (sentences []string) {
 	for line := range strings.Lines(list) {
 		sentence, isItem := strings.CutPrefix(strings.TrimSpace(line), "- ")
 		if isItem && strings.Contains(text, sentence) {
-			sentences = union(sentences, proof.Readable(sentence))
+			sentences = collect.Distinct(sentences, proof.Readable(sentence))
 		}
 	}
 	return sentences
@@ -182,7 +183,7 @@ func (r redone) corrected() (text string, sentences []string) {
 	}
 	text = b.String() + r.text[done:]
 	for _, end := range ends {
-		sentences = union(sentences, proof.Sentence(text, end, end))
+		sentences = collect.Distinct(sentences, proof.Sentence(text, end, end))
 	}
 	for _, ref := range r.spentCitations() {
 		text = strings.NewReplacer(" ["+ref+"]", "", "["+ref+"]", "").Replace(text)
@@ -195,7 +196,7 @@ func (r redone) spentCitations() (refs []string) {
 	var kept []string
 	for _, f := range r.report.Figures {
 		if slices.ContainsFunc(r.figures, func(old OldFigure) bool { return old.Start == f.Start }) {
-			refs = union(refs, f.Source)
+			refs = collect.Distinct(refs, f.Source)
 		} else {
 			kept = append(kept, f.Source)
 		}

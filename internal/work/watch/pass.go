@@ -10,7 +10,9 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -56,7 +58,7 @@ func (s *Service) newPass(ctx context.Context) (*pass, error) {
 		err = row.Scan(db.JSON(&files))
 		return files, err
 	}, `SELECT DISTINCT files FROM findings`)
-	p.recent = union(nil, lineage.Document.Numbers(slices.Concat(lists...))...)
+	p.recent = collect.Distinct(nil, lineage.Document.Numbers(slices.Concat(lists...))...)
 	return p, err
 }
 
@@ -134,7 +136,7 @@ func (s *Service) findAll(ctx context.Context, correction int64, changes []pendi
 func (p *pass) candidates(ctx context.Context, changes []pending) ([]lineage.Ref, error) {
 	for _, change := range changes {
 		if change.version.Kind == lineage.Document {
-			p.recent = union(p.recent, change.version.Number())
+			p.recent = collect.Distinct(p.recent, change.version.Number())
 		}
 	}
 	var origins []lineage.Ref
@@ -146,7 +148,7 @@ func (p *pass) candidates(ctx context.Context, changes []pending) ([]lineage.Ref
 		if err != nil {
 			return nil, err
 		}
-		origins = union(origins, more...)
+		origins = collect.Distinct(origins, more...)
 	}
 	if slices.ContainsFunc(changes, func(change pending) bool { return change.version.Kind == "" }) {
 		for _, kind := range []source.Kind{source.Books, source.Chart} {
@@ -199,7 +201,7 @@ func (p *pass) outdatedBy(ctx context.Context, change pending) ([]lineage.Ref, e
 func (p *pass) assess(ctx context.Context, ref lineage.Ref) ([]finding, error) {
 	holders, err := p.holders(ctx, ref)
 	if err != nil {
-		return nil, unlessGone(err)
+		return nil, fault.UnlessGone(err)
 	}
 	var found []finding
 	for _, h := range holders {

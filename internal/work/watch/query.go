@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -65,7 +66,7 @@ func (v *view) inQuery(ctx context.Context, query source.Source, f source.Fact) 
 			otherPeriods = otherPeriods || now.otherPeriods
 		}
 		if cells := v.cells.In(now.Ref()); len(cells) > 0 {
-			by = cause{"corrected by " + cells[len(cells)-1].By, union(by.refs, cells.Refs()...), by.label.Join(cells.Label())}
+			by = cause{"corrected by " + cells[len(cells)-1].By, collect.Distinct(by.refs, cells.Refs()...), by.label.Join(cells.Label())}
 		}
 	}
 	typed := slices.DeleteFunc(inputs, func(in revise.Input) bool { return in.Typed == "" || in.Now == in.Value })

@@ -9,6 +9,8 @@ import (
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
+	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
@@ -32,9 +34,9 @@ func (o outcome) stands(was source.Fact) bool { return o.problem == "" && o.fact
 // include takes over the causes of an input's outcome.
 func (o *outcome) include(input outcome) {
 	o.problem = cmp.Or(o.problem, input.problem)
-	o.changes = union(o.changes, input.changes...)
-	o.files = union(o.files, input.files...)
-	o.former = union(o.former, input.former...)
+	o.changes = collect.Distinct(o.changes, input.changes...)
+	o.files = collect.Distinct(o.files, input.files...)
+	o.former = collect.Distinct(o.former, input.former...)
 	o.label = o.label.Join(input.label)
 }
 
@@ -129,7 +131,7 @@ func (v *view) source(ctx context.Context, ref string) (source.Source, error) {
 	}
 	src, err := v.Sources.Get(ctx, v.clearance, id)
 	v.sources[ref] = src
-	return src, unlessGone(err)
+	return src, fault.UnlessGone(err)
 }
 
 // inputsOf works each input of a fact out again. The outcome has their causes, and the fact with them in place.

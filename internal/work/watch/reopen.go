@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
@@ -41,7 +42,7 @@ func reopenings(ctx context.Context, q db.Querier, condition string, args ...any
 func (s *Service) reopenFor(ctx context.Context, tx *db.Tx, f finding) error {
 	m, err := s.Memory.Load(ctx, tx, f.holder.Number())
 	if err != nil || m.Kind != memory.Decision {
-		return unlessGone(err)
+		return fault.UnlessGone(err)
 	}
 	reason := "A figure that it used has changed: " + listed(f.news()) + "."
 	return s.reopen(ctx, tx, m, reopening{reason: reason, label: f.label, findingID: f.id}, f.files)
@@ -51,7 +52,7 @@ func (s *Service) reopenFor(ctx context.Context, tx *db.Tx, f finding) error {
 func listed(figures []OldFigure) string {
 	var texts []string
 	for _, f := range figures {
-		texts = union(texts, f.String())
+		texts = collect.Distinct(texts, f.String())
 	}
 	return strings.Join(texts, "; ")
 }
@@ -73,7 +74,7 @@ func (s *Service) reopen(ctx context.Context, tx *db.Tx, m memory.Memory, r reop
 	if err != nil {
 		return fmt.Errorf("reopen decision %d: %w", m.ID, err)
 	}
-	if err := s.link(ctx, tx, "reopenings", lineage.Node{Ref: r.ref(), Label: r.label}, union(from, m.Ref())); err != nil {
+	if err := s.link(ctx, tx, "reopenings", lineage.Node{Ref: r.ref(), Label: r.label}, collect.Distinct(from, m.Ref())); err != nil {
 		return err
 	}
 	receipt, err := s.Alerts.Raise(ctx, tx, alert.Alert{
@@ -113,7 +114,7 @@ func (s *Service) Reaffirm(ctx context.Context, by people.Person, decisionID int
 			if err := s.Alerts.Resolve(ctx, tx, r.alertID, by.Name); err != nil {
 				return err
 			}
-			if err := rowsOf("reopenings").Erase(ctx, tx, r.ref()); err != nil {
+			if err := lineage.Table("reopenings").Erase(ctx, tx, r.ref()); err != nil {
 				return err
 			}
 		}

@@ -261,7 +261,7 @@ func (s *Service) Uncorrect(ctx context.Context, by people.Person, id int64) err
 		if err := s.noteAll(ctx, tx, reached); err != nil {
 			return err
 		}
-		return rowsOf("corrected_values").Erase(ctx, tx, v.ref())
+		return lineage.Table("corrected_values").Erase(ctx, tx, v.ref())
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"slices"
 	"sync"
 
 	"github.com/jonboulle/clockwork"
@@ -86,28 +85,14 @@ type Service struct {
 // New returns the service, and has it follow every change to a document.
 func New(deps Deps) *Service {
 	s := &Service{Deps: deps, working: make(chan struct{}, 1)}
-	s.Lineage.Handle(findingKind, rowsOf("findings"))
-	s.Lineage.Handle(valueKind, rowsOf("corrected_values"))
-	s.Lineage.Handle(reopeningKind, rowsOf("reopenings"))
+	s.Lineage.Handle(findingKind, lineage.Table("findings"))
+	s.Lineage.Handle(valueKind, lineage.Table("corrected_values"))
+	s.Lineage.Handle(reopeningKind, lineage.Table("reopenings"))
 	s.Documents.OnChange(s.followDocument)
 	s.Numbers.OnChange(s.followBooks)
 	s.Memory.SetFooting(s.footing)
 	s.Queue.Tend(following, s.tend)
 	return s
-}
-
-// rowsOf returns the handler of records that are one row each, with a label and nothing that is copied elsewhere.
-func rowsOf(table string) lineage.Handler {
-	return lineage.Handler{
-		Relabel: func(ctx context.Context, tx *db.Tx, ref lineage.Ref, label access.Label) error {
-			_, err := tx.Exec(ctx, `UPDATE `+table+` SET label = $2 WHERE id = $1`, ref.Number(), label)
-			return err
-		},
-		Erase: func(ctx context.Context, tx *db.Tx, ref lineage.Ref) error {
-			_, err := tx.Exec(ctx, `DELETE FROM `+table+` WHERE id = $1`, ref.Number())
-			return err
-		},
-	}
 }
 
 // link records what a new row was made from, so that it is hidden and erased with that.
@@ -116,7 +101,7 @@ func (s *Service) link(ctx context.Context, tx *db.Tx, table string, node lineag
 	if err != nil || label == node.Label {
 		return err
 	}
-	return rowsOf(table).Relabel(ctx, tx, node.Ref, label)
+	return lineage.Table(table).Relabel(ctx, tx, node.Ref, label)
 }
 
 // relabel gives a row a label of its own, within any restriction on what it was made from.
@@ -125,7 +110,7 @@ func (s *Service) relabel(ctx context.Context, tx *db.Tx, table string, ref line
 	if err != nil {
 		return err
 	}
-	return rowsOf(table).Relabel(ctx, tx, ref, label)
+	return lineage.Table(table).Relabel(ctx, tx, ref, label)
 }
 
 func (s *Service) announce(tx *db.Tx, label access.Label) {
@@ -157,21 +142,4 @@ func (s *Service) clearanceOf(ctx context.Context, personID int64) (access.Clear
 		return access.Clearance{}, nil
 	}
 	return person.Clearance(), err
-}
-
-// unlessGone drops the error of a record that has been deleted or is hidden.
-func unlessGone(err error) error {
-	if errors.Is(err, fault.ErrNotFound) {
-		return nil
-	}
-	return err
-}
-
-func union[T comparable](list []T, more ...T) []T {
-	for _, item := range more {
-		if !slices.Contains(list, item) {
-			list = append(slices.Clip(list), item)
-		}
-	}
-	return list
 }

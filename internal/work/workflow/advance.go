@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/queue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -122,7 +123,7 @@ func (s *Service) start(ctx context.Context, tx *db.Tx, r *Run, step *Step) erro
 	}
 	o := &in.Options
 	o.Tier, o.NoPassages = step.Tier, step.Kind == recipe.Assemble && step.Search == ""
-	o.Query = turn.Excerpt(cmp.Or(step.Search, step.Title+" "+step.Prompt), 600)
+	o.Query = untrusted.Excerpt(cmp.Or(step.Search, step.Title+" "+step.Prompt), 600)
 	o.Timeout = cmp.Or(step.Timeout, time.Duration(s.Settings().Workflows.StepTimeoutMinutes)*time.Minute)
 	o.Scope, o.ScopeUSD = r.scope(), r.BudgetUSD
 	_, err := s.Engine.SubmitTx(ctx, tx, in)

@@ -1,6 +1,7 @@
 package workflow
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/outbox"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/publish"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 )
@@ -136,7 +138,7 @@ func (r *Run) wakeUp(j reportJob) (string, Evidence) {
 	parts, basis := []string{head}, r.Origin.Basis
 	for _, step := range r.Steps {
 		if j.Status.Over() || slices.Contains(j.Failed, step.ID) {
-			text := phrase.Paragraphs(step.Error.Error(), turn.Excerpt(step.Output, longest))
+			text := phrase.Paragraphs(step.Error.Error(), untrusted.Excerpt(step.Output, longest))
 			if step.Status == graph.Failed && j.Status.Over() {
 				text = "[workflow:task_failed] " + text
 			}
@@ -164,9 +166,7 @@ func (s *Service) tellOfPause(ctx context.Context, j reportJob, r *Run) error {
 		}
 		m := outbox.Message{Key: j.key(), Destination: r.Origin.ReplyTo, Label: r.Label, From: lineage.Given(r.Ref())}
 		m.Body = outbox.NoticeBody(notice.After(r.Title))
-		if m.Destination == "" {
-			m.Destination = outbox.ToPerson(r.Origin.PersonID)
-		}
+		m.Destination = cmp.Or(m.Destination, outbox.ToPerson(r.Origin.PersonID))
 		return s.Outbox.Add(ctx, tx, m)
 	})
 }

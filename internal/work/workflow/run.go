@@ -6,12 +6,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 	"github.com/cabinet/cabinet/internal/work/workflow/recipe"
 )
@@ -148,7 +148,7 @@ func (s *Step) Summary() string {
 		return "Skipped: its optional input is empty."
 	}
 	line, _, _ := strings.Cut(strings.TrimSpace(cmp.Or(s.Error.Error(), s.Output)), "\n")
-	return turn.Excerpt(strings.Trim(line, "#* "), longest)
+	return untrusted.Excerpt(strings.Trim(line, "#* "), longest)
 }
 
 // Step returns the step with the id, or nil.

@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/deadline"
 	"github.com/cabinet/cabinet/internal/work/schedule"
 )
 
@@ -65,7 +66,7 @@ func TestTheWeeklyReviewRunsOnFridayInSoloMode(t *testing.T) {
 	remember(memory.Memory{Kind: memory.Initiative, Title: "Partner portal", Summary: "Scoping"})
 	skip(c, 35*24*time.Hour)
 	remember(memory.Memory{Kind: memory.Decision, Summary: "Hire a bookkeeper"})
-	remember(memory.Memory{Kind: memory.Commitment, Summary: "Send the deck", Due: memory.Day(c.Clock.Now())})
+	remember(memory.Memory{Kind: memory.Commitment, Summary: "Send the deck", Due: deadline.DayOf(c.Clock.Now())})
 	slug, err := c.App.Company.CreateDepartment(ctx, "Money", "")
 	must(t, err)
 	must(t, c.App.Company.UpdateDepartment(ctx, slug, func(d *company.Department) error { d.Config.Specialist = new("cfo"); return nil }))

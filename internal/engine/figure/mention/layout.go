@@ -1,6 +1,7 @@
 package mention
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -262,9 +263,7 @@ func (r *reader) inherit(m *Mention, nearer ...frame) {
 		if len(m.Implied) == 0 {
 			m.Implied = f.periods
 		}
-		if m.Setting == "" {
-			m.Setting = f.scenario
-		}
+		m.Setting = cmp.Or(m.Setting, f.scenario)
 	}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/recent"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/table"
@@ -29,7 +30,8 @@ type Finder struct {
 	Tables    *table.Store
 	Reader    *extract.Reader
 
-	drawn pictures
+	// drawn holds what was drawn to find a number until the browser fetches it, so that a page is drawn once.
+	drawn recent.Cache[pageKey, []byte]
 }
 
 // File returns the version that a fact names, if the clearance may see the fact's place in it.

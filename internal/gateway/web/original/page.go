@@ -5,9 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/url"
-	"slices"
 	"strconv"
-	"sync"
 
 	"github.com/a-h/templ"
 	"github.com/shopspring/decimal"
@@ -44,7 +42,8 @@ func (f *Finder) page(ctx context.Context, c access.Clearance, d document.Docume
 	if err != nil {
 		return nil, err
 	}
-	f.drawn.put(pageKey{sha256.Sum256(data), page}, drawn.PNG)
+	const mostKept = 4
+	f.drawn.Put(pageKey{sha256.Sum256(data), page}, drawn.PNG, 1, mostKept)
 	query := url.Values{"version": {strconv.FormatInt(d.Version, 10)}}
 	address := fmt.Sprintf("/app/documents/%d/pages/%d?%s", d.ID, page, query.Encode())
 	return picture{PagePicture: drawn, address: address, name: d.Name}.render(), nil
@@ -56,7 +55,9 @@ func (f *Finder) PNG(ctx context.Context, c access.Clearance, d document.Documen
 	if err != nil {
 		return nil, err
 	}
-	if png := f.drawn.take(pageKey{sha256.Sum256(data), page}); png != nil {
+	key := pageKey{sha256.Sum256(data), page}
+	if png, ok := f.drawn.Get(key); ok {
+		f.drawn.Drop(func(other pageKey) bool { return other == key })
 		return png, nil
 	}
 	drawn, err := f.Reader.Picture(ctx, d.Name, data, extract.Wanted{Place: fmt.Sprint("page ", page)})
@@ -118,35 +119,4 @@ func (p picture) closeUp() rectangle {
 type pageKey struct {
 	file [sha256.Size]byte
 	page int
-}
-
-type keptPicture struct {
-	pageKey
-	png []byte
-}
-
-// pictures holds what was drawn to find a number until the browser fetches it, so that a page is drawn once.
-type pictures struct {
-	mu   sync.Mutex
-	kept []keptPicture
-}
-
-func (p *pictures) put(key pageKey, png []byte) {
-	const most = 4
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.kept = append(p.kept, keptPicture{key, png})
-	p.kept = slices.Delete(p.kept, 0, max(0, len(p.kept)-most))
-}
-
-func (p *pictures) take(key pageKey) []byte {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	at := slices.IndexFunc(p.kept, func(kept keptPicture) bool { return kept.pageKey == key })
-	if at < 0 {
-		return nil
-	}
-	png := p.kept[at].png
-	p.kept = slices.Delete(p.kept, at, at+1)
-	return png
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // How much of a sheet an excerpt holds.
@@ -166,11 +167,7 @@ func textAt(cells []extract.Cell, column int) string {
 	if column >= len(cells) {
 		return ""
 	}
-	text := []rune(strings.TrimSpace(cells[column].Text))
-	if len(text) > longest {
-		return string(text[:longest]) + "…"
-	}
-	return string(text)
+	return untrusted.Excerpt(strings.TrimSpace(cells[column].Text), longest)
 }
 
 // headingAt repeats a merged heading over each of its columns, since its first may be out of sight.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/JohannesKaufmann/dom"
 	"golang.org/x/net/html"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
@@ -76,15 +77,6 @@ var lineEnds = map[string]int{
 	"li": 1, "tr": 1, "br": 1,
 }
 
-func attribute(n *html.Node, name string) string {
-	for _, a := range n.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
-}
-
 func (c *clipper) children(n *html.Node) {
 	for child := range n.ChildNodes() {
 		switch child.Type {
@@ -97,7 +89,7 @@ func (c *clipper) children(n *html.Node) {
 }
 
 func (c *clipper) element(n *html.Node) {
-	class, _, _ := strings.Cut(attribute(n, "class"), " ")
+	class, _, _ := strings.Cut(dom.GetAttributeOr(n, "class", ""), " ")
 	switch {
 	case class == "actions" || n.Data == "svg": // a draft's buttons, and icons
 	case class == "cite":
@@ -111,7 +103,7 @@ func (c *clipper) element(n *html.Node) {
 		c.tagged(&html.Node{Data: "br"}, "br")
 	case class == "draft-body":
 		c.tagged(n, "p")
-	case n.Data == "a" && class == "" && !strings.HasPrefix(attribute(n, "href"), "/"):
+	case n.Data == "a" && class == "" && !strings.HasPrefix(dom.GetAttributeOr(n, "href", ""), "/"):
 		c.link(n)
 	case slices.Contains([]string{"html", "head", "body", "div", "span", "dl", "a"}, n.Data):
 		c.children(n)
@@ -129,7 +121,7 @@ func (c *clipper) between(before string, n *html.Node, after string) {
 }
 
 func (c *clipper) link(n *html.Node) {
-	address, start := attribute(n, "href"), c.text.Len()
+	address, start := dom.GetAttributeOr(n, "href", ""), c.text.Len()
 	c.tagged(n, "a")
 	if !strings.Contains(address, strings.TrimSpace(c.text.String()[start:])) {
 		c.plain(" (" + address + ")")
@@ -140,7 +132,7 @@ func (c *clipper) link(n *html.Node) {
 func (c *clipper) tagged(n *html.Node, tag string) {
 	c.html.WriteString("<" + tag)
 	for _, name := range []string{"href", "align", "start", "src", "alt", "width"} {
-		if value := attribute(n, name); value != "" {
+		if value := dom.GetAttributeOr(n, name, ""); value != "" {
 			c.html.WriteString(" " + name + `="` + html.EscapeString(value) + `"`)
 		}
 	}
@@ -154,7 +146,7 @@ func (c *clipper) tagged(n *html.Node, tag string) {
 	case "br", "hr":
 		return
 	case "img":
-		c.plain(attribute(n, "alt"))
+		c.plain(dom.GetAttributeOr(n, "alt", ""))
 		return
 	case "li":
 		c.plain(itemMarker(n))
@@ -182,7 +174,7 @@ func itemMarker(item *html.Node) string {
 		return "• "
 	}
 	number := 1
-	_, _ = fmt.Sscan(attribute(item.Parent, "start"), &number) // without one, the list starts at 1
+	_, _ = fmt.Sscan(dom.GetAttributeOr(item.Parent, "start", ""), &number) // without one, the list starts at 1
 	for earlier := item.PrevSibling; earlier != nil; earlier = earlier.PrevSibling {
 		if earlier.Type == html.ElementNode {
 			number++
@@ -195,7 +187,7 @@ func itemMarker(item *html.Node) string {
 func (c *clipper) words(text string, n *html.Node) {
 	escaped := html.EscapeString(text)
 	switch {
-	case attribute(n.Parent, "class") == "draft-body":
+	case dom.GetAttributeOr(n.Parent, "class", "") == "draft-body":
 		escaped = strings.ReplaceAll(escaped, "\n", "<br>")
 	case n.Parent.Data != "code":
 		text = strings.Trim(text, "\n")

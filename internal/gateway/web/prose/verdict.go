@@ -11,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/phrase"
+	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
 // listedItems bounds each list under a text.
@@ -198,9 +199,7 @@ func (t Text) Around(number int) (before, after string) {
 	if n := utf8.RuneCountInString(before); n > reach {
 		before = "…" + string([]rune(before)[n-reach:])
 	}
-	if utf8.RuneCountInString(after) > reach {
-		after = string([]rune(after)[:reach]) + "…"
-	}
+	after = untrusted.Excerpt(after, reach)
 	return before, after
 }
 

@@ -874,7 +874,7 @@ func Secret(note string) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = Copy("Copy", "", "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = Copy("Copy", "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

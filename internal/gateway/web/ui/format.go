@@ -38,17 +38,6 @@ func humps(name string) string {
 	return b.String()
 }
 
-// Number writes a whole number, such as "12,400".
-func Number[N int | int64](n N) string { return phrase.Grouped(strconv.FormatInt(int64(n), 10)) }
-
-// Count writes "1 page" or "3 pages".
-func Count[N int | int64](n N, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return Number(n) + " " + noun + "s"
-}
-
 // Dollars writes a cost, with enough places that a small one is not nothing.
 func Dollars(usd float64) string {
 	if usd > 0 && usd < 0.01 {

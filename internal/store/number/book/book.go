@@ -4,12 +4,15 @@
 package book
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A Scenario says whether figures happened or were planned. It is also what a file is marked as.
@@ -219,12 +222,8 @@ type Summary struct {
 func (c Content) Summary() Summary {
 	s := Summary{Notes: c.Notes}
 	add := func(kind Kind, entity string, first, last Month, scenario Scenario) {
-		if !slices.Contains(s.Kinds, kind) {
-			s.Kinds = append(s.Kinds, kind)
-		}
-		if s.Entity == "" {
-			s.Entity = entity
-		}
+		s.Kinds = collect.Distinct(s.Kinds, kind)
+		s.Entity = cmp.Or(s.Entity, entity)
 		if s.First == 0 || first < s.First {
 			s.First = first
 		}
@@ -255,11 +254,7 @@ func (s Summary) String() string {
 	if len(s.Kinds) == 0 {
 		return "a file of no known kind"
 	}
-	names := make([]string, len(s.Kinds))
-	for i, kind := range s.Kinds {
-		names[i] = kind.Name()
-	}
-	text := strings.Join(names, ", ")
+	text := phrase.List(s.Kinds, ", ", Kind.Name)
 	if s.Entity != "" {
 		text += " of " + s.Entity
 	}

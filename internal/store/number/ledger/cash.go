@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/store/number/bank"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 )
@@ -95,9 +96,7 @@ func (b *builder) bankValues(h holder, all []*accountMonth) map[string][]Value {
 	var accounts []*bank.Account
 	for _, m := range all {
 		byMonth[m.Month.Month] = append(byMonth[m.Month.Month], m)
-		if !slices.Contains(accounts, m.account) {
-			accounts = append(accounts, m.account)
-		}
+		accounts = collect.Distinct(accounts, m.account)
 	}
 	values := map[string][]Value{}
 	lastSeen := map[*bank.Account]*accountMonth{}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/number/book"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A stream is a file that comes every month, such as one account's bank export.
@@ -21,8 +22,6 @@ type Expected struct {
 	Name    string
 	File    *File // nil while it is missing
 	Partial bool
-	// Usual says that the books have had such a file before.
-	Usual bool
 }
 
 // cover records that a file gives a month of a stream.
@@ -52,7 +51,7 @@ func (l *Ledger) Checklist(month book.Month) (list []Expected) {
 				continue
 			}
 			line := s.months[month]
-			line.Name, line.Usual = capitalised(s.kind.Name()), true
+			line.Name = phrase.Capital(s.kind.Name())
 			if s.account != "" {
 				line.Name += ", account " + s.account
 			}
@@ -65,7 +64,7 @@ func (l *Ledger) Checklist(month book.Month) (list []Expected) {
 		if !hasOwn && kinds[0] == book.Invoices {
 			list = append(list, Expected{Name: "Subscription or invoice export"})
 		} else if !hasOwn {
-			list = append(list, Expected{Name: capitalised(kinds[0].Name())})
+			list = append(list, Expected{Name: phrase.Capital(kinds[0].Name())})
 		}
 	}
 	return list

@@ -59,8 +59,6 @@ func (n *Number) Rounded(v Value) string {
 	return n.Format(v)
 }
 
-func capitalised(text string) string { return strings.ToUpper(text[:1]) + text[1:] }
-
 // String words the restatement: "Revenue for October 2026 was restated from $146,350 to $134,350."
 func (r Restatement) String() string {
 	name := r.Name

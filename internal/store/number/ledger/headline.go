@@ -9,6 +9,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/number/book"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // An Omission is an entity or a currency that the headline numbers leave out, for want of a rate.
@@ -29,7 +30,7 @@ func (o Omission) String() string {
 // Title is String for the start of a line.
 func (o Omission) Title() string {
 	if o.Entity == "" {
-		return capitalised(o.String())
+		return phrase.Capital(o.String())
 	}
 	return o.String()
 }

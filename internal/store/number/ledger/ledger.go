@@ -12,9 +12,11 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/text/grid"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A File is one version of a document that is marked as the company's books.
@@ -294,9 +296,7 @@ func (v Value) origin() string {
 	const most = 3
 	var names []string
 	for _, f := range v.Files {
-		if !slices.Contains(names, f.Name) {
-			names = append(names, f.Name)
-		}
+		names = collect.Distinct(names, f.Name)
 	}
 	switch {
 	case len(v.Cells) == 1 && len(v.Inputs) == 0:
@@ -313,11 +313,7 @@ func (v Value) origin() string {
 
 // Note joins the value's notes.
 func (v Value) Note() string {
-	texts := make([]string, len(v.Notes))
-	for i, note := range v.Notes {
-		texts[i] = note.Text
-	}
-	return strings.Join(texts, " ")
+	return phrase.List(v.Notes, " ", func(note Note) string { return note.Text })
 }
 
 // restsOn adds files to those that the value is from.

@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/text/grid"
 )
@@ -53,9 +54,7 @@ func (c *charges) add(customer, currency string, charge book.Charge) {
 		c.customers[customer] = index
 		c.Customers = append(c.Customers, keep(customer))
 	}
-	if !slices.Contains(c.Currencies, currency) {
-		c.Currencies = append(c.Currencies, currency)
-	}
+	c.Currencies = collect.Distinct(c.Currencies, currency)
 	charge.Customer, charge.Currency = index, int16(slices.Index(c.Currencies, currency))
 	c.Charges = append(c.Charges, charge)
 	if c.First == 0 || charge.From < c.First {

@@ -161,11 +161,8 @@ func Lines(blocks []Block) (lines []string) {
 			continue
 		}
 		for _, row := range b.Table.Rows {
-			var cells []string
-			for _, cell := range row {
-				cells = append(cells, Plain(cell))
-			}
-			lines = append(lines, "    "+strings.Join(cells, " | "))
+			cells := phrase.List(row, " | ", Plain)
+			lines = append(lines, "    "+cells)
 		}
 	}
 	return lines

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/text/chart"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/render"
 )
 
@@ -195,19 +196,16 @@ func (b *builder) origin(src Source, place string) render.Evidence {
 	case src.Kind == source.Company:
 		evidence.File = "The company's profile"
 	case src.Kind == source.Memory:
-		evidence.File, evidence.Date = "The company's notes and decisions", dayName(src.Date)
+		evidence.File, evidence.Date = "The company's notes and decisions", phrase.Day(src.Date)
 	case src.Kind == source.Conversation:
-		evidence.File, evidence.Date = "The company's working notes", dayName(src.Date)
+		evidence.File, evidence.Date = "The company's working notes", phrase.Day(src.Date)
 	case len(src.Files) == 1:
 		evidence.File, evidence.Date = src.Files[0].Name, src.Files[0].Date
 	case len(src.Files) > 1:
-		var names []string
-		for _, file := range src.Files {
-			names = append(names, file.Name)
-		}
-		return render.Evidence{File: strings.Join(names, ", ")}
+		names := phrase.List(src.Files, ", ", func(file File) string { return file.Name })
+		return render.Evidence{File: names}
 	case src.Kind == source.Web:
-		evidence.File, evidence.URL, evidence.Date = cmp.Or(src.Title, src.URL), src.URL, dayName(src.Date)
+		evidence.File, evidence.URL, evidence.Date = cmp.Or(src.Title, src.URL), src.URL, phrase.Day(src.Date)
 	case src.Kind == source.External:
 		evidence.File = "The company's own systems" // its title may be a command or a path
 	case src.ID != 0:

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/phrase"
@@ -27,7 +26,7 @@ func Written(fact source.Fact) string {
 	if value < 0 {
 		sign = "-"
 	}
-	digits := grouped(math.Abs(value))
+	digits := phrase.Amount(math.Abs(value))
 	switch {
 	case fact.Unit == "%", fact.Unit == "x":
 		return sign + digits + fact.Unit
@@ -43,42 +42,16 @@ func Written(fact source.Fact) string {
 	return sign + prefix + digits
 }
 
-// grouped writes a positive number with commas, and with no more decimals than a reader needs.
-func grouped(value float64) string {
-	places := 2
-	if value < 1 {
-		places = 4
-	}
-	whole, fraction, _ := strings.Cut(phrase.Grouped(strconv.FormatFloat(value, 'f', places, 64)), ".")
-	if value < 1000 || fraction == "00" {
-		fraction = strings.TrimRight(fraction, "0")
-	}
-	return strings.TrimSuffix(whole+"."+fraction, ".")
-}
-
-func dayName(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return t.Format("2 January 2006")
-}
-
 var quarterCode = regexp.MustCompile(`^(\d{4})-([QH]\d)$`)
 
 // periodName words a period that is written as "2026-10", "2026-10-31" or "2026-Q3". Any other stays as it is.
 func periodName(period string) string {
-	if day, err := time.Parse(time.DateOnly, period); err == nil {
-		return dayName(day)
-	}
-	if month, err := time.Parse("2006-01", period); err == nil {
-		return month.Format("January 2006")
-	}
 	for _, separator := range []string{"..", "/", " to "} {
 		if from, to, isRange := strings.Cut(period, separator); isRange && len(from) >= len("2026-10") {
 			return periodName(from) + " to " + periodName(to)
 		}
 	}
-	return quarterCode.ReplaceAllString(period, "$2 $1")
+	return quarterCode.ReplaceAllString(phrase.Period(period), "$2 $1")
 }
 
 var (
@@ -197,7 +170,7 @@ func OwnDate(opening string) string {
 		case when.Grain == quantity.Monthly:
 			return when.To.Time().Format("January 2006")
 		default:
-			return dayName(when.To.Time())
+			return phrase.Day(when.To.Time())
 		}
 	}
 	return ""

@@ -6,11 +6,11 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
 	"github.com/cabinet/cabinet/internal/engine/figure/mention"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
@@ -136,25 +136,14 @@ func rewordDate(text, value string) string {
 	case said[0].Grain == quantity.Monthly:
 		return now.To.Time().Format("January 2006")
 	}
-	return When(value)
-}
-
-// When words a day or a month, and leaves any other period as it is.
-func When(period string) string {
-	if day, err := time.Parse(time.DateOnly, period); err == nil {
-		return day.Format("2 January 2006")
-	}
-	if month, err := time.Parse("2006-01", period); err == nil {
-		return month.Format("January 2006")
-	}
-	return period
+	return phrase.Period(value)
 }
 
 // Written words a value in a fact's currency or unit, such as "$134,350" or "4.5%".
 func Written(f source.Fact, value string) string {
 	number, isNumber := numberOf(value)
 	if !isNumber {
-		return When(value)
+		return phrase.Period(value)
 	}
 	decimals := 2
 	if math.Abs(number) < 1 && f.Currency == "" && f.Unit == "" {
@@ -186,9 +175,5 @@ func signOf(currency string) string {
 }
 
 func grouped(v float64, decimals int) string {
-	whole, fraction, _ := strings.Cut(strconv.FormatFloat(v, 'f', decimals, 64), ".")
-	for i := len(whole) - 3; i > 0; i -= 3 {
-		whole = whole[:i] + "," + whole[i:]
-	}
-	return strings.TrimSuffix(whole+"."+fraction, ".")
+	return phrase.Grouped(strconv.FormatFloat(v, 'f', decimals, 64))
 }

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // MaxInput is the most characters that one input may have.
@@ -35,11 +36,7 @@ type Problem struct{ Input, Text string }
 type Problems []Problem
 
 func (p Problems) Error() string {
-	lines := make([]string, len(p))
-	for i, problem := range p {
-		lines[i] = problem.Input + ": " + problem.Text
-	}
-	return strings.Join(lines, "\n")
+	return phrase.List(p, "\n", func(problem Problem) string { return problem.Input + ": " + problem.Text })
 }
 
 // Sample returns inputs with which the workflow can be tried.

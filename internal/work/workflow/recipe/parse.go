@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/work/workflow/graph"
 )
 
@@ -227,11 +228,8 @@ func (p *parser) connect() {
 		}
 	}
 	if cycle := nodes.Cycle(); cycle != nil {
-		var ids []string
-		for _, id := range cycle {
-			ids = append(ids, p.Steps[id-1].ID)
-		}
-		p.fail(p.Steps[cycle[0]-1].line, "these steps would wait for each other for ever: %s. Remove one from its \"needs\".", strings.Join(ids, " needs "))
+		ids := phrase.List(cycle, " needs ", func(id int64) string { return p.Steps[id-1].ID })
+		p.fail(p.Steps[cycle[0]-1].line, "these steps would wait for each other for ever: %s. Remove one from its \"needs\".", ids)
 	}
 	if !slices.ContainsFunc(p.Inputs, func(in Input) bool { return in.Required }) {
 		return

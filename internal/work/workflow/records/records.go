@@ -14,6 +14,8 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/company"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/deadline"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 const (
@@ -50,7 +52,7 @@ func (r Reader) List(ctx context.Context, c access.Clearance, kind string, now t
 		due, err := r.Memory.Due(ctx, c, now.AddDate(0, 0, week))
 		return bullets(due, "Nothing is due in the coming week.", func(m memory.Memory) string {
 			when := "due "
-			if m.Due.Before(memory.Day(now)) {
+			if m.Due.Before(deadline.DayOf(now)) {
 				when = "**overdue** since "
 			}
 			return strings.TrimPrefix(m.Assignee+", "+when+m.Due.UTC().Format(dayLayout), ", ")
@@ -87,15 +89,13 @@ func (r Reader) toRevisit(ctx context.Context, c access.Clearance, now time.Time
 func bullets(memories []memory.Memory, none string, detail func(memory.Memory) string) (list List) {
 	lines := make([]string, len(memories))
 	for i, m := range memories {
-		lines[i] = fmt.Sprintf("- %s (%s)", oneLine(strings.Trim(m.Title+": "+m.Summary, ": ")), oneLine(detail(m)))
+		lines[i] = fmt.Sprintf("- %s (%s)", phrase.OneLine(strings.Trim(m.Title+": "+m.Summary, ": ")), phrase.OneLine(detail(m)))
 		list.From = append(list.From, m.Ref())
 		list.Label = list.Label.Join(m.Label.Marks())
 	}
 	list.Text = cmp.Or(strings.Join(lines, "\n"), none)
 	return list
 }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func (r Reader) goals(ctx context.Context, c access.Clearance) (List, error) {
 	departments, err := r.Company.Departments(ctx, c)
@@ -128,7 +128,7 @@ func (r Reader) goals(ctx context.Context, c access.Clearance) (List, error) {
 
 func row(cells ...string) string {
 	for i, cell := range cells {
-		cells[i] = strings.ReplaceAll(oneLine(cell), "|", `\|`)
+		cells[i] = strings.ReplaceAll(phrase.OneLine(cell), "|", `\|`)
 	}
 	return "| " + strings.Join(cells, " | ") + " |\n"
 }
