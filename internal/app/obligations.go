@@ -33,7 +33,7 @@ func (a *App) nearObligations(ctx context.Context, person people.Person, f *brie
 			continue
 		}
 		f.Due = append(f.Due, brief.Item{
-			Kind: "obligation", ID: fmt.Sprint(o.ID), Text: o.Title, Note: o.Person + ", " + o.Standing(),
+			Kind: "obligation", ID: fmt.Sprint(o.ID), Text: o.Title, Note: o.Person + ", " + o.Standing(), Overdue: o.DaysLeft < 0,
 			URL: fmt.Sprint("/app/obligations/", o.ID), Stage: fmt.Sprint(o.SendBy, days), Ref: o.Ref(), Label: o.Label,
 		})
 	}

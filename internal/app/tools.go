@@ -80,9 +80,13 @@ func (a *App) skillSituations(by people.Person) []skill.Situation {
 }
 
 // editFiles implements api.FileEditor.
-func (a *App) editFiles(ctx context.Context, by people.Person, summary string, edit func() error) error {
+func (a *App) editFiles(ctx context.Context, by people.Person, summary string, edit func() error, settings ...string) error {
+	event := audit.Event{Type: "workspace_settings_changed", Actor: by.Name, Summary: summary}
+	if len(settings) > 0 {
+		event.Details = map[string]any{"settings": settings}
+	}
 	return a.DB.WriteLocked(ctx, "workspace-files", func(tx *db.Tx) error {
-		a.Audit.RecordTx(ctx, tx, audit.Event{Type: "workspace_settings_changed", Actor: by.Name, Summary: summary})
+		a.Audit.RecordTx(ctx, tx, event)
 		return edit()
 	})
 }

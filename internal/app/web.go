@@ -12,7 +12,7 @@ func (a *App) wireWeb() {
 	api.Settings(a.API, a.Config, a.editFiles)
 	site := web.New(a.API, web.Deps{
 		Engine: a.Engine, DB: a.DB, Company: a.Company, Agents: a.Agents,
-		Conversations: a.Conversations, Sources: a.Sources, Ledger: a.Ledger,
+		Conversations: a.Conversations, Sources: a.Sources, Ledger: a.Ledger, Publisher: a.Publisher,
 		Originals: &original.Finder{DB: a.DB, Lineage: a.Lineage, Documents: a.Documents, Tables: a.Tables, Reader: a.Reader},
 	})
 	web.Today(site, a.Today, a.Alerts, a.Outbox, a.Workflows, a.Models, a.Numbers)

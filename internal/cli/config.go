@@ -166,7 +166,7 @@ func (c *console) reportSetting(store *config.Store, key string) {
 	for _, warning := range store.Warnings() {
 		c.note("Warning: %s", warning)
 	}
-	if slices.ContainsFunc(config.Keys(), func(k config.Key) bool { return k.Name == key && strings.Contains(k.Doc, "needs a restart") }) {
+	if slices.ContainsFunc(config.Keys(), func(k config.Key) bool { return k.Name == key && k.Restart }) {
 		c.note("A running server takes this up after `cabinet restart`.")
 	}
 }

@@ -98,7 +98,7 @@ func ledgerNotes(t conversation.Turn, c claim, effects []effect.Effect) string {
 	const from = "Note from Cabinet: "
 	var notes, done []string
 	for _, eff := range effects {
-		headline, _, _ := strings.Cut(eff.Summary, "\n") // the request itself shows the rest
+		headline := eff.Headline() // the request itself shows the rest
 		summary := untrusted.Line(strings.TrimSuffix(headline, ":"), 200)
 		switch {
 		case eff.TurnID < cmp.Or(t.Options.Resumes, t.ID):

@@ -17,6 +17,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -226,15 +227,21 @@ func (r *run) deliver(ctx context.Context, tx *db.Tx, body outbox.Body) error {
 
 // passagesInstead is the answer when no model is connected: what was found, and how to get more.
 func (r *run) passagesInstead(ctx context.Context, failure error) string {
-	const most, longest = 4, 600
+	const most = 4
 	notice := r.e.Explain(failure).Error() + " You can also connect one on Cabinet's first page, which `cabinet open` shows. Until then I cannot write an answer."
 	sources, _ := r.e.sources.List(ctx, r.Caller.Clearance, r.Turn.Outcome.Given)
 	sources = sources[:min(most, len(sources))]
 	r.Turn.Outcome.Given, r.Turn.Outcome.Cited = ids(sources), ids(sources)
+	return phrase.Paragraphs(notice, Passages(sources))
+}
+
+// Passages quotes the sources that stand in for an answer when no model is connected.
+func Passages(sources []source.Source) string {
+	const longest = 600
 	if len(sources) == 0 {
-		return notice
+		return ""
 	}
-	parts := []string{notice, "These passages match your question best:"}
+	parts := []string{"These passages match your question best:"}
 	for _, src := range sources {
 		quote := strings.Join(strings.Fields(untrusted.Excerpt(src.Text, longest)), " ")
 		parts = append(parts, fmt.Sprintf("%s [%s]\n> %s", Place(src), src.Ref(), quote))

@@ -118,7 +118,8 @@ func (h memories) noticed(ctx context.Context, by people.Person, m memory.Memory
 		return memoryObject{}, err
 	}
 	view := memoryOf(m)
-	view.Notices, err = h.store.Notices(ctx, by.Clearance(), m)
+	notices, err := h.store.Notices(ctx, by.Clearance(), m)
+	view.Notices = List(notices, memory.Remark.String)
 	if err != nil || m.Kind != memory.Decision {
 		return view, err
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -26,16 +25,6 @@ type settingsChanged struct {
 	Changed []string `json:"changed"`
 }
 
-const changedSettings = "Changed the settings "
-
-// SettingsChanged returns the keys that an event of PATCH /settings names, or nil for any other event.
-func SettingsChanged(e audit.Event) []string {
-	if keys, ok := strings.CutPrefix(e.Summary, changedSettings); ok {
-		return strings.Split(keys, ", ")
-	}
-	return nil
-}
-
 // Settings adds the routes that read and change the workspace's settings.
 func Settings(s *Server, store *config.Store, editFiles FileEditor) {
 	Route(s, "GET /settings/{key}", "Show a setting or a group of them", func(_ context.Context, _ people.Person, in *settingPath) (settingView, error) {
@@ -52,7 +41,8 @@ func Settings(s *Server, store *config.Store, editFiles FileEditor) {
 		if len(keys) == 0 {
 			return settingsChanged{}, fault.Invalid(`Give at least one setting, such as {"budget.dailyUsd": 30}.`)
 		}
-		err := editFiles(ctx, by, changedSettings+strings.Join(keys, ", "), func() error { return applySettings(store, values) })
+		summary := "Changed the settings " + strings.Join(keys, ", ")
+		err := editFiles(ctx, by, summary, func() error { return applySettings(store, values) }, keys...)
 		return settingsChanged{keys}, err
 	}, ForOwner)
 }

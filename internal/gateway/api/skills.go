@@ -10,8 +10,9 @@ import (
 	"github.com/cabinet/cabinet/internal/store/people"
 )
 
-// A FileEditor runs an edit of the workspace's files, one at a time across replicas, and records who made it.
-type FileEditor func(ctx context.Context, by people.Person, summary string, edit func() error) error
+// A FileEditor runs an edit of the workspace's files, one at a time across replicas, and records who made it
+// and any settings that it changes.
+type FileEditor func(ctx context.Context, by people.Person, summary string, edit func() error, settings ...string) error
 
 type skillView struct {
 	Name        string   `json:"name"`

@@ -8,6 +8,7 @@ import (
 
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
+	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 	"github.com/cabinet/cabinet/internal/tool"
@@ -59,9 +60,6 @@ func (v *Visit) act(eff effect.Effect) string {
 	switch eff.Tool {
 	case "update_company_profile", "call_mcp_tool", "save_memory":
 		return plain.Names(summary)
-	case publish.SendToolName:
-		headline, _, _ := strings.Cut(summary, "\n")
-		return strings.TrimSuffix(headline, ":")
 	case "delegate_task":
 		var task struct{ To, Name string }
 		if json.Unmarshal(eff.Input, &task) == nil && task.To != "" {
@@ -74,14 +72,13 @@ func (v *Visit) act(eff effect.Effect) string {
 	return summary
 }
 
-// sendingIn returns the recipients of a call that sends a deliverable, and the page that shows what they get.
-func sendingIn(eff effect.Effect) (recipients []string, page string) {
-	lines := strings.Split(eff.Summary, "\n")
-	_, page, found := strings.Cut(lines[len(lines)-1], "/app/deliverables/")
-	if eff.Tool != publish.SendToolName || !found || len(lines) < 2 {
-		return nil, ""
+// sendingOf returns what a call would send, if it sends a deliverable and the viewer may see the recipients.
+func (v *Visit) sendingOf(eff effect.Effect) (deliverable.Sending, bool) {
+	if eff.Tool != publish.SendToolName {
+		return deliverable.Sending{}, false
 	}
-	return lines[1 : len(lines)-1], "/app/deliverables/" + page
+	sending, err := v.publisher.SendingOf(v.Ctx, v.Clearance, eff.CallID)
+	return sending, err == nil // otherwise the card shows the call's whole summary
 }
 
 // reasonFor says why a call waits. For a workflow's sign-off it also returns the run's page.

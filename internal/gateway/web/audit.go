@@ -11,12 +11,12 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/turn"
-	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/gateway/web/plain"
 	"github.com/cabinet/cabinet/internal/gateway/web/ui"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	"github.com/cabinet/cabinet/internal/platform/jsonvalue"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/phrase"
@@ -149,7 +149,7 @@ func (p auditPage) summary(e audit.Event) string {
 	case detail("change") != "" && name != "":
 		return detail("change") + " " + name
 	}
-	if keys := api.SettingsChanged(e); keys != nil {
+	if keys := jsonvalue.Strings(e.Details["settings"]); keys != nil {
 		return "Changed " + phrase.List(keys, ", ", plain.Setting)
 	}
 	return plain.Names(e.Summary)

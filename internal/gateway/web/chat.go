@@ -24,6 +24,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/untrusted"
 )
 
@@ -38,7 +39,7 @@ type chatPage struct {
 	agent          string                    // its name
 	answers        []turn.Answer
 	learned        []memory.Memory // from those answers
-	learnedNotices map[int64][]string
+	learnedNotices map[int64][]memory.Remark
 	offers         []document.Offer // that still stand for their attachments
 	// earlier and later say whether the conversation goes on beyond the answers that are shown.
 	earlier, later bool
@@ -217,9 +218,9 @@ func (p chatPage) mayAskAgain(t conversation.Turn) bool {
 
 // CheckedText returns an answer for package prose.
 func CheckedText(a turn.Answer) prose.Text {
-	if a.Turn.Outcome.Reason == conversation.ReasonNoModel { // Cabinet's own notice, and then quotations
-		_, passages, _ := strings.Cut(a.Turn.Answer, "\n\n")
-		return prose.Text{Markdown: "No model is connected. Until one is, I cannot write an answer.\n\n" + passages, Sources: a.Sources}
+	if a.Turn.Outcome.Reason == conversation.ReasonNoModel { // the stored notice is worded for a terminal
+		const notice = "No model is connected. Until one is, I cannot write an answer."
+		return prose.Text{Markdown: phrase.Paragraphs(notice, turn.Passages(a.Sources)), Sources: a.Sources}
 	}
 	text := prose.Text{Markdown: a.Turn.Answer, Report: a.Report, Sources: a.Sources}
 	if a.Turn.ID != 0 {

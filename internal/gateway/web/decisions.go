@@ -45,7 +45,7 @@ type memoryPage struct {
 	memoryTab
 	found      []memory.Memory
 	related    []memory.Memory // what they supersede, or are superseded by
-	notices    map[int64][]string
+	notices    map[int64][]memory.Remark
 	paging     ui.Paging
 	conditions conditionList // of one decision
 }
@@ -98,8 +98,8 @@ func (p *memoryPage) load(store *memory.Store, f memory.Filter) (err error) {
 }
 
 // noticesOf returns each memory's notices, by its id.
-func noticesOf(v *Visit, store *memory.Store, all []memory.Memory) (notices map[int64][]string, err error) {
-	notices = map[int64][]string{}
+func noticesOf(v *Visit, store *memory.Store, all []memory.Memory) (notices map[int64][]memory.Remark, err error) {
+	notices = map[int64][]memory.Remark{}
 	for _, m := range all {
 		if notices[m.ID], err = store.Notices(v.Ctx, v.Clearance, m); err != nil {
 			return nil, err

@@ -342,9 +342,9 @@ func (p memoryPage) entry(m memory.Memory) templ.Component {
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var15 string
-			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(notice)
+			templ_7745c5c3_Var15, templ_7745c5c3_Err = templ.JoinStringErrs(notice.Text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `decisions.templ`, Line: 60, Col: 27}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `decisions.templ`, Line: 60, Col: 32}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var15))
 			if templ_7745c5c3_Err != nil {
@@ -669,13 +669,13 @@ func (p memoryPage) one(m memory.Memory) templ.Component {
 			}
 		}
 		for _, notice := range p.notices[m.ID] {
-			if strings.HasPrefix(notice, "Reopened") {
-				templ_7745c5c3_Err = ui.Notice(ui.Warn, notice).Render(ctx, templ_7745c5c3_Buffer)
+			if notice.About == memory.AboutReopening {
+				templ_7745c5c3_Err = ui.Notice(ui.Warn, notice.Text).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-			} else if !strings.HasPrefix(notice, "Condition") {
-				templ_7745c5c3_Err = ui.Notice(ui.Info, notice).Render(ctx, templ_7745c5c3_Buffer)
+			} else if notice.About != memory.AboutCondition {
+				templ_7745c5c3_Err = ui.Notice(ui.Info, notice.Text).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -1084,7 +1084,7 @@ func sharing(v *Visit, m memory.Memory, class string) templ.Component {
 }
 
 // justRemembered stands under the answer from which a memory was taken.
-func justRemembered(v *Visit, m memory.Memory, notices []string) templ.Component {
+func justRemembered(v *Visit, m memory.Memory, notices []memory.Remark) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -1182,9 +1182,9 @@ func justRemembered(v *Visit, m memory.Memory, notices []string) templ.Component
 				return templ_7745c5c3_Err
 			}
 			var templ_7745c5c3_Var54 string
-			templ_7745c5c3_Var54, templ_7745c5c3_Err = templ.JoinStringErrs(notice)
+			templ_7745c5c3_Var54, templ_7745c5c3_Err = templ.JoinStringErrs(notice.Text)
 			if templ_7745c5c3_Err != nil {
-				return templ.Error{Err: templ_7745c5c3_Err, FileName: `decisions.templ`, Line: 192, Col: 19}
+				return templ.Error{Err: templ_7745c5c3_Err, FileName: `decisions.templ`, Line: 192, Col: 24}
 			}
 			_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var54))
 			if templ_7745c5c3_Err != nil {

@@ -30,6 +30,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/work/publish"
 )
 
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -45,6 +46,7 @@ type Deps struct {
 	Sources       *source.Store
 	Ledger        *effect.Ledger
 	Originals     *original.Finder
+	Publisher     *publish.Service
 }
 
 // A Site serves pages under /app.
@@ -78,6 +80,8 @@ type Visit struct {
 	Now       time.Time // in the viewer's zone
 	// Actor gives an agent's name for its id, and puts any other name into words.
 	Actor func(id string) string
+
+	publisher *publish.Service
 }
 
 // A View is what a page shows inside the shell.
@@ -141,7 +145,10 @@ func (s *Site) visit(r *http.Request) (*Visit, error) {
 		return nil, err
 	}
 	now := s.api.Clock.Now().In(s.Company.Zone(r.Context(), by))
-	return &Visit{Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now, Actor: s.actorNames()}, nil
+	return &Visit{
+		Ctx: r.Context(), Request: r, By: by, Clearance: by.Clearance(), Now: now,
+		Actor: s.actorNames(), publisher: s.Publisher,
+	}, nil
 }
 
 func (s *Site) actorNames() func(string) string {

@@ -10,8 +10,8 @@ import (
 
 // Gateway holds the settings of the HTTP server.
 type Gateway struct {
-	Host             string   `key:"host" env:"CABINET_HOST" default:"127.0.0.1" check:"host" doc:"The address to listen on. A change needs a restart."`
-	Port             int      `key:"port" env:"PORT GATEWAY_PORT" default:"8000" min:"0" max:"65535" doc:"The port to listen on; 0 takes a free one. A change needs a restart."`
+	Host             string   `key:"host" env:"CABINET_HOST" default:"127.0.0.1" check:"host" restart:"true" doc:"The address to listen on. A change needs a restart."`
+	Port             int      `key:"port" env:"PORT GATEWAY_PORT" default:"8000" min:"0" max:"65535" restart:"true" doc:"The port to listen on; 0 takes a free one. A change needs a restart."`
 	PublicURL        string   `key:"publicUrl" env:"UI_BASE_URL" check:"url" doc:"The address at which people reach Cabinet, for links and the Host check. Unset means the local address."`
 	AllowedOrigins   []string `key:"allowedOrigins" env:"BACKEND_ALLOWED_ORIGINS" doc:"Other sites whose pages may call the API."`
 	Token            string   `key:"token" env:"CABINET_TOKEN" secret:"true" doc:"The owner's token. It is generated into .env if unset."`
@@ -31,7 +31,7 @@ type Gateway struct {
 
 // Database says where records are kept.
 type Database struct {
-	URL string `key:"url" env:"DATABASE_URL" secret:"true" doc:"A PostgreSQL address. Unset means cabinet.db in the workspace. A change needs a restart."`
+	URL string `key:"url" env:"DATABASE_URL" secret:"true" restart:"true" doc:"A PostgreSQL address. Unset means cabinet.db in the workspace. A change needs a restart."`
 }
 
 // Log holds the settings of the server's log.

@@ -13,6 +13,7 @@ type Key struct {
 	Name, Type, Default, Doc string
 	Env, Enum                []string
 	Secret                   bool
+	Restart                  bool // a running server does not follow a change
 }
 
 // Keys lists every setting, in the order of Settings.
@@ -36,6 +37,7 @@ func keysOf(t reflect.Type, path string, tag reflect.StructTag, names []string) 
 	return []Key{{
 		Name: path, Type: cmp.Or(kind, "number"), Default: tag.Get("default"), Doc: tag.Get("doc"),
 		Env: strings.Fields(tag.Get("env")), Enum: strings.Fields(tag.Get("enum")), Secret: tag.Get("secret") != "",
+		Restart: tag.Get("restart") != "",
 	}}
 }
 

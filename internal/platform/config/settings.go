@@ -29,7 +29,7 @@ type Settings struct {
 	DefaultFallback []string            `key:"defaultFallback" check:"model" doc:"Models to try in order when an agent's model fails."`
 	DefaultAgent    string              `key:"defaultAgent" default:"executive" doc:"Who answers when no agent is named."`
 	Timezone        string              `key:"timezone" env:"USER_TIMEZONE" check:"zone" doc:"An IANA zone such as Europe/Berlin. Unset means the system's."`
-	ProfilePath     string              `key:"profilePath" env:"COMPANY_PROFILE_PATH" default:"company/profile.yaml" doc:"The company profile's file, relative to the workspace. Backups leave out one that is elsewhere. A change needs a restart."`
+	ProfilePath     string              `key:"profilePath" env:"COMPANY_PROFILE_PATH" default:"company/profile.yaml" restart:"true" doc:"The company profile's file, relative to the workspace. Backups leave out one that is elsewhere. A change needs a restart."`
 	Providers       map[string]Provider `key:"providers" names:"provider"`
 	Models          map[string]Model    `key:"models" names:"provider/model" dotted:"true"`
 	Budget          Budget              `key:"budget"`

@@ -5,6 +5,7 @@ package effect
 import (
 	"context"
 	"encoding/json"
+	"strings"
 	"time"
 
 	"github.com/jonboulle/clockwork"
@@ -49,6 +50,12 @@ type Effect struct {
 	Label          access.Label // of the prompt that led to it
 	// From is what its input was made from. It is for Add, and is not read back.
 	From []lineage.Input
+}
+
+// Headline returns the first line of the summary. Any others give details.
+func (e Effect) Headline() string {
+	line, _, _ := strings.Cut(e.Summary, "\n")
+	return strings.TrimSuffix(line, ":")
 }
 
 // A Ledger keeps effects and standing approvals.

@@ -20,10 +20,22 @@ type Footing struct {
 
 // A Remark is one sentence about a memory. Label and From are those of what it tells, if that is not the memory's own.
 type Remark struct {
+	About Subject
 	Text  string
 	Label access.Label
 	From  []lineage.Ref
 }
+
+func (r Remark) String() string { return r.Text }
+
+// A Subject says what a remark is about, where a page shows that in a way of its own. Most have none.
+type Subject string
+
+// The subjects.
+const (
+	AboutReopening Subject = "reopening"
+	AboutCondition Subject = "condition"
+)
 
 // A FootingFunc fills in the Footing of each memory, with what the clearance may know.
 type FootingFunc func(ctx context.Context, c access.Clearance, memories []Memory) error

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -12,20 +13,20 @@ import (
 )
 
 // Notices returns what a reader should know about whether a memory stands, and for whom.
-func (s *Store) Notices(ctx context.Context, c access.Clearance, m Memory) ([]string, error) {
-	var notices []string
-	for _, remark := range m.Remarks {
-		notices = append(notices, remark.Text)
+func (s *Store) Notices(ctx context.Context, c access.Clearance, m Memory) ([]Remark, error) {
+	notices := slices.Clone(m.Remarks)
+	say := func(format string, args ...any) {
+		notices = append(notices, Remark{Text: fmt.Sprintf(format, args...)})
 	}
 	proposed := Memory{Kind: m.Kind, ID: m.Proposes}.number()
 	switch {
 	case m.Declined:
-		notices = append(notices, "This was a proposal, and it was declined.")
+		say("This was a proposal, and it was declined.")
 	case m.Pending():
-		notices = append(notices, fmt.Sprintf("This is a proposal. %s stands until its author or leadership accepts it.", proposed))
+		say("This is a proposal. %s stands until its author or leadership accepts it.", proposed)
 	case !m.RevivedAt.IsZero() && m.SupersededBy == 0 && c.Sees(m.revivedFor):
-		notices = append(notices, fmt.Sprintf("This %s is current again: the one that replaced it was deleted on %s.",
-			m.Kind, m.RevivedAt.Format(time.DateOnly)))
+		say("This %s is current again: the one that replaced it was deleted on %s.",
+			m.Kind, m.RevivedAt.Format(time.DateOnly))
 	}
 	if m.SupersededBy != 0 {
 		return notices, nil
@@ -35,7 +36,7 @@ func (s *Store) Notices(ctx context.Context, c access.Clearance, m Memory) ([]st
 }
 
 // stillSeen names the memory's predecessors that still stand for people who cannot see what replaced them.
-func (s *Store) stillSeen(ctx context.Context, c access.Clearance, m Memory) (notices []string, err error) {
+func (s *Store) stillSeen(ctx context.Context, c access.Clearance, m Memory) (notices []Remark, err error) {
 	const furthest = 20
 	for range furthest {
 		if m.Supersedes == 0 {
@@ -52,7 +53,8 @@ func (s *Store) stillSeen(ctx context.Context, c access.Clearance, m Memory) (no
 			return nil, err
 		}
 		if who != "" {
-			notices = append(notices, fmt.Sprintf("%s still sees %s as current, until %s is shared with them.", who, old.number(), m.number()))
+			text := fmt.Sprintf("%s still sees %s as current, until %s is shared with them.", who, old.number(), m.number())
+			notices = append(notices, Remark{Text: text})
 		}
 		m = old
 	}

@@ -46,6 +46,8 @@ type Column struct {
 	Warning string
 	// NotNumber is a cell that keeps a column of text from being summed, such as "B3".
 	NotNumber string
+	// HasTextTwin says that some cells were not read, so that another column has them all as written.
+	HasTextTwin bool
 }
 
 // A Row holds a value, or nil, for each column.

@@ -150,6 +150,7 @@ func (b *block) companionFields(own []field, taken names) []field {
 			if examples := slices.Concat(c.tally.words.examples, c.tally.doubtful.examples); len(examples) > 0 {
 				column.NotNumber, _, _ = strings.Cut(examples[0], " ")
 			}
+			own[i].HasTextTwin = true
 			own[i].Warning += " The column " + column.Name + " has the cells as written."
 			fields = append(fields, field{column, func(_ line, cells []extract.Cell) any { return c.cellIn(cells).Text }})
 		}

@@ -20,6 +20,8 @@ type Item struct {
 	// Known is what Cabinet knows of a meeting's people and their company.
 	Known []Item `json:"known,omitempty" doc:"For a meeting: the obligations, open commitments and recent mail that bear on it."`
 
+	// Overdue says that the day on which it was due has passed.
+	Overdue bool `json:"-"`
 	// Notice is Note as data, where that tells of a fault.
 	Notice fault.Notice `json:"-"`
 	// Ref names the record that the text is from, if a model wrote that, and Label is its label.

@@ -59,6 +59,7 @@ func (d *Service) memories(ctx context.Context, p people.Person, f *Facts) error
 		note, pressing := dueness(m.Due, today)
 		item := remembered(m, fmt.Sprint(note, m.Due), strings.TrimPrefix(m.Assignee+", "+note, ", "))
 		item.Minor = !pressing
+		item.Overdue = m.Due.Before(today)
 		f.Due = append(f.Due, item)
 	}
 	decided, decidedErr := d.Memory.Decided(ctx, c, f.now.AddDate(0, 0, -week))

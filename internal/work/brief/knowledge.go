@@ -96,7 +96,7 @@ func (d Diary) obligations(ctx context.Context, c access.Clearance) (records []r
 		}
 		item := Item{
 			Kind: "obligation", ID: fmt.Sprint(o.ID), Text: line(o.Title), Note: "obligation, " + o.Standing(),
-			URL: fmt.Sprint("/app/obligations/", o.ID), Ref: o.Ref(), Label: o.Label,
+			URL: fmt.Sprint("/app/obligations/", o.ID), Ref: o.Ref(), Label: o.Label, Overdue: o.DaysLeft < 0,
 		}
 		records = append(records, record{Item: item, mention: mentionOf(o.Title, files...)})
 	}
@@ -117,7 +117,9 @@ func (d Diary) commitments(ctx context.Context, c access.Clearance, now time.Tim
 			standing, _ := dueness(m.Due, deadline.DayOf(now))
 			note += ", " + standing
 		}
-		records = append(records, record{remembered(m, "", note), mentionOf(m.Summary, m.Assignee), m.AssigneeID})
+		item := remembered(m, "", note)
+		item.Overdue = !m.Due.IsZero() && m.Due.Before(deadline.DayOf(now))
+		records = append(records, record{item, mentionOf(m.Summary, m.Assignee), m.AssigneeID})
 	}
 	return records, err
 }

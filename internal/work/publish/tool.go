@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/engine/agent"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
@@ -86,6 +87,11 @@ func (s *Service) prepareCall(ctx context.Context, c tool.Caller, args sendArgs)
 	order := Order{ID: args.ID, To: args.To, Format: args.Format, Note: args.Note, callID: c.CallID}
 	sending, err := s.Prepare(ctx, by, order)
 	return by, sending, err
+}
+
+// SendingOf returns the sending that a call of the sending tool prepared.
+func (s *Service) SendingOf(ctx context.Context, c access.Clearance, callID string) (deliverable.Sending, error) {
+	return s.Store.Sending(ctx, c, keyOf(callID))
 }
 
 func (s *Service) planSend(ctx context.Context, c tool.Caller, args sendArgs) (tool.Plan, error) {

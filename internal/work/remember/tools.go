@@ -13,6 +13,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/memory"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/search"
 	"github.com/cabinet/cabinet/internal/tool"
 )
@@ -203,9 +204,9 @@ func (k Keeper) shareOne(ctx context.Context, c tool.Caller, args shareArgs) (to
 		return tool.Result{}, err
 	}
 	notices, err := k.Store.Notices(ctx, c.Clearance, m)
-	lines := append([]string{"Its visibility is now " + string(with) + "."}, notices...)
+	lines := []string{"Its visibility is now " + string(with) + ".", phrase.List(notices, "\n", memory.Remark.String)}
 	if with != access.Private {
 		lines = append(lines, "Show the user exactly what others get, which is the source below. Their own words stay private.")
 	}
-	return tool.Result{Text: strings.Join(lines, "\n"), Sources: []source.Source{m.Source()}}, err
+	return tool.Result{Text: phrase.Join("\n", lines...), Sources: []source.Source{m.Source()}}, err
 }

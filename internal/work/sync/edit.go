@@ -131,8 +131,11 @@ func (s *Service) try(ctx context.Context, src source) error {
 	if err == nil {
 		err = feed.Try(ctx, open, s.setupOf(src, nil))
 	}
+	if notice := fault.NoticeOf(err); notice.Code == feed.PassingCode {
+		return fault.Invalid("%s", notice.Cause) // nothing is saved, so nothing will be tried again
+	}
 	if reason, isFault := fault.Message(err); isFault && !errors.Is(err, fault.ErrInvalid) {
-		return fault.Invalid("%s", strings.TrimSuffix(reason, " Cabinet will try again."))
+		return fault.Invalid("%s", reason)
 	}
 	return err
 }

@@ -44,7 +44,7 @@ type Deps struct {
 	// Quietly returns a context under which stored documents are not triaged.
 	Quietly func(context.Context) context.Context
 	// EditFiles runs an edit of the settings, and audits it.
-	EditFiles func(ctx context.Context, by people.Person, summary string, edit func() error) error
+	EditFiles func(ctx context.Context, by people.Person, summary string, edit func() error, settings ...string) error
 	// OnRequest leaves out the runs that nobody asked for.
 	OnRequest bool
 }

@@ -157,7 +157,8 @@ func remarkOnReopenings(m *memory.Memory, open []reopening) {
 		m.Reopened = true
 		text := fmt.Sprintf("Reopened on %s. %s It is not settled until someone reaffirms or supersedes it.",
 			r.madeAt.UTC().Format("2 January 2006"), r.reason)
-		m.Remarks = append(m.Remarks, memory.Remark{Text: text, Label: r.label, From: []lineage.Ref{r.ref()}})
+		remark := memory.Remark{About: memory.AboutReopening, Text: text, Label: r.label, From: []lineage.Ref{r.ref()}}
+		m.Remarks = append(m.Remarks, remark)
 	}
 }
 
@@ -181,13 +182,14 @@ func remarkOnFigures(m *memory.Memory, found []finding) {
 
 func remarkOnConditions(m *memory.Memory, c access.Clearance, limits []Condition) {
 	for _, cond := range limits {
-		switch {
-		case cond.DecisionID != m.ID || m.SupersededBy != 0:
-		case cond.Confirmed:
-			m.Remarks = append(m.Remarks, memory.Remark{Text: "Condition: " + cond.Words + "."})
-		case m.MayChange(c):
-			m.Unconfirmed = true
-			m.Remarks = append(m.Remarks, memory.Remark{Text: "Condition, watched once you confirm it: " + cond.Words + "."})
+		if cond.DecisionID != m.ID || m.SupersededBy != 0 || !cond.Confirmed && !m.MayChange(c) {
+			continue
 		}
+		lead := "Condition: "
+		if !cond.Confirmed {
+			m.Unconfirmed = true
+			lead = "Condition, watched once you confirm it: "
+		}
+		m.Remarks = append(m.Remarks, memory.Remark{About: memory.AboutCondition, Text: lead + cond.Words + "."})
 	}
 }

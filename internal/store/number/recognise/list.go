@@ -279,8 +279,7 @@ func (l *list) likelyOrder(column int) quantity.DateOrder {
 // passOnWarnings tells of the cells of some columns that could not be read.
 func (l *list) passOnWarnings(columns ...int) {
 	for _, column := range columns {
-		if column != absent && l.Columns[column].NotNumber == "" &&
-			strings.Contains(l.Columns[column].Warning, "as written") {
+		if column != absent && l.Columns[column].NotNumber == "" && l.Columns[column].HasTextTwin {
 			l.note("Some cells under %q could not be read as amounts, and their rows are left out.",
 				keep(l.Columns[column].Heading))
 		}

@@ -93,7 +93,7 @@ type refusal struct {
 func (r refusal) Error() string { return r.Unwrap().Error() }
 
 func (r refusal) Unwrap() error {
-	return fault.Unavailable("%s answered HTTP %d. Cabinet will try again.", service, r.status)
+	return feed.Passing("%s answered HTTP %d.", service, r.status)
 }
 
 func (a *api) address(path string, query url.Values) string {

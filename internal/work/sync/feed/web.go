@@ -3,6 +3,7 @@ package feed
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -36,7 +37,7 @@ func Get(ctx context.Context, client *fetch.Client, address string) (fetch.Page,
 		const absent = "%s has nothing at the address. It may have been deleted or reset: give the new address."
 		return page, fault.Invalid(absent, refusal.Host)
 	}
-	return page, fault.Unavailable("%s answered HTTP %d. Cabinet will try again.", refusal.Host, refusal.Status)
+	return page, Passing("%s answered HTTP %d.", refusal.Host, refusal.Status)
 }
 
 // RetryAfter returns the wait that an answer asks for, or zero.
@@ -71,7 +72,16 @@ func Call(ctx context.Context, service, address, token string, header http.Heade
 	return response, err
 }
 
+// PassingCode is that of a fault which the next run may not meet.
+const PassingCode = "source_unavailable"
+
+// Passing returns such a fault.
+func Passing(format string, args ...any) error {
+	notice := fault.Notice{Code: PassingCode, Cause: fmt.Sprintf(format, args...), Remedy: "Cabinet will try again."}
+	return notice.Fault(fault.ErrUnavailable)
+}
+
 // Unreachable is the error of a service that gave no answer, or only part of one.
 func Unreachable(service string) error {
-	return fault.Unavailable("%s could not be reached, or broke off. Cabinet will try again.", service)
+	return Passing("%s could not be reached, or broke off.", service)
 }

@@ -17,7 +17,7 @@ const Version = "2026-08-26.dahlia"
 
 const service = "Stripe"
 
-var errAbsent = fault.Unavailable("Stripe no longer has something that it listed. Cabinet will try again.")
+var errAbsent = feed.Passing("Stripe no longer has something that it listed.")
 
 type api struct{ base, key string }
 
@@ -52,7 +52,7 @@ func (a api) get(ctx context.Context, path string, query url.Values, into any) e
 		if response.Header.Get("Stripe-Should-Retry") == "false" {
 			return fault.Invalid("Stripe refused a request with HTTP %d. Its dashboard's logs say why.", response.StatusCode)
 		}
-		return fault.Unavailable("Stripe answered HTTP %d. Cabinet will try again.", response.StatusCode)
+		return feed.Passing("Stripe answered HTTP %d.", response.StatusCode)
 	}
 	const largestAnswer = 64 << 20
 	if json.NewDecoder(io.LimitReader(response.Body, largestAnswer)).Decode(into) != nil {
