@@ -66,6 +66,7 @@ func (r *reader) readAcross(l *list) {
 	}
 	switch {
 	case len(rows) == 0:
+		l.noteNoMonths()
 	case ofCustomers && l.Caption.Report == "" && !isStatement(rows):
 		l.readCustomersAcross(rows)
 	default:
@@ -83,66 +84,6 @@ func (l *list) firstFacts() map[int]grid.Fact {
 	}
 	l.takeYearFromName(first)
 	return first
-}
-
-var yearInName = regexp.MustCompile(`(?i)(fy[ _-]?)?\d{4,}`)
-
-// takeYearFromName gives months that have no year that of a name such as "Budget 2027.xlsx", if they lie in one year.
-func (l *list) takeYearFromName(first map[int]grid.Fact) {
-	years := yearInName.FindAllString(l.Name, -1)
-	if len(years) != 1 || !plausibleYear(quantity.YearOf(years[0])) {
-		return
-	}
-	dated, last := map[int]grid.Fact{}, 0
-	for _, index := range slices.Sorted(maps.Keys(first)) {
-		fact := first[index]
-		if fact.Period.Grain != quantity.Monthly {
-			continue
-		}
-		if fact.Period.Year != 0 || fact.Period.To.Month < last {
-			return
-		}
-		last = fact.Period.To.Month
-		fact.Period = fact.Period.InYear(quantity.YearOf(years[0]))
-		dated[index] = fact
-	}
-	if len(dated) > 0 {
-		maps.Copy(first, dated)
-		l.note("Its months have no year, so they are taken to be in %s, as in the file's name.", years[0])
-	}
-}
-
-// noteUnread tells of a statement's periods that the books cannot keep, since they keep months.
-// A quarter is not spread over its months: that would make up figures.
-func (l *list) noteUnread(first map[int]grid.Fact, read map[int]monthColumn) {
-	isReport := statementTitle.MatchString(l.Caption.Report)
-	if !isReport && !planTitle.MatchString(l.about()) {
-		return
-	}
-	months := map[book.Month]bool{}
-	for _, column := range read {
-		months[column.month] = true
-	}
-	var quarters []string
-	yearless := false
-	for _, index := range slices.Sorted(maps.Keys(first)) {
-		p := first[index].Period
-		yearless = yearless || p.Grain == quantity.Monthly && p.Year == 0
-		isCovered := len(read) > 0 && (!p.Dated() || months[book.MonthOf(p.To.Time())] || months[book.MonthOf(p.From.Time())])
-		if p.Grain == quantity.Quarterly && !isCovered {
-			quarters = append(quarters, keep(p.Label))
-		}
-	}
-	switch {
-	case len(quarters) > 0:
-		l.note("Its quarters, from %q on, are not in the books, which keep months. They can still be queried. "+
-			"Export it with a column for each month to have them here.", quarters[0])
-	case len(read) > 0:
-	case yearless:
-		l.note("Its months have no year. Write it in their headings, as in Jan 2027.")
-	case isReport && l.Caption.Period.Grain != quantity.Monthly:
-		l.note("%q has no column for each month. Export it again with its columns by month.", keep(l.Caption.Report))
-	}
 }
 
 // monthColumns returns the one column to read for each month and scenario, by its index.
@@ -177,12 +118,7 @@ func (l *list) daysAreMonths(columns map[int]grid.Fact) bool {
 			days[month] = p.To
 		}
 	}
-	for month := range days {
-		if _, next := days[month+1]; next {
-			return true
-		}
-	}
-	return l.Caption.Balances || l.Caption.Period.Grain == quantity.Monthly
+	return len(days) > 1 && hasNeighbours(days) || l.Caption.Balances || l.Caption.Period.Grain == quantity.Monthly
 }
 
 func (l *list) monthColumnOf(fact grid.Fact, daysAreMonths bool) (monthColumn, bool) {
@@ -238,11 +174,20 @@ func (l *list) rowsAcross(columns map[int]monthColumn) (rows []row) {
 	if len(columns) == 0 {
 		return nil
 	}
+	periods := map[[2]string]quantity.Day{}
 	for fact := range l.Facts {
 		column, wanted := columns[fact.Column]
 		scenario, usable := scenarioOf(fact.Scenario)
 		if !wanted || fact.Date != "" || len(fact.Subject) == 0 || !usable {
 			continue
+		}
+		// A line that comes again for another month is of a list, whose columns have no month of their own.
+		line := [2]string{fact.Field, strings.Join(fact.Subject, "\n")}
+		if period, seen := periods[line]; seen && period != fact.Period.To {
+			return nil
+		}
+		if len(rows) <= maxLines {
+			periods[line] = fact.Period.To
 		}
 		if len(rows) == 0 || rows[len(rows)-1].index != fact.Row {
 			rows = append(rows, newRow(fact, fact.Row, fact.Subject))
@@ -263,7 +208,7 @@ func (l *list) rowsAcross(columns map[int]monthColumn) (rows []row) {
 
 // rowsDown reads a table with a row for each month and a column for each measure.
 func (l *list) rowsDown() (rows []row) {
-	seen := map[[2]int]bool{}
+	seen, days := map[[2]int]bool{}, map[book.Month]bool{}
 	for fact := range l.Facts {
 		scenario, usable := scenarioOf(fact.Scenario)
 		p := fact.Period
@@ -276,11 +221,17 @@ func (l *list) rowsDown() (rows []row) {
 			return nil // its rows are records, and not months
 		}
 		seen[at] = true
+		if p.Grain == quantity.Daily {
+			days[month] = true
+		}
 		i := slices.IndexFunc(rows, func(r row) bool { return r.index == fact.Column })
 		if i < 0 {
 			i, rows = len(rows), append(rows, newRow(fact, fact.Column, []string{fact.Measure}))
 		}
 		rows[i].Figures = append(rows[i].Figures, figureOf(fact, slot{month, scenario}, 0))
+	}
+	if len(days) > 0 && !hasNeighbours(days) && !l.Caption.Balances && newStatement(rows).hasAny(book.Revenue, book.NetIncome) {
+		return nil // its days end quarters or years
 	}
 	return rows
 }

@@ -1,6 +1,6 @@
 // Package recognise finds a company's books in the sheets of a file, by their headings and labels
 // and with no model. It knows profit and loss statements, balance sheets, budgets and models with
-// months across, bank exports, subscription and invoice exports, and revenue by customer and month.
+// months across or in a long list, bank exports, subscription and invoice exports, and revenue by customer and month.
 // It only reads: whether a file is the company's own is for a person to say.
 package recognise
 
@@ -25,8 +25,9 @@ type File struct {
 // A reader gathers one file's content.
 type reader struct {
 	File
-	content  book.Content
-	balances []closingBalance
+	content     book.Content
+	balances    []closingBalance
+	lacksMonths bool // a table has revenue or net income, and no months
 }
 
 // Read returns what a file holds. Hidden sheets are left out.
@@ -37,6 +38,7 @@ func Read(f File) book.Content {
 		if sheet.Hidden {
 			continue
 		}
+		unpackMonths(&sheet)
 		for _, table := range tables.Tables(sheet) {
 			if table.Facts != nil {
 				r.readTable(sheet, table)
@@ -45,6 +47,9 @@ func Read(f File) book.Content {
 	}
 	r.applyBalances()
 	r.keepMainTables()
+	if r.lacksMonths && len(r.content.Summary().Kinds)+len(r.content.Notes) == 0 {
+		r.note(noMonths)
+	}
 	return r.content
 }
 
@@ -52,6 +57,7 @@ func (r *reader) readTable(sheet extract.Sheet, table grid.Table) {
 	l := newList(r, sheet, table)
 	switch {
 	case l.readSubscriptions():
+	case l.readLong():
 	case l.readBank():
 	case l.readCustomerMonths():
 	case l.readInvoices():
