@@ -56,6 +56,19 @@ func TestAnAmendmentReplacesOnlyTheTermsThatItChanges(t *testing.T) {
 	})
 }
 
+func TestTheyAreListedByDateWithTheirOwnersAndTheMoneyAtStake(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Now: autumn})
+	c.Join("Tess", access.RoleLeadership, people.Details{})
+	upload(c)
+	track(c.Client)
+	c.Do(http.MethodPost, "/obligations", apptest.Object{
+		"document": "Harbour MSA.md", "quote": delivery, "title": "First instalment", "ends": "2026-11-15", "amount": "$8,000", "owner": "Tess",
+	}).Want(http.StatusOK)
+	earlier, later, _ := strings.Cut(c.Get("/app/obligations").Body, "31 December 2026")
+	apptest.Holds(t, earlier, "15 November 2026", "First instalment", "Tess", "$8,000")
+	apptest.Holds(t, later, "$96,000", "!First instalment")
+}
+
 func TestAQuoteThatIsNotInTheDocumentIsRefused(t *testing.T) {
 	c := apptest.Start(t, apptest.Options{Now: autumn})
 	upload(c)

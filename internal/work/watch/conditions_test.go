@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
+	"github.com/cabinet/cabinet/internal/channel/channeltest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
@@ -62,6 +63,56 @@ func TestABrokenConditionReopensItsDecisionOnce(t *testing.T) {
 			t.Error("a superseded decision is still reopened")
 		}
 	})
+}
+
+func TestAReopenedDecisionsAlertLeadsToItInAChat(t *testing.T) {
+	mail := channeltest.NewMail(t, nil)
+	chat := channeltest.Connect(t, mail, december)
+	c := chat.Cabinet
+	upload(c.Client, "books.csv", months(120000), "books", "actual")
+	hire := decide(c.Client, "Hire two engineers.", above100k)
+	upload(c.Client, "books.csv", months(120000, 95000))
+	chat.PassTime("the alert", func() bool { return strings.Contains(fmt.Sprint(mail.Sent()), "Reopened: Hire") })
+	apptest.Holds(t, fmt.Sprint(mail.Sent()), c.URL+"/app/decisions/decisions/"+hire)
+}
+
+func TestAConditionIsEditedAndWaitsForACompleteMonth(t *testing.T) {
+	c := apptest.Start(t, december)
+	upload(c.Client, "books.csv", months(120000), "books", "actual")
+	hire := decide(c.Client, "Hire two engineers.", above100k)
+	route := fmt.Sprint("/conditions/", c.Get("/conditions").List()[0]["id"])
+	apptest.Holds(t, c.Get("/app/decisions/decisions/"+hire).Body, route)
+	c.Do("PUT", route, object{"number": "revenue", "op": ">", "value": 80000}).Want(http.StatusOK)
+
+	// December has only begun, and November is above the new limit.
+	upload(c.Client, "books.csv", months(120000, 110000, 105000, 102000, 90000, 20000))
+	apptest.Holds(t, c.Get("/conditions").Body, "Revenue stays above $80,000", "$90,000 in November 2026", "!$100,000")
+	if isReopened(c.Client, hire) {
+		t.Error("the old limit, or a partial month, has reopened the decision")
+	}
+}
+
+func TestADecisionUsedTheFigureThatItGivesAsItsReason(t *testing.T) {
+	opts := december
+	opts.Settings = map[string]any{"memory.extract": true}
+	opts.Background = func(r llmtest.Request) llmtest.Reply {
+		decisions := []object{}
+		if strings.Contains(r.Prompt(), "We will hire") {
+			summary := "Hire two engineers, because revenue was strong."
+			decisions = append(decisions, object{"domain": "hr", "summary": summary, "user_commitment_quote": "We will hire"})
+		}
+		return llmtest.Call("store_memories", llmtest.Args{"decisions": decisions})
+	}
+	c := apptest.Start(t, opts)
+	upload(c.Client, "books.csv", original)
+	answer(c, c.Client, "a", aboutRevenue, revenueWas)
+	answer(c, c.Client, "a", "We will hire two engineers, because revenue was strong.", "Noted.")
+	c.Settle()
+	hire := fmt.Sprint(c.Get("/memories/decisions").List()[0]["id"])
+	upload(c.Client, "books.csv", restated)
+	if !isReopened(c.Client, hire) {
+		t.Error("the decision was not reopened")
+	}
 }
 
 func TestAWrongConditionStoresNothing(t *testing.T) {

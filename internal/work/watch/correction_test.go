@@ -79,6 +79,15 @@ func restate(t *testing.T, c *apptest.Cabinet, name string) {
 	}
 }
 
+func TestAFigureThatRoundsToTheSameIsLeftAlone(t *testing.T) {
+	c := apptest.Start(t, december)
+	upload(c.Client, "books.csv", original)
+	exact := answer(c, c.Client, "a", aboutRevenue, revenueWas)
+	answer(c, c.Client, "b", aboutRevenue, "Total revenue was $146K in October 2026.")
+	upload(c.Client, "books.csv", statement(133750))
+	wantAffected(t, corrections(c.Client), fmt.Sprintf("answer %d: $146,350 → $146,100", exact))
+}
+
 func TestWhatCannotBeRecomputedIsSaidAndAnUncoveredMonthIsLeftAlone(t *testing.T) {
 	c := apptest.Start(t, december)
 	upload(c.Client, "books.csv", original)

@@ -11,7 +11,7 @@ func TestMonthsMayBeHeadedWithSixDigits(t *testing.T) {
 	const lines = "Revenue,120000,130000\nRent,9000,9100\nTotal expenses,9000,9100\nNet income,111000,120900\n"
 	for _, top := range []string{
 		"Account,202607,202608", "Acme Inc.\nProfit and Loss\n\nAccount,202607,202608", ",202607,202608",
-		"Account,Actual 202607,Actual 202608", "Account,2026M07,2026M08", "Account,2026.07,2026.08",
+		"Account,Actual 202607,Actual 202608", "Account,2026M07,2026M08", "Account,202607.0,202608.0", "Account,2026.07,2026.08",
 	} {
 		t.Run(top, func(t *testing.T) {
 			values{"revenue 2026-07": "$120,000", "net_income 2026-08": "$120,900"}.check(t, of(file(t, "pl.csv", top+"\n"+lines)))
@@ -61,6 +61,8 @@ func TestAListOfMonthsAccountsAndAmountsIsAStatement(t *testing.T) {
 		"first days":  strings.NewReplacer("2026-07", "01/07/2026", "2026-08", "01/08/2026").Replace(longList),
 		"with a year": strings.NewReplacer("Month,", "Year,Month,", "2026-07", "2026,July", "2026-08", "2026,August").Replace(longList),
 		"with codes":  strings.NewReplacer("Month,Account", "Month,Account ID,Account Name", "07,", "07,4000,", "08,", "08,4000,").Replace(longList),
+		"as serials":  strings.NewReplacer("2026-07", "46234", "2026-08", "46265").Replace(longList),
+		"retyped":     strings.Replace(longList, "08,Revenue", "08,REVENUE.", 1),
 		"by type":     listByType,
 	}
 	for name, list := range lists {
@@ -70,6 +72,15 @@ func TestAListOfMonthsAccountsAndAmountsIsAStatement(t *testing.T) {
 				"line_wages 2026-07": "$60,000", "line_travel 2026-08": "$500", "line_travel 2026-07": "",
 			}.check(t, of(file(t, "export.csv", list)))
 		})
+	}
+}
+
+func TestRowsOfAListThatCannotBeReadAreNamed(t *testing.T) {
+	for row, want := range map[string]string{"soon,Rent,9000": "lack a month", "2026-08,Rent,about 9000": "could not be read as amounts"} {
+		f := file(t, "export.csv", strings.Replace(longList, "2026-08,Rent,9000", row, 1))
+		if notes := strings.Join(f.Content.Notes, " "); !strings.Contains(notes, want) {
+			t.Errorf("with %q the notes are %q", row, notes)
+		}
 	}
 }
 

@@ -192,9 +192,7 @@ func (l *list) dayIn(row grid.Row, column int) book.Day {
 	case l.Columns[column].Type == grid.Date:
 		text = text[:min(len(text), len(time.DateOnly))]
 	case l.Columns[column].Type == grid.Number && serialDay.MatchString(text):
-		const daysTo1970 = 25569
-		serial, _ := strconv.Atoi(text[:5]) // the pattern allows only digits
-		return book.Day(serial - daysTo1970)
+		return fromSerial(text)
 	}
 	day, known := l.days[text]
 	if !known {
@@ -210,6 +208,12 @@ var (
 	serialDay  = regexp.MustCompile(`^[45]\d{4}(\.\d+)?$`)
 	packedDate = regexp.MustCompile(`^20\d\d[01]\d([0-3]\d)?$`)
 )
+
+func fromSerial(text string) book.Day {
+	const daysTo1970 = 25569
+	serial, _ := strconv.Atoi(text[:5]) // serialDay allows only digits
+	return book.Day(serial - daysTo1970)
+}
 
 func parseDay(text string) book.Day {
 	var day time.Time

@@ -2,9 +2,12 @@ package recognise
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/text/grid"
@@ -49,10 +52,17 @@ func (l *list) readLong() bool {
 		return false
 	}
 	var all []*listed
+	unread := 0
 	for fact := range l.Facts {
 		scenario, usable := scenarioOf(fact.Scenario)
 		path := l.pathAt(fact.Row, account)
-		if !usable || fact.Date != "" || months[fact.Row] == 0 || path == nil || !amountHeading.MatchString(columnName(fact.Measure)) {
+		if !usable || fact.Date != "" || !amountHeading.MatchString(columnName(fact.Measure)) {
+			continue
+		}
+		if months[fact.Row] == 0 || path == nil {
+			if !fact.Total {
+				unread++
+			}
 			continue
 		}
 		s := listedFor(&all, fact)
@@ -72,7 +82,14 @@ func (l *list) readLong() bool {
 			own.readStatement(rows)
 		}
 	}
-	return len(l.content.Statements) > before
+	if len(l.content.Statements) == before {
+		return false
+	}
+	if unread > 0 {
+		l.note("%d amounts lack a month or an account, and are left out.", unread)
+	}
+	l.passOnWarnings(l.ofType(grid.Number)...)
+	return true
 }
 
 // monthsOfRows returns each row's month, by its index in the sheet. It returns none unless the dates name months.
@@ -98,7 +115,8 @@ func (l *list) monthsOfRows() map[int]book.Month {
 		}
 		months[r], days[day.Month()] = day.Month(), day
 	}
-	if l.Columns[column].Type == grid.Date && !l.Caption.Balances && !hasNeighbours(days) {
+	areDays := slices.ContainsFunc(slices.Collect(maps.Values(days)), func(day book.Day) bool { return day != day.Month().First() })
+	if (areDays || l.Columns[column].Type == grid.Date) && !l.Caption.Balances && !hasNeighbours(days) {
 		return nil
 	}
 	return months
@@ -106,6 +124,9 @@ func (l *list) monthsOfRows() map[int]book.Month {
 
 // monthsDay is parseDay for a text that stands for a month, so that 01/07/2026 and 07/01/2026 are both 1 July.
 func monthsDay(text string) book.Day {
+	if serialDay.MatchString(text) {
+		return fromSerial(text)
+	}
 	date, ok := quantity.ParseDate(text)
 	if !ok || !date.Doubtful {
 		return parseDay(text)
@@ -130,9 +151,11 @@ func hasNeighbours[T any](months map[book.Month]T) bool {
 // pathAt returns a row's section, if the list has a column for it, and its account.
 func (l *list) pathAt(index, account int) []string {
 	at := grid.Row{Index: index}
-	name, section := l.written(at, account), ""
+	// A name that is typed in every row may differ in the form of its letters or a last full stop.
+	text := func(column int) string { return strings.TrimSuffix(norm.NFKC.String(l.written(at, column)), ".") }
+	name, section := text(account), ""
 	if column := l.findOf(grid.Text, sectionNames); column != absent && column != account {
-		section = l.written(at, column)
+		section = text(column)
 	}
 	switch {
 	case name == "":
@@ -149,7 +172,7 @@ func (l *list) isWhole(index, account int) bool {
 	})
 }
 
-// listedFor returns the statement of a fact's entity and currency. A count or a rate goes with the entity's first.
+// listedFor returns the statement of a fact's entity and currency.
 func listedFor(all *[]*listed, fact grid.Fact) *listed {
 	for _, s := range *all {
 		if s.entity == fact.Entity && fact.Currency.Agrees(quantity.Currency(s.currency)) {

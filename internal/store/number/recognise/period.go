@@ -1,6 +1,7 @@
 package recognise
 
 import (
+	"cmp"
 	"maps"
 	"regexp"
 	"slices"
@@ -14,7 +15,7 @@ import (
 // This file has the headings that do not plainly name a month: those that can be made to, and those that never will.
 
 // packedMonth is a heading such as "202607", "2026.07" or "Budget 202607".
-var packedMonth = regexp.MustCompile(`^(\D*?)(20\d\d)\.?(0[1-9]|1[0-2])(\D*)$`)
+var packedMonth = regexp.MustCompile(`^(\D*?)(20\d\d)\.?(0[1-9]|1[0-2])(?:\.0+)?(\D*)$`)
 
 // unpackMonths rewrites such headings as "2026-07", since they would pass for amounts. They must stand in the
 // first row that has any number, be all of its numbers, and name months that follow each other.
@@ -25,7 +26,7 @@ func unpackMonths(sheet *extract.Sheet) {
 		for i, cell := range cells[min(1, len(cells)):] {
 			_, isAmount := quantity.ParseAmount(cell.Text)
 			_, isPeriod := quantity.ParsePeriod(cell.Text)
-			if match := packedMonth.FindStringSubmatch(cell.Text); match != nil {
+			if match := packedMonth.FindStringSubmatch(cmp.Or(cell.Value, cell.Text)); match != nil {
 				month, _ := book.ParseMonth(match[2] + "-" + match[3]) // the pattern allows only months
 				cells[i+1] = extract.Cell{Text: match[1] + month.String() + match[4]}
 				months[month] = true
