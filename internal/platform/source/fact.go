@@ -45,6 +45,8 @@ type Fact struct {
 	Assumed bool `json:"assumed,omitempty"`
 	// ConfirmedBy names the person on whose word it rests, if it is a figure that was confirmed.
 	ConfirmedBy string `json:"confirmed_by,omitempty"`
+	// Corrects is the fact of a file in whose place that person gave it, if they did.
+	Corrects *Fact `json:"corrects,omitempty"`
 }
 
 // Name words the fact's subject for a person, such as "Expenses › Payroll".

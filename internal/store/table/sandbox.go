@@ -127,7 +127,8 @@ func (r *result) fetch(ctx context.Context, conn *sql.Conn, query string) error 
 		into[i], r.Columns[i] = &values[i], shorten(strings.ReplaceAll(r.Columns[i], "`", ""), 80)
 	}
 	for size := 0; rows.Next(); {
-		if r.Cut = len(r.Rows) == maxRows || size > maxResult; r.Cut {
+		r.Cut = len(r.Rows) == maxRows || size > maxResult
+		if r.Cut {
 			break
 		}
 		if err := rows.Scan(into...); err != nil {

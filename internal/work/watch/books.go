@@ -10,7 +10,6 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/number/book"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
-	"github.com/cabinet/cabinet/internal/store/table"
 )
 
 func (v *view) ledger(ctx context.Context) (*ledger.Ledger, error) {
@@ -124,8 +123,8 @@ func firstMonth(f source.Fact) (book.Month, bool) {
 // withoutOrigin returns the outcome of a fact that names no file and no inputs. Most are a person's word, an assumption or
 // a page of the web, and stand. One that the books gave, such as a cohort's, cannot be followed once their files change.
 func (v *view) withoutOrigin(ctx context.Context, f source.Fact) (outcome, error) {
-	if f.ConfirmedBy != "" {
-		return v.recorrected(f), nil
+	if f.Corrects != nil {
+		return v.recorrected(ctx, f)
 	}
 	src, err := v.source(ctx, f.Source)
 	if err != nil || src.Kind != source.Books {
@@ -146,11 +145,19 @@ func (v *view) withoutOrigin(ctx context.Context, f source.Fact) (outcome, error
 	return outcome{fact: f}, err
 }
 
-// recorrected returns the outcome of a value that a person gave, which they may since have corrected again.
-func (v *view) recorrected(f source.Fact) outcome {
-	cell, found := v.lastCell(func(cell table.Correction) bool { return sameLabels(cell.Was, f) })
-	if !found || cell.Now == f.Value {
-		return outcome{fact: f}
+// recorrected returns the outcome of a value that a person gave. They may since have corrected it
+// again or taken it back, or a later file may give another.
+func (v *view) recorrected(ctx context.Context, f source.Fact) (outcome, error) {
+	cell, err := v.recompute(ctx, *f.Corrects)
+	if err != nil || cell.stands(f) {
+		return outcome{fact: f}, err
 	}
-	return corrected(f, cell)
+	by := cause{"the correction was taken back", cell.files, cell.label}
+	if len(cell.changes) > 0 {
+		by.name = cell.changes[0].From
+	}
+	if cell.problem != "" {
+		return lost(f, cell.problem, by), nil
+	}
+	return replaced(f, cell.fact, by), nil
 }

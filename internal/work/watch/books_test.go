@@ -97,6 +97,26 @@ func TestACorrectionHoldsUntilALaterFileGivesAnotherValue(t *testing.T) {
 	}
 }
 
+func TestAnAnswerThatUsedAPersonsValueIsReportedWhenThatEnds(t *testing.T) {
+	for _, now := range []string{"9,275", "9,800"} {
+		c := apptest.Start(t, december)
+		upload(c.Client, "books.csv", original)
+		undo := correct(c.Client, "books.csv", "C7", 9725)
+		id := answer(c, c.Client, "a", "What was the rent?", "Rent was $9,725 in October 2026.")
+		upload(c.Client, "books.csv", strings.Replace(original, "21400", "21500", 1))
+		wantAffected(t, corrections(c.Client))
+		if now == "9,275" {
+			c.Do("DELETE", undo, nil).Want(http.StatusNoContent)
+		} else {
+			upload(c.Client, "books.csv", strings.Replace(original, "9275", "9800", 1))
+		}
+		wantAffected(t, corrections(c.Client), fmt.Sprintf("answer %d: $9,725 → $%s", id, now))
+
+		c.Do("DELETE", "/documents/books.csv", nil).Want(http.StatusOK)
+		apptest.Holds(t, apptest.StoredText(c), "!9275", "!9725")
+	}
+}
+
 func TestACorrectedCellReachesEveryKindOfBooks(t *testing.T) {
 	const inThousands = "Acme Inc.\nProfit and Loss\nIn thousands of USD\nKonto;Sep 2025;Oct 2025\n" +
 		"Revenue;1.200,5;1.300,5\nRent;(20,5);(21,5)\nWages;(300,0);(310,0)\nTotal expenses;(320,5);(331,5)\nNet income;880,0;969,0\n"

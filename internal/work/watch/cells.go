@@ -1,6 +1,7 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -204,6 +205,7 @@ func (s *Service) recalculate(
 
 // statedBy returns a file's fact with another value, which rests on a person's word.
 func statedBy(name string, f source.Fact, value string) source.Fact {
+	f.Corrects = cmp.Or(f.Corrects, new(f))
 	f.Document, f.Origin, f.Version, f.Place, f.Scale = "", "", 0, "", 0
 	f.Value, f.ConfirmedBy = value, name
 	return f

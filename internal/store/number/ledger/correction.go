@@ -63,7 +63,7 @@ func (v *Value) markCorrected() (at time.Time) {
 	}
 	if len(names) > 0 {
 		v.CorrectedBy = strings.Join(names, " and ")
-		v.note(said("It differs from its file, which has been corrected by %s.", v.CorrectedBy))
+		v.note(said("Corrected by %s. The file itself gives another value.", v.CorrectedBy))
 	}
 	return at
 }
