@@ -50,3 +50,16 @@ func (e *evidence) restated(f *fact, inBooks bool, seen map[*fact]bool) (old, no
 	}
 	return old, now
 }
+
+// factsBeside returns the facts of a fact's table. The books give one number's months in several sources.
+func (e *evidence) factsBeside(f *fact) (facts []*fact) {
+	if f.body.Kind != source.Books {
+		return f.table.facts
+	}
+	for _, b := range e.bodies {
+		if b.Kind == source.Books && (b == f.body || !b.Superseded) {
+			facts = append(facts, b.facts...)
+		}
+	}
+	return facts
+}

@@ -119,12 +119,15 @@ func TestTheTimeBetweenTwoDatesIsWorkedOut(t *testing.T) {
 	wantMarks(t, in,
 		"The loan matures on 31 October 2027, five months before the lease ends on 31 March 2028.",
 		"The loan matures on 31 October 2027, four (untraced) months before the lease ends on 31 March 2028.",
+		"The loan matures on 31 October 2027, five (conflict) months after the lease ends on 31 March 2028.",
 		"The loan matures on 31 October 2027, 152 days before the lease ends on 31 March 2028.")
 }
 
 func TestADateThatAnotherIsComparedWithIsChecked(t *testing.T) {
 	wantMarks(t, company(),
 		"The plan's cash runs out in December 2026.",
+		"The plan's cash falls below $50,000 in November 2026.",
+		"The plan's cash falls below $50,000 (conflict) in December 2026 (untraced).",
 		"The plan's cash runs out in December 2026, two (untraced) months sooner than February 2027 (untraced).")
 }
 
@@ -132,4 +135,10 @@ func TestAChangeBelongsToThePeriodInWhichItEnds(t *testing.T) {
 	if f := only(t, quarter(), "Revenue rose 5.6% in September."); f.Fact.Period != "2026-09" {
 		t.Errorf("its fact is %+v", f.Fact)
 	}
+}
+
+func TestTheNameOfAReportNamesNoRow(t *testing.T) {
+	wantMarks(t, quarter(),
+		"Revenue was $81,200 in September. It is $81,200 in the profit and loss.",
+		"The profit was $81,200 (conflict) in September.")
 }

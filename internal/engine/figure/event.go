@@ -11,7 +11,7 @@ import (
 )
 
 var crossingWords = term.SetOf(`breach breaches breached out cross crosses even profitable
-	negative positive zero instead`)
+	negative positive zero instead below sooner earlier later`)
 
 // judgeEvent gives a verdict on a date that no source states as a value. It may be the month in
 // which a series crosses a line, or the period of a row that the sentence is about.
@@ -56,6 +56,9 @@ func (e *evidence) judgeCrossing(c *claim) (verdict, bool) {
 			work.use(input{fact: series[at]})
 			if line.body != nil {
 				work.use(input{fact: line})
+			}
+			if drawn := e.drawnLine(c); drawn != nil {
+				drawn.isDropped = true
 			}
 			f := &fact{computed: work, place: series[at].place}
 			f.Kind, f.When = mention.Date, c.When
@@ -116,10 +119,25 @@ func (e *evidence) thresholds(c *claim) (lines []*fact) {
 			}
 		}
 	}
+	if drawn := e.drawnLine(c); drawn != nil {
+		line := &fact{}
+		line.Number = drawn.Number
+		return []*fact{line}
+	}
 	if len(lines) == 0 || !c.says(breaching) && c.Role != mention.Baseline {
 		lines = append(lines, &fact{})
 	}
 	return lines
 }
 
-var breaching = term.SetOf("breach breaches breached")
+// drawnLine returns the amount in "falls below $1M in June", if no source gives it. The sentence itself draws that line.
+func (e *evidence) drawnLine(c *claim) *claim {
+	for _, other := range e.claims {
+		if other.Group == c.Group && other.Bound < 0 && other.Currency != "" && !other.status.Traced() && c.says(breaching) {
+			return other
+		}
+	}
+	return nil
+}
+
+var breaching = term.SetOf("breach breaches breached below")

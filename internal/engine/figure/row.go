@@ -182,7 +182,7 @@ func (e *evidence) baselineOf(c *claim, now *fact) (before *fact) {
 		return nil
 	}
 	now = e.cellBehind(now)
-	for _, g := range now.table.facts {
+	for _, g := range e.factsBeside(now) {
 		switch {
 		case g == now || !isSameLine(now, g) || !isSameLength(now, g):
 		case len(c.Compared) > 0 && bestPeriod(c.Compared, g.Periods, g.body.fiscalLag) == agrees:

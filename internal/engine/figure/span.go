@@ -15,20 +15,21 @@ var (
 	later  = term.SetOf("later after")
 )
 
-// deriveSpan works out "five months sooner" from the two dates that its sentence states.
+// deriveSpan works out "five months sooner" from the dates that its sentence states around it.
 func (e *evidence) deriveSpan(c *claim, claims []*claim) (verdict, bool) {
 	dates := slices.DeleteFunc(slices.Clone(claims), func(other *claim) bool {
 		return other.Group != c.Group || other.Kind != mention.Date || !other.When.Dated()
 	})
-	if len(dates) != 2 || !c.says(sooner) && !c.says(later) {
+	next := slices.IndexFunc(dates, func(date *claim) bool { return date.Start > c.Start })
+	if next < 1 || !c.says(sooner) && !c.says(later) {
 		return verdict{}, false
 	}
-	first, second := dates[0], dates[1]
+	first, second := dates[next-1], dates[next]
 	length, isKnown := lengthBetween(second.When, first.When, c.Unit)
 	if !isKnown || !c.rounds(length) {
 		return verdict{}, false
 	}
-	if second.Role == mention.Baseline && c.says(later) != (length > 0) {
+	if c.says(later) != (length > 0) {
 		return verdict{status: Conflict, reason: fmt.Sprintf("%s and %s are in the other order.", first.text, second.text)}, true
 	}
 	work := &computed{formula: fmt.Sprintf("the time between %s and %s", first.text, second.text)}

@@ -71,8 +71,16 @@ func isOtherDate(lead phrase) bool {
 
 func isNumber(p piece) bool { return p.number != nil }
 
+var (
+	sinking = term.SetOf(`fall falls drop drops dip dips go goes first`)
+	limits  = term.SetOf(`covenant minimum floor threshold limit`)
+)
+
 func isEvent(lead phrase) bool {
 	for i, p := range lead {
+		if p.word == "below" && sinking[lead.word(i-1)] && (lead[i:].has(limits) || slices.ContainsFunc(lead[i:], isNumber)) {
+			return true
+		}
 		isEndOf := p.word == "end" && (lead.word(i+1) == "of" || rates[lead.word(i-1)] != "") // "at the end of June"
 		isOfVerb := p.word == "out" && !running[lead.word(i-1)] && lead.word(i+1) != "of"     // "leaves out", "worked out"
 		if events[p.word] && !isEndOf && !isOfVerb && len(lead)-i <= 8 {

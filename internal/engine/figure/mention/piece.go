@@ -97,6 +97,7 @@ func (r *reader) pieces(s span) phrase {
 		all = append(all, piece{span: span{s.from + t.start, at}, period: t.period, number: t.number})
 	}
 	all = r.appendWords(all, span{at, s.to}).withoutEchoes()
+	all.blankReportName()
 	for i, p := range all {
 		if p.number != nil && r.isName(all, i) {
 			all[i] = r.wordAt(p.span, strings.ToLower(r.text(p.span)))
@@ -108,6 +109,18 @@ func (r *reader) pieces(s span) phrase {
 		}
 	}
 	return all
+}
+
+// blankReportName keeps "in the profit and loss" from naming a profit or a loss.
+func (p phrase) blankReportName() {
+	for i := range p {
+		isName := p.word(i) == "profit" && p.word(i+1) == "and" && p.word(i+2) == "loss"
+		if isName && p.word(i-1) == "the" {
+			for k := i; k <= i+2; k++ {
+				p[k] = piece{span: p[k].span, word: "report"}
+			}
+		}
+	}
 }
 
 // withoutEchoes drops the digits that a contract puts after a number in words: "thirty (30) days".
