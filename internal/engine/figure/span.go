@@ -21,15 +21,20 @@ func (e *evidence) deriveSpan(c *claim, claims []*claim) (verdict, bool) {
 		return other.Group != c.Group || other.Kind != mention.Date || !other.When.Dated()
 	})
 	next := slices.IndexFunc(dates, func(date *claim) bool { return date.Start > c.Start })
-	if next < 1 || !c.says(sooner) && !c.says(later) {
+	if next < 1 {
 		return verdict{}, false
 	}
 	first, second := dates[next-1], dates[next]
+	words := term.Words(e.Text[c.End:second.Start])
+	words = words[:min(len(words), 2)] // its unit, and the word that orders the dates
+	if !sooner.Any(words) && !later.Any(words) {
+		return verdict{}, false
+	}
 	length, isKnown := lengthBetween(second.When, first.When, c.Unit)
 	if !isKnown || !c.rounds(length) {
 		return verdict{}, false
 	}
-	if c.says(later) != (length > 0) {
+	if later.Any(words) != (length > 0) {
 		return verdict{status: Conflict, reason: fmt.Sprintf("%s and %s are in the other order.", first.text, second.text)}, true
 	}
 	work := &computed{formula: fmt.Sprintf("the time between %s and %s", first.text, second.text)}
