@@ -49,6 +49,9 @@ type Fact struct {
 	Corrects *Fact `json:"corrects,omitempty"`
 }
 
+// BeforeRestatement is the Column of a fact that knowingly gives a value as it was.
+const BeforeRestatement = "before it was restated"
+
 // Name words the fact's subject for a person, such as "Expenses › Payroll".
 func (f Fact) Name() string { return strings.Join(f.Subject, " › ") }
 

@@ -177,7 +177,7 @@ func (r *report) restatements(l *ledger.Ledger, since book.Month, ids ...string)
 		r.figure(n, re.New)
 		r.restsOn(re.Old)
 		old := n.Fact(re.Old)
-		old.Column = ledger.BeforeRestatement
+		old.Column = source.BeforeRestatement
 		r.facts = append(r.facts, old)
 		r.say("%s", re)
 	}

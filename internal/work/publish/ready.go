@@ -165,7 +165,7 @@ func endsBefore(doc Document, month string) bool {
 }
 
 // fileObstacles returns the files that have a newer version, or were not read whole.
-func (s *Service) fileObstacles(ctx context.Context, c access.Clearance, _ Document, files []lineage.Ref) (all []Obstacle, err error) {
+func (s *Service) fileObstacles(ctx context.Context, c access.Clearance, doc Document, files []lineage.Ref) (all []Obstacle, err error) {
 	for _, ref := range files {
 		used, usedErr := s.Documents.Version(ctx, c, ref.Number(), ref.Version)
 		current, currentErr := s.Documents.ByID(ctx, c, ref.Number())
@@ -175,7 +175,7 @@ func (s *Service) fileObstacles(ctx context.Context, c access.Clearance, _ Docum
 			return nil, err
 		}
 		page := "/app/documents/" + ref.ID
-		if current.Version != used.Version {
+		if current.Version != used.Version && !restates(doc, ref) {
 			all = append(all, Obstacle{
 				Key: keyOf(ref.String(), current.Ref().String()), Kind: StaleSource, Title: used.Name + " has a newer version",
 				Detail: "The document rests on the earlier one. Checking it again marks each figure that has changed.",
@@ -189,6 +189,17 @@ func (s *Service) fileObstacles(ctx context.Context, c access.Clearance, _ Docum
 		}
 	}
 	return all, nil
+}
+
+// restates reports whether a document gives a figure of a version as a former one, as a correction does.
+func restates(doc Document, version lineage.Ref) bool {
+	return slices.ContainsFunc(doc.Report.Figures, func(f figure.Figure) bool {
+		if f.Fact == nil || f.Fact.Column != source.BeforeRestatement {
+			return false
+		}
+		origin, _ := lineage.ParseRef(f.Fact.Origin)
+		return origin.At(f.Fact.Version) == version
+	})
 }
 
 // precedentObstacles notices a number that the last edition reported and this one does not.

@@ -41,8 +41,8 @@ func (s *Service) DraftCorrection(ctx context.Context, by people.Person, id stri
 		if err != nil {
 			return publish.Document{}, nil, err
 		}
-		for i := range r.figures {
-			one := r.restatement(i)
+		for _, f := range r.figures {
+			one := r.restatement(f)
 			if !slices.ContainsFunc(all, func(other restatement) bool { return other.words == one.words }) {
 				all = append(all, one)
 			}
@@ -75,14 +75,14 @@ type restatement struct {
 	source source.Source
 }
 
-func (r redone) restatement(i int) restatement {
-	f := r.figures[i]
+func (r redone) restatement(f OldFigure) restatement {
 	at := slices.IndexFunc(r.report.Figures, func(sent figure.Figure) bool { return sent.Start == f.Start })
 	now, was := f.fact, *r.report.Figures[at].Fact
 	subject, name := nameOf(f, was)
-	now.Subject, was.Subject, was.Column = subject, subject, "before it was restated"
+	now.Subject, was.Subject, was.Column = subject, subject, source.BeforeRestatement
 	words := fmt.Sprintf("%s: %s, restated from %s", phrase.Capital(name), f.Now, f.Text)
-	return restatement{words, r.sources[i].WithFacts(now, was)}
+	both := source.Source{Kind: source.Calculation, Title: phrase.Capital(name), Text: words + ".", From: r.files, Label: r.label}
+	return restatement{words, both.WithFacts(now, was)}
 }
 
 // nameOf says what a figure is to a reader who does not have its sentence, and returns the subject within those words.

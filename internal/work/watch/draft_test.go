@@ -46,6 +46,8 @@ func TestACorrectionOfChangesAndMarginsCanBeSentAsItIsDrafted(t *testing.T) {
 		"Revenue, October 2025, against budget: −$3,000, restated from $1,000",
 		"Gross margin, October 2025: 78.8%, restated from 80.4%")
 
+	apptest.Holds(t, c.Get(fmt.Sprint("/app/deliverables/", draft["id"])).Body, "!has a newer version")
+
 	c.Do("POST", route+"/corrections/version", nil).Want(http.StatusOK)
-	apptest.Holds(t, c.Get(route+"/download?format=md").Body, append(marks, "78.8%", "1.2 points", "!80.4%")...)
+	apptest.Holds(t, c.Get(route+"/download?format=md").Body, append(marks, "78.8%", "| −1.2 points", "!80.4%")...)
 }

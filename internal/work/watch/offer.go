@@ -174,7 +174,11 @@ func (r redone) corrected() (text string, sentences []string) {
 		if f.Start < done {
 			continue
 		}
-		b.WriteString(r.text[done:f.Start] + f.Now)
+		before := r.text[done:f.Start]
+		if strings.HasPrefix(f.fact.Value, "-") {
+			before = strings.TrimSuffix(before, "+") // which is no part of the figure
+		}
+		b.WriteString(before + f.Now)
 		ends = append(ends, b.Len())
 		// A citation goes after the words that belong to the figure, such as a closing bracket or its bold mark.
 		tail := len(r.text[f.End:]) - len(strings.TrimLeft(r.text[f.End:], "*_)"))

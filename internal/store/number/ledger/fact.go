@@ -139,15 +139,12 @@ func counted(cells []Cell) (n int) {
 	return n
 }
 
-// BeforeRestatement is the column of a fact that gives a value as it was. A fact with
-// any other column is one side of a difference or one part of a total, and no number's value.
-const BeforeRestatement = "outdated"
-
 // Current returns the value that a fact made by Number.Fact has now. It finds none for what is no
 // number's own value, such as a variance, a sum of months or of accounts, or one currency's part.
+// A fact with a column is one side of a difference or one part of a total, unless it gives a value as it was.
 func (l *Ledger) Current(fact source.Fact) (*Number, Value, bool) {
 	month, isMonth := book.ParseMonth(fact.Period)
-	if !isMonth || len(fact.Subject) == 0 || fact.Column != "" && fact.Column != BeforeRestatement {
+	if !isMonth || len(fact.Subject) == 0 || fact.Column != "" && fact.Column != source.BeforeRestatement {
 		return nil, Value{}, false
 	}
 	isNamed := func(n *Number) bool { return len(fact.Subject) == 1 && n.Name == fact.Subject[0] }
