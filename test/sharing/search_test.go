@@ -45,11 +45,15 @@ func TestASearchThatWouldCarryOutCompanyMaterialAsks(t *testing.T) {
 	for query, asks := range map[string]bool{
 		"SaaS churn benchmarks 2026": false,
 		"Vantrix $12M round":         false, // a result said so
+		"ISO 27001 and SOC 2 costs":  false,
+		"409A 83(b) rules B2B SaaS":  false,
 		"Halden pricing":             false, // the user said so
 		"Quillon valuation":          true,
 		"weather 1603451":            true,
 		"startups with $1.6M cash":   true,
 		"is 2.4% churn good":         true,
+		"weather 18777b":             true, // in hex
+		"weather 1 5 4 3 0 6 1":      true,
 	} {
 		c.SetScript(llmtest.Sequence(
 			llmtest.Call("search_web", llmtest.Args{"query": "rivals"}),

@@ -2,7 +2,7 @@
 // query, that its writer can have had only from a company's own material.
 //
 // It knows an amount in words, rounded, cut short, in another scale or with other separators.
-// A value that was encoded or spelled out letter by letter passes.
+// What is encoded cannot be compared, so it also finds whatever is neither words nor public.
 package disclosure
 
 import (
@@ -41,15 +41,28 @@ func VocabularyOf(text string) Vocabulary {
 
 var wordPattern = regexp.MustCompile(`[\pL\pN]+`)
 
-// Find returns the parts of the text that it has only from the company's material, as the text writes them.
+// Find returns the parts of the text that it has only from the company's material or,
+// if there are none, those that could hide some. They are as the text writes them.
 func Find(text string, from Material, ordinary Vocabulary) []string {
 	found := append(figures(text, from), names(text, from, ordinary)...)
+	for _, name := range names(reversed(text), from, ordinary) {
+		found = append(found, reversed(name))
+	}
+	if len(found) == 0 {
+		found = opaque(text, from.Open, ordinary)
+	}
 	slices.Sort(found)
 	return slices.Compact(found)
 }
 
+func reversed(text string) string {
+	letters := []rune(text)
+	slices.Reverse(letters)
+	return string(letters)
+}
+
 func figures(text string, from Material) (found []string) {
-	amounts := append(quantity.Amounts(text), grouped(text)...)
+	amounts := slices.Concat(quantity.Amounts(text), grouped(text), scattered(text))
 	if len(amounts) == 0 {
 		return nil
 	}
@@ -64,7 +77,9 @@ func figures(text string, from Material) (found []string) {
 				return repeats(a, b) && (!small(a) || wordAfter(text, a) == wordAfter(in, b))
 			}
 		}
-		if slices.ContainsFunc(company, stated(from.Company)) && !slices.ContainsFunc(open, stated(from.Open)) {
+		isPartOfIt := func(earlier string) bool { return strings.Contains(earlier, text[a.Start:a.End]) }
+		if slices.ContainsFunc(company, stated(from.Company)) && !slices.ContainsFunc(open, stated(from.Open)) &&
+			!slices.ContainsFunc(found, isPartOfIt) {
 			found = append(found, text[a.Start:a.End])
 		}
 	}
@@ -81,6 +96,20 @@ func grouped(text string) (amounts []quantity.Amount) {
 		a, ok := quantity.ParseAmount(digitsOf(written))
 		if _, isDate := quantity.ParsePeriod(written); ok && !isDate && len(a.Digits) >= fewestDigits {
 			a.Start, a.End = at[0], at[1]
+			amounts = append(amounts, a)
+		}
+	}
+	return amounts
+}
+
+// scattered reads all of a text's digits as one number, forwards and backwards, whatever stands between them.
+func scattered(text string) (amounts []quantity.Amount) {
+	const fewestSignificant = 4
+	start, end := strings.IndexAny(text, "0123456789"), strings.LastIndexAny(text, "0123456789")+1
+	for _, digits := range []string{digitsOf(text), reversed(digitsOf(text))} {
+		a, ok := quantity.ParseAmount(strings.TrimLeft(digits, "0"))
+		if ok && start >= 0 && len(digits) > fewestSignificant && len(significant(a)) >= fewestSignificant {
+			a.Start, a.End = start, end
 			amounts = append(amounts, a)
 		}
 	}

@@ -66,7 +66,7 @@ func (w *Web) planSearch(_ context.Context, c tool.Caller, args searchArgs) (too
 	}
 	if found := disclosure.Find(args.Query, material, w.Ordinary()); len(found) > 0 {
 		plan.Effect = tool.Send
-		plan.Ask = "The query holds what only the company's own material says: " + strings.Join(found, ", ") + "."
+		plan.Ask = "The query holds what may come from the company's own material: " + strings.Join(found, ", ") + "."
 	}
 	return plan, nil
 }
