@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/gofrs/flock"
 
@@ -32,6 +33,9 @@ func (a *App) wirePlatform(ctx context.Context) (err error) {
 		return err
 	}
 	a.Queue.Tend("lineage", a.Lineage.Resume)
+	if a.DB.Postgres() {
+		a.Queue.Tend("scrub", func(ctx context.Context) (time.Time, error) { return time.Time{}, a.DB.Rewrite(ctx, a.Clock.Now()) })
+	}
 	return nil
 }
 

@@ -26,10 +26,10 @@ const (
 // those left in a page's unused middle when rows were moved between pages, and
 // earlier states of pages in the write-ahead log.
 //
-// It does nothing on PostgreSQL, whose files belong to its server.
+// On PostgreSQL it drops the copies made before migrations, and leaves the files to Rewrite.
 func (d *DB) Scrub(ctx context.Context) error {
 	if d.Postgres() {
-		return nil
+		return d.scrubPostgres(ctx)
 	}
 	if err := d.clearPages(ctx); err != nil {
 		return fmt.Errorf("clear the database's unused space: %w", err)
