@@ -2,6 +2,7 @@ package sharing_test
 
 import (
 	"bytes"
+	"fmt"
 	"image"
 	"image/png"
 	"io/fs"
@@ -147,4 +148,47 @@ func TestAPictureWithoutTextIsADocumentAndLeavesThePromptWithIt(t *testing.T) {
 	if showsPicture() {
 		t.Error("the deleted picture is still in the prompt")
 	}
+}
+
+func TestAContactsAttachmentIsTheirOwnDocumentAndTouchesNothingOfTheCompanys(t *testing.T) {
+	apptest.Each(t, apptest.Options{}, func(t *testing.T, c *apptest.Cabinet) {
+		contact, kim := c.Join("Kim", access.RoleContact, people.Details{})
+		c.Upload("forecast.csv", "month,revenue\n2027-01,1111\n", "visibility", "team").Want(200)
+		holds(t, attach(kim, "one", "forecast.csv", "month,revenue\n2027-01,7777\n"), "!/replace")
+		holds(t, string(apptest.LastRequest(c).Body), "7777", "!1111")
+		holds(t, attach(kim, "two", "forecast v2.csv", "month,revenue\n2027-01,8888\n"), "!/replace")
+		holds(t, kim.Get("/app/chat/two").Body, "!Make it the next version")
+
+		theirs, err := c.App.Documents.List(t.Context(), contact.Clearance())
+		label := access.PrivateTo(contact.ID).Join(access.Outside())
+		if err != nil || len(theirs) != 2 || theirs[0].Label != label {
+			t.Fatalf("the contact's documents: %+v, %v", theirs, err)
+		}
+		kim.Do("PATCH", "/documents/forecast.csv", apptest.Object{"visibility": "team"}).Want(403)
+		kim.Do("PUT", "/documents/forecast.csv/books", apptest.Object{"books": "actual"}).Want(403)
+		kim.Do("POST", "/documents/forecast v2.csv/supersede", apptest.Object{"replaces": "forecast.csv"}).Want(403)
+		holds(t, use(c, c.Client, "query_table", llmtest.Args{"sql": "SELECT revenue FROM forecast"}), "1111", "!7777")
+		holds(t, c.Get("/documents").Body, "!v2")
+
+		holds(t, kim.Get("/documents/forecast.csv/deletion").Body, "Have a look.")
+		kim.Do("DELETE", "/documents/forecast.csv", nil).Want(200)
+		kim.Do("DELETE", "/documents/forecast.csv?id=1", nil).Want(404)
+		holds(t, kim.Get("/documents").Body, "forecast v2.csv", `!"forecast.csv"`)
+		kim.Do("DELETE", "/sessions/two", nil).Want(204)
+		holds(t, kim.Get("/documents").Body, "!forecast")
+		holds(t, apptest.StoredText(c), "1111", "!7777", "!8888")
+	})
+}
+
+func TestAFileSentAmongOutsidersIsItsSendersDocument(t *testing.T) {
+	c, telegram, say := onTelegram(t, apptest.Options{})
+	_, sam := c.Join("Sam", access.RoleTeam, people.Details{})
+	c.Upload("prices v1.txt", "A seat costs $49.", "visibility", "team").Want(200)
+	say(channeltest.Said{Room: "-100", Public: true, Text: "Look", FileName: "prices v2.txt", FileData: []byte("A seat costs $59.")})
+	channeltest.Await(t, telegram, "Noted.")
+	holds(t, fmt.Sprint(telegram.Sent()), "!prices v1")
+	holds(t, string(apptest.LastRequest(c).Body), "$59", "!$49", "!prices v1")
+	holds(t, sam.Get("/documents").Body, "!prices v2")
+	c.Do("DELETE", "/documents/prices v2.txt", nil).Want(200)
+	holds(t, apptest.StoredText(c), "!$59")
 }

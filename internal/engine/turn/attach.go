@@ -42,9 +42,7 @@ func (e *Engine) AddFile(ctx context.Context, in *Input, c access.Clearance, nam
 	in.Attachments = append(in.Attachments, attached.Sources...)
 	in.Options.Files = append(in.Options.Files, name)
 	in.Options.Unread = append(in.Options.Unread, attached.Notices...)
-	if attached.Document.ID != 0 {
-		in.documents = append(in.documents, attached.Document.ID)
-	}
+	in.documents = append(in.documents, attached.Document.ID)
 	if attached.Offer != nil {
 		in.Options.Offers = append(in.Options.Offers, *attached.Offer)
 	}

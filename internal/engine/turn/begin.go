@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/llm"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
@@ -24,7 +25,11 @@ func (r *run) begin(ctx context.Context) error {
 	}
 	options := r.Turn.Options
 	brief := Briefing{Text: phrase.Paragraphs(r.e.setting(&r.Situation), r.leftOutNote()), Label: options.Label}
-	if brief.Sources, err = r.e.sources.List(ctx, r.Caller.Clearance, options.Sources); err != nil {
+	sender := r.Caller.Clearance
+	if sender.Level == access.LevelNone && sender.PersonID == 0 { // a room with outsiders, where an attachment is its sender's
+		sender.PersonID = r.Turn.PersonID
+	}
+	if brief.Sources, err = r.e.sources.List(ctx, sender, options.Sources); err != nil {
 		return err
 	}
 	inherited, err := r.e.sources.List(ctx, r.Caller.Clearance, options.Inherited)
@@ -55,6 +60,9 @@ func (r *run) begin(ctx context.Context) error {
 			return err
 		}
 		given := lineage.Given(slices.Concat(conversation.Tail(r.Transcript), lineage.Source.Refs(entry.Sources))...)
+		if sender != r.Caller.Clearance { // the check sees no source there, so it cannot tell what the answer uses
+			given = append(given, lineage.Used(lineage.Source.Refs(options.Sources)...)...)
+		}
 		if err := r.e.conversations.Link(ctx, tx, &r.Turn, r.promptLabel().Join(entry.Label.Marks()), given...); err != nil {
 			return err
 		}

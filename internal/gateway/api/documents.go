@@ -152,14 +152,14 @@ type documents struct {
 	books *number.Store
 }
 
-// Documents adds the routes of the company's files.
+// Documents adds the routes of the company's files. A contact may list and delete those that they attached.
 func Documents(s *Server, store *document.Store, books *number.Store) {
 	h := documents{s, store, books}
 	Route(s, "POST /documents", "Upload a document, or a new version of one", h.upload, Upload(extract.MaxBytes>>20))
 	Route(s, "GET /documents", "List the documents", func(ctx context.Context, by people.Person, _ *None) (documentList, error) {
 		all, err := store.List(ctx, by.Clearance())
 		return documentList{documentsOf(by, all)}, err
-	})
+	}, ForAnyone)
 	Route(s, "GET /documents/{filename}", "Show a document's text", h.text)
 	Raw(s, "GET /documents/{filename}/original", "Download a document as it was uploaded", h.original)
 	Route(s, "GET /documents/{filename}/versions", "List a document's versions, newest first", h.versions)
@@ -167,8 +167,8 @@ func Documents(s *Server, store *document.Store, books *number.Store) {
 	Route(s, "POST /documents/{filename}/supersede", "Make a document the next version of another", h.supersede)
 	Route(s, "GET /documents/{filename}/books", "Say whether a document is the company's books, or looks like them", h.standing)
 	Route(s, "PUT /documents/{filename}/books", "Mark a document as the company's actuals or budget", h.mark, ForLeadership)
-	Route(s, "GET /documents/{filename}/deletion", "List what deleting a document would erase and keep", h.deletion)
-	Route(s, "DELETE /documents/{filename}", "Delete a document with all its versions", h.delete)
+	Route(s, "GET /documents/{filename}/deletion", "List what deleting a document would erase and keep", h.deletion, ForAnyone)
+	Route(s, "DELETE /documents/{filename}", "Delete a document with all its versions", h.delete, ForAnyone)
 }
 
 func (h documents) upload(ctx context.Context, by people.Person, in *struct {

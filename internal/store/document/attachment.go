@@ -26,7 +26,7 @@ type Attachment struct {
 
 // Attached is what became of an Attachment.
 type Attached struct {
-	Document Document        // without an ID if an outsider sent it
+	Document Document
 	Sources  []source.Source // its opening pages
 	Notices  []string        // for both the user and the model
 	Offer    *Offer
@@ -34,10 +34,14 @@ type Attached struct {
 
 // Attach reads a file sent into a conversation with the given clearance, and stores it as a document
 // for those who can read that conversation alone. Call Tie once the conversation exists.
-// An outsider's file is only read.
+// Where outsiders read along, the document is its sender's alone, and an outsider's own is outside content.
 func (s *Store) Attach(ctx context.Context, c access.Clearance, a Attachment) (attached Attached, err error) {
 	if a.Name, err = CleanName(a.Name); err != nil {
 		return attached, err
+	}
+	if c.Level < access.LevelTeam {
+		c.PersonID = a.Sender.PersonID
+		a.Marks.Tainted = a.Marks.Tainted || a.Sender.Level < access.LevelTeam
 	}
 	isRead := false
 	err = s.reader.Use(ctx, a.Name, a.Data, func(content *extract.Document) (err error) {
@@ -54,26 +58,23 @@ func (s *Store) Attach(ctx context.Context, c access.Clearance, a Attachment) (a
 }
 
 func (s *Store) attach(ctx context.Context, c access.Clearance, a Attachment, content *extract.Document) (out Attached, err error) {
-	d := Document{Name: a.Name, Date: s.clock.Now(), Label: a.Marks.Join(access.Label{Tainted: content.Outside})}
-	notices, parts := content.Notices, content.Parts
-	if c.Level >= access.LevelTeam {
-		if d, err = s.keep(ctx, c, a, content); err != nil {
-			return out, err
-		}
-		if out.Offer, err = s.offerFor(ctx, s.db, c, a.Sender, d); err != nil {
-			return out, err
-		}
-		notices, parts = d.NoticesFor(c), d.partsFor(c, parts)
-		if !c.Sees(d.HiddenLabel()) {
-			notices = append(notices, "It has hidden sheets, which I leave out here. Only leadership sees them in Cabinet.")
-		}
+	d, err := s.keep(ctx, c, a, content)
+	if err != nil {
+		return out, err
 	}
-	shown, whole := opening(parts)
+	if out.Offer, err = s.offerFor(ctx, s.db, c, a.Sender, d); err != nil {
+		return out, err
+	}
+	notices := d.NoticesFor(c)
+	if !c.Sees(d.HiddenLabel()) {
+		notices = append(notices, "It has hidden sheets, which I leave out here.")
+	}
+	shown, whole := opening(d.partsFor(c, content.Parts))
 	out.Document, out.Sources = d, sourcesOf(d, shown)
 	for _, notice := range notices {
 		out.Notices = append(out.Notices, a.Name+": "+notice)
 	}
-	if notice := reach(d, content, shown, whole); notice != "" {
+	if notice := reach(d, shown, whole, c.Level >= access.LevelTeam); notice != "" {
 		out.Notices = append(out.Notices, notice)
 	}
 	if out.Offer != nil {
@@ -82,16 +83,18 @@ func (s *Store) attach(ctx context.Context, c access.Clearance, a Attachment, co
 	return out, nil
 }
 
-// reach says how to get at what of a file the message does not show, if there is any.
-func reach(d Document, content *extract.Document, shown []extract.Part, whole bool) string {
+// reach says how to get at what of a file the message does not show, if there is any. Among outsiders no tool reads on.
+func reach(d Document, shown []extract.Part, whole, amongColleagues bool) string {
 	kept := fmt.Sprintf("the %s document %q", d.Label.Visibility, d.Name)
 	switch {
 	case !whole:
-		cut := fmt.Sprintf("%s: only pages 1-%d of %d fit in the message.", d.Name, shown[len(shown)-1].Page, content.Pages)
-		if d.ID == 0 {
+		cut := fmt.Sprintf("%s: only pages 1-%d of %d fit in the message.", d.Name, shown[len(shown)-1].Page, d.Pages)
+		if !amongColleagues {
 			return cut + " Send the rest as separate files."
 		}
 		return cut + " It is kept as " + kept + ", where every page can be read."
+	case !amongColleagues:
+		return ""
 	case d.Reviewed:
 		return d.Name + " has tracked changes or comments. It is kept as " + kept + ", where they can be read."
 	case extract.IsSpreadsheet(d.Format):
@@ -119,7 +122,7 @@ func opening(parts []extract.Part) (shown []extract.Part, whole bool) {
 // the conversation has an earlier attachment of that name.
 func (s *Store) keep(ctx context.Context, c access.Clearance, a Attachment, content *extract.Document) (Document, error) {
 	label := access.Label{Visibility: access.Team, OwnerID: c.PersonID}.Join(a.Marks)
-	if c.PersonID != 0 {
+	if c.PersonID != 0 || c.Level < access.LevelTeam {
 		label.Visibility = access.Private
 	} else if c.Level == access.LevelLeadership {
 		label.Visibility = access.Leadership
@@ -153,7 +156,10 @@ func (s *Store) keep(ctx context.Context, c access.Clearance, a Attachment, cont
 		if len(earlier) > 0 {
 			next.ID, next.Version = earlier[0].ID, earlier[0].Version+1
 		}
-		return s.store(ctx, tx, &next, a.Data, content, passages)
+		if err := s.store(ctx, tx, &next, a.Data, content, passages); err != nil || c.Level < access.LevelTeam {
+			return err // listeners work with the company's material, which is not for outsiders
+		}
+		return s.announce(ctx, tx, next, *content)
 	})
 	return next, err
 }

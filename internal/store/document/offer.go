@@ -42,7 +42,7 @@ func relatives(ctx context.Context, q db.Querier, c access.Clearance, d Document
 
 // offerFor returns the offer for an attachment in a conversation with the clearance c, if there is one.
 func (s *Store) offerFor(ctx context.Context, q db.Querier, c, sender access.Clearance, d Document) (*Offer, error) {
-	if !d.Attached {
+	if !d.Attached || c.Level < access.LevelTeam {
 		return nil, nil
 	}
 	related, err := relatives(ctx, q, c, d)

@@ -93,6 +93,9 @@ func (s *Store) put(ctx context.Context, c access.Clearance, u Upload, content *
 		if err := s.store(ctx, tx, &next, u.Data, content, passages); err != nil {
 			return err
 		}
+		if err := s.announce(ctx, tx, next, *content); err != nil {
+			return err
+		}
 		r.Document = next
 		if next.Version > 1 {
 			was := next.Label
@@ -186,7 +189,7 @@ func place(ctx context.Context, tx *db.Tx, c access.Clearance, u Upload, alone D
 	return earlier, next, nil
 }
 
-// store writes a version, makes it the current one, and tells the listeners.
+// store writes a version and makes it the current one.
 func (s *Store) store(ctx context.Context, tx *db.Tx, d *Document, original []byte, content *extract.Document, passages []search.Item) error {
 	if err := insert(ctx, tx, d, original, content); err != nil {
 		return fmt.Errorf("store a document: %w", err)
@@ -197,10 +200,7 @@ func (s *Store) store(ctx context.Context, tx *db.Tx, d *Document, original []by
 	if err := s.makeCurrent(ctx, tx, *d); err != nil {
 		return err
 	}
-	if err := s.addPassages(ctx, tx, *d, passages); err != nil {
-		return err
-	}
-	return s.announce(ctx, tx, *d, *content)
+	return s.addPassages(ctx, tx, *d, passages)
 }
 
 func (s *Store) addPassages(ctx context.Context, tx *db.Tx, d Document, passages []search.Item) error {

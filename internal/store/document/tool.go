@@ -151,14 +151,11 @@ func sourcesOf(d Document, parts []extract.Part) []source.Source {
 	sources := make([]source.Source, len(parts))
 	for i, part := range parts {
 		sources[i] = source.Source{
-			Kind: source.Document, Version: d.Version, Title: d.Name, Location: part.Location, Text: part.Alone(),
+			Kind: source.Document, Origin: d.Origin(), Version: d.Version, Title: d.Name, Location: part.Location, Text: part.Alone(),
 			Date: d.Date, Label: d.LabelAt(part.Location),
 		}
 		if part.Location == "" {
 			sources[i].Location = fmt.Sprint("part ", part.Page)
-		}
-		if d.ID != 0 {
-			sources[i].Origin = d.Origin()
 		}
 	}
 	return sources

@@ -111,7 +111,7 @@ func TestAnAttachmentIsKeptForItsConversationsReaders(t *testing.T) {
 		}
 		_, notices := attach(contact, "msa.md", contract())
 		wantIn(t, notices, "of 30 fit in the message. Send the rest")
-		want(t, len(must(f.List(f.ctx, contact))), 0)
+		want(t, len(must(f.List(f.ctx, contact))), 1)
 		shown, notices := attach(owner, "note.txt", "burn 9")
 		want(t, shown+notices, "burn 9")
 		want(t, must(f.Get(f.ctx, owner, "note.txt")).Label, access.PrivateTo(owner.PersonID))
