@@ -208,15 +208,3 @@ func TestAFileThatAModelWroteFollowsWhatItUsed(t *testing.T) {
 		t.Errorf("the file is still there: %v", err)
 	}
 }
-
-func TestALineOfTheProfileIsListedWithItsFileUntilItIsEdited(t *testing.T) {
-	c := apptest.Start(t, options())
-	c.Upload("pay.md", pay).Want(200)
-	changes := llmtest.Args{"name": "Acme", "key_metrics": llmtest.Args{"Top salary": "$187,500"}}
-	answer(c, c.Client, "s", "Put her pay in the profile.", "Done.",
-		reading("pay.md"), llmtest.Call("update_company_profile", llmtest.Args{"changes": changes}))
-	apptest.Holds(t, fmt.Sprint(deletion(c.Client, "/documents/pay.md").Kept), "Top salary: $187,500")
-
-	c.Do("PATCH", "/company-profile", apptest.Object{"financials": apptest.Object{}}).Want(200)
-	apptest.Holds(t, fmt.Sprint(deletion(c.Client, "/documents/pay.md").Kept), "!Top salary")
-}

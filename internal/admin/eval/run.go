@@ -19,6 +19,7 @@ import (
 	"github.com/cabinet/cabinet/internal/engine/agent"
 	"github.com/cabinet/cabinet/internal/engine/turn"
 	"github.com/cabinet/cabinet/internal/gateway/api"
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/audit"
 	"github.com/cabinet/cabinet/internal/platform/config"
 	"github.com/cabinet/cabinet/internal/platform/fault"
@@ -137,7 +138,7 @@ func (r Runner) open(ctx context.Context, home string, budget float64) (*app.App
 func setUp(ctx context.Context, a *app.App, s Scenario) (people.Person, error) {
 	facts, err := json.Marshal(s.Company)
 	if err == nil && len(s.Company) > 0 {
-		_, err = a.Company.UpdateProfile(ctx, func(p *company.Profile) error {
+		_, err = a.Company.UpdateProfile(ctx, access.Clearance{Level: access.LevelLeadership}, func(p *company.Profile) error {
 			_, err := p.Merge(facts)
 			return err
 		})

@@ -95,12 +95,16 @@ func (e *Engine) check(ctx context.Context, c access.Clearance, given []int64, i
 	}
 	profile, _ := e.company.Profile(c) // one that cannot be read supports nothing
 	in.Company = profile.Name
-	if prompt := e.company.Written(c); strings.ContainsFunc(prompt, unicode.IsDigit) {
+	own, err := e.company.Written(ctx, c, figure.ProfileTitle)
+	if err != nil {
+		return Answer{}, err
+	}
+	own = slices.DeleteFunc(own, func(src source.Source) bool { return !strings.ContainsFunc(src.Text, unicode.IsDigit) })
+	if len(own) > 0 {
 		label := access.Label{Visibility: access.Team}
 		if c.Level == access.LevelLeadership {
 			label.Visibility = access.Leadership
 		}
-		own := []source.Source{{Kind: source.Company, Title: figure.ProfileTitle, Text: prompt}}
 		if err := e.db.Write(ctx, func(tx *db.Tx) error { return e.record(ctx, tx, label, "", 0, own) }); err != nil {
 			return Answer{}, err
 		}

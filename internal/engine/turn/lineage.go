@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/engine/figure"
@@ -112,8 +113,22 @@ func (r *run) uses(ctx context.Context, text string) ([]lineage.Ref, error) {
 
 // inputsOf returns what a call's arguments were made from.
 func (r *run) inputsOf(ctx context.Context, arguments json.RawMessage) ([]lineage.Input, error) {
-	used, err := r.uses(ctx, strings.Join(jsonvalue.Strings(decoded(arguments)), "\n\n"))
+	value := decoded(arguments)
+	used, err := r.uses(ctx, strings.Join(slices.Concat(jsonvalue.Strings(value), namedNumbers(value)), "\n\n"))
 	return slices.Concat(lineage.Given(r.Turn.Ref()), lineage.Used(used...)), err
+}
+
+// namedNumbers returns the numbers in a JSON object, each with its field's name, which says what it is a figure of.
+func namedNumbers(value any) (texts []string) {
+	fields, _ := value.(map[string]any)
+	for name, field := range fields {
+		if number, ok := field.(float64); ok {
+			texts = append(texts, strings.ReplaceAll(name, "_", " ")+": "+strconv.FormatFloat(number, 'f', -1, 64))
+		}
+		texts = append(texts, namedNumbers(field)...)
+	}
+	slices.Sort(texts)
+	return texts
 }
 
 // traceCalculations fills in the From of new calculations: the sources of the inputs that the model named or retyped.

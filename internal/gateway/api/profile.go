@@ -40,7 +40,7 @@ func Company(s *Server, store *company.Store) {
 		return p, err
 	})
 	Route(s, "PATCH /company-profile", "Change the company profile", func(ctx context.Context, by people.Person, in *profileChanges) (company.Profile, error) {
-		p, err := store.UpdateProfile(ctx, func(p *company.Profile) error {
+		p, err := store.UpdateProfile(ctx, by.Clearance(), func(p *company.Profile) error {
 			if p.Name == "" {
 				return none
 			}
@@ -49,7 +49,7 @@ func Company(s *Server, store *company.Store) {
 		return p, s.noteChange(ctx, by, "company_profile_changed", "Changed the company profile", err)
 	}, ForLeadership)
 	Route(s, "POST /company-profile", "Make the company profile, if there is none", func(ctx context.Context, by people.Person, in *profileChanges) (company.Profile, error) {
-		p, err := store.UpdateProfile(ctx, func(p *company.Profile) error {
+		p, err := store.UpdateProfile(ctx, by.Clearance(), func(p *company.Profile) error {
 			if p.Name != "" {
 				return fault.Conflict("There is a profile already. Change it instead.")
 			}

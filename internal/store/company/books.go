@@ -27,6 +27,9 @@ func (s *Store) Current(ctx context.Context, c access.Clearance) (Profile, error
 // Prompt returns the profile as system text for the clearance. It leaves out the figures that the books have, which
 // come with the question. So the text stays the same from month to month, which keeps the prompt cache warm.
 func (s *Store) Prompt(c access.Clearance) string {
+	if c.Reader == access.Person {
+		c.Reader = access.HostedModel // any model may get it
+	}
 	p, _ := s.Profile(c) // as in Stage
 	if s.Books != nil {
 		without, err := s.Books.Without(context.Background(), c, p)

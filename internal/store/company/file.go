@@ -57,13 +57,20 @@ func NewStore(d *db.DB, clock clockwork.Clock, roster *people.Store, profilePath
 // Profile returns what the clearance may see of the profile as the file has it
 // now. If the file cannot be read, it returns the last good profile and the cause.
 func (s *Store) Profile(c access.Clearance) (Profile, error) {
+	p, problem := s.whole()
+	seen, _, err := s.divide(context.Background(), s.db, c, p.For(c))
+	return seen, cmp.Or(problem, err)
+}
+
+func (s *Store) whole() (Profile, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	// Comparing so small a file costs microseconds and, unlike its date, misses no edit.
 	text, err := s.read()
 	if err == nil && !bytes.Equal(text, s.text) {
 		var file profileFile
-		if file, s.problem = parse(text); s.problem == nil {
+		file, s.problem = parse(text)
+		if s.problem == nil {
 			s.profile = file.profile
 		} else {
 			s.Log.Warn("the company profile cannot be read, so the last good one stays in use", "cause", s.problem)
@@ -73,7 +80,7 @@ func (s *Store) Profile(c access.Clearance) (Profile, error) {
 			s.Log.Warn("the company profile has keys that Cabinet does not use; docs/company.md lists the fields", "count", len(file.unknown))
 		}
 	}
-	return s.profile.For(c), cmp.Or(err, s.problem)
+	return s.profile, cmp.Or(err, s.problem)
 }
 
 func (s *Store) read() ([]byte, error) {
@@ -85,47 +92,25 @@ func (s *Store) read() ([]byte, error) {
 }
 
 // UpdateProfile changes the profile by calling edit, and returns the result.
-func (s *Store) UpdateProfile(ctx context.Context, edit func(*Profile) error) (Profile, error) {
-	return db.Result(ctx, s.db, func(tx *db.Tx) (Profile, error) { return s.UpdateProfileTx(ctx, tx, edit) })
+// Lines that are kept from the clearance are in neither, and stay in the file.
+func (s *Store) UpdateProfile(ctx context.Context, c access.Clearance, edit func(*Profile) error) (Profile, error) {
+	return db.Result(ctx, s.db, func(tx *db.Tx) (Profile, error) { return s.UpdateProfileTx(ctx, tx, c, edit) })
 }
 
 // UpdateProfileTx is UpdateProfile inside a transaction. The file is replaced
 // as its last step, so one that fails earlier leaves the file alone.
-func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profile) error) (Profile, error) {
-	if err := tx.Lock(ctx, "profile"); err != nil {
-		return Profile{}, err
-	}
-	text, err := s.read()
+func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, c access.Clearance, edit func(*Profile) error) (Profile, error) {
+	var seen Profile
+	text, err := s.edited(ctx, tx, func(p *Profile) (err error) {
+		var hidden Profile
+		if seen, hidden, err = s.divide(ctx, tx, c, *p); err != nil {
+			return err
+		}
+		err = edit(&seen)
+		*p = seen.with(hidden)
+		return err
+	})
 	if err != nil {
-		return Profile{}, err
-	}
-	file, err := parse(text)
-	if err != nil {
-		return Profile{}, err
-	}
-	earlier := file.profile
-	before, err := profileNode(earlier)
-	if err == nil {
-		err = edit(&file.profile)
-	}
-	if err != nil {
-		return Profile{}, err
-	}
-	after, err := profileNode(file.profile)
-	if err != nil {
-		return Profile{}, err
-	}
-	amend(file.fields, before, after)
-	if text, err = yaml.Dump(file.document, yaml.WithIndent(2), yaml.WithLineWidth(-1)); err != nil {
-		return Profile{}, err
-	}
-	if file, err = parse(text); err != nil {
-		return Profile{}, err
-	}
-	if file.profile.Name == "" {
-		return Profile{}, fault.Invalid("The profile needs the company's name.")
-	}
-	if err := file.profile.CheckChanges(earlier); err != nil {
 		return Profile{}, err
 	}
 	tx.BeforeCommit(func() error {
@@ -134,7 +119,45 @@ func (s *Store) UpdateProfileTx(ctx context.Context, tx *db.Tx, edit func(*Profi
 		}
 		return config.WriteFile(s.path, text)
 	})
-	return file.profile, nil
+	return seen.filled(), nil
+}
+
+// edited locks the file, and returns its text as edit would have it.
+func (s *Store) edited(ctx context.Context, tx *db.Tx, edit func(*Profile) error) ([]byte, error) {
+	if err := tx.Lock(ctx, "profile"); err != nil {
+		return nil, err
+	}
+	text, err := s.read()
+	if err != nil {
+		return nil, err
+	}
+	file, err := parse(text)
+	if err != nil {
+		return nil, err
+	}
+	earlier := file.profile
+	before, err := profileNode(earlier)
+	if err == nil {
+		err = edit(&file.profile)
+	}
+	if err != nil {
+		return nil, err
+	}
+	after, err := profileNode(file.profile)
+	if err != nil {
+		return nil, err
+	}
+	amend(file.fields, before, after)
+	if text, err = yaml.Dump(file.document, yaml.WithIndent(2), yaml.WithLineWidth(-1)); err != nil {
+		return nil, err
+	}
+	if file, err = parse(text); err != nil {
+		return nil, err
+	}
+	if file.profile.Name == "" {
+		return nil, fault.Invalid("The profile needs the company's name.")
+	}
+	return text, file.profile.CheckChanges(earlier)
 }
 
 func profileNode(p Profile) (*yaml.Node, error) {
@@ -180,7 +203,8 @@ func parse(text []byte) (profileFile, error) {
 	if len(f.document.Content) == 0 || blank(f.document.Content[0]) {
 		f.document = &yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{mappingOf(scalar("!!str", "company"), mappingOf())}}
 	}
-	if f.fields = f.document.Content[0]; f.fields.Kind != yaml.MappingNode {
+	f.fields = f.document.Content[0]
+	if f.fields.Kind != yaml.MappingNode {
 		return f, fault.Invalid("profile.yaml must hold lines such as \"name: Acme\", with a space after the colon.")
 	}
 	root := f.fields

@@ -125,7 +125,7 @@ func TestABrokenFileIsExplainedKeptAndLeavesTheLastProfileInUse(t *testing.T) {
 		if said, _ := fault.Message(err); !strings.Contains(said, cause) || strings.Contains(said, "777") {
 			t.Errorf("%.40q: got %q, want %q and no value", text, said, cause)
 		}
-		_, err = f.UpdateProfile(t.Context(), func(p *company.Profile) error { p.Name = "Other"; return nil })
+		_, err = f.UpdateProfile(t.Context(), access.Clearance{}, func(p *company.Profile) error { p.Name = "Other"; return nil })
 		if err == nil || string(must(os.ReadFile(f.path))) != text || f.Prompt(leader) != prompt {
 			t.Errorf("%.40q: the file was overwritten or the last good profile dropped", text)
 		}
@@ -183,7 +183,7 @@ func TestAnyTextSurvivesTheFile(t *testing.T) {
 		if text = strings.TrimSpace(text); text == "" {
 			continue
 		}
-		must(f.UpdateProfile(t.Context(), func(p *company.Profile) error {
+		must(f.UpdateProfile(t.Context(), access.Clearance{}, func(p *company.Profile) error {
 			p.Name, p.Vendors, p.Financials.KeyMetrics = text, []string{text}, map[string]any{text: text, "n": 0.25, "m": 7e5}
 			return nil
 		}))
@@ -202,7 +202,7 @@ func TestWritersAtOnceLoseNothingAndReadersSeeWholeFiles(t *testing.T) {
 		for i := range 12 {
 			group.Go(func() {
 				replica := company.NewStore(d, clockwork.NewFakeClock(), f.roster, f.path)
-				_, err := replica.UpdateProfile(t.Context(), func(p *company.Profile) error {
+				_, err := replica.UpdateProfile(t.Context(), access.Clearance{}, func(p *company.Profile) error {
 					p.Vendors = append(p.Vendors, fmt.Sprint("vendor ", i))
 					return nil
 				})

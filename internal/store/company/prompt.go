@@ -22,12 +22,6 @@ func (s *Store) Stage() string {
 	return p.Stage
 }
 
-// Written is Prompt with all that the file says, for checking what is attributed to the profile.
-func (s *Store) Written(c access.Clearance) string {
-	p, _ := s.Profile(c) // as in Stage
-	return block("company_profile", p.Text())
-}
-
 // Text returns the profile's filled fields, one a line.
 func (p Profile) Text() string {
 	var b lines

@@ -40,15 +40,16 @@ func (s *Store) correct(ctx context.Context, c tool.Caller, in correction) (tool
 	var changed []string
 	err := s.db.Write(ctx, func(tx *db.Tx) error {
 		var before []string
-		p, err := s.UpdateProfileTx(ctx, tx, func(p *Profile) error {
-			before = strings.Split(p.Text(), "\n")
+		var known []line
+		p, err := s.UpdateProfileTx(ctx, tx, c.Clearance, func(p *Profile) error {
+			before, known = strings.Split(p.Text(), "\n"), p.lines()
 			return in.apply(p)
 		})
 		if err != nil {
 			return err
 		}
 		changed = slices.DeleteFunc(strings.Split(p.Text(), "\n"), func(line string) bool { return slices.Contains(before, line) })
-		return s.traceLines(ctx, tx, changed, c.From)
+		return s.trace(ctx, tx, c, slices.DeleteFunc(p.lines(), func(l line) bool { return slices.Contains(known, l) }))
 	})
 	if err != nil {
 		return tool.Result{}, err

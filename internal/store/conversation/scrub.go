@@ -76,8 +76,8 @@ func scanLine(row db.Row) (l line, err error) {
 }
 
 // Scrub takes deleted sources out of a span's journal and its consultations, with all that may repeat
-// them: erased answers, drafts, summaries, thinking and the arguments of calls. Questions, the other answers
-// and the other sources stay. A turn that is running keeps its journal, and is scrubbed when it ends.
+// them: erased answers, drafts, summaries, thinking, and calls' arguments and bare results. Questions, the other
+// answers and the other sources stay. A turn that is running keeps its journal, and is scrubbed when it ends.
 func (s *Store) Scrub(ctx context.Context, span Span, gone map[int64]bool) error {
 	consultations, err := db.All(ctx, s.db, scanTurn, `SELECT `+turnColumns+` FROM turns
 		JOIN conversations ON conversations.id = conversation_id
@@ -166,7 +166,7 @@ func (l *line) scrub(gone map[int64]bool) (changed bool) {
 		case block.Type == llm.ImageBlock, l.Kind == InputEntry && last && !l.machine: // a person's own message
 		case l.wholly, l.Kind == SummaryEntry:
 			after.Text = otherSources(block.Text, gone)
-		case block.Type == llm.ResultBlock && (held || block.Name == ConsultTool):
+		case block.Type == llm.ResultBlock && (held || block.Name == ConsultTool || len(l.Sources) == 0): // that may echo its call
 			after.Text = otherSources(block.Text, gone)
 		case held:
 			after.Text = withoutSources(block.Text, gone)

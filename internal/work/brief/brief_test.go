@@ -36,7 +36,7 @@ func must(t testing.TB, err error) {
 
 func setUp(c *apptest.Cabinet) {
 	must(c.T, c.App.Config.Set("briefs.enabled", true))
-	_, err := c.App.Company.UpdateProfile(c.T.Context(), func(p *company.Profile) error { p.Name = "Acme"; return nil })
+	_, err := c.App.Company.UpdateProfile(c.T.Context(), access.Clearance{}, func(p *company.Profile) error { p.Name = "Acme"; return nil })
 	must(c.T, err)
 }
 

@@ -90,7 +90,7 @@ func (c *commit) write(ctx context.Context, tx *db.Tx) (p company.Profile, err e
 			return p, err
 		}
 	}
-	return c.Company.UpdateProfileTx(ctx, tx, func(p *company.Profile) error {
+	return c.Company.UpdateProfileTx(ctx, tx, leadership.For(access.Label{}), func(p *company.Profile) error {
 		_, err := p.Merge(changedFields(c.before.Profile, c.result.Profile))
 		return err
 	})

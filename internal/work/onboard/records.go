@@ -22,7 +22,7 @@ type records struct {
 }
 
 func (s *Service) readRecords(ctx context.Context) (known records, err error) {
-	known.profile, _ = s.Company.Profile(leadership) // a broken file is reported when it is written
+	known.profile, _ = s.Company.Profile(leadership.For(access.Label{})) // a broken file is reported when it is written
 	known.colleagues, err = s.People.List(ctx, leadership, people.Filter{Archived: true})
 	if err != nil {
 		return known, err
