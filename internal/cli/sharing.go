@@ -47,7 +47,7 @@ func (c *console) takeOffers(ctx context.Context, server *client.Client, a answe
 			c.note("To replace %s: cabinet ask --session %s %q", offer.Replaces, a.SessionID, command)
 			continue
 		}
-		if !c.agrees(ctx, fmt.Sprintf("Make %s the next version of %s?", offer.Filename, offer.Replaces)) {
+		if !c.agrees(ctx, fmt.Sprintf("Make %s the next version of the stored %s?", offer.Filename, offer.Replaces)) {
 			continue
 		}
 		if offer.Visibility == "" {

@@ -190,6 +190,9 @@ func (u *upload) show(ctx context.Context, server *client.Client, raw json.RawMe
 		return err
 	}
 	switch {
+	case receipt.Unchanged && u.visibility+u.localOnly != "":
+		u.say("%s: the same file. Its visibility is %s, and it is %s.", receipt.Filename, receipt.Visibility,
+			map[bool]string{true: "local only", false: "open to hosted models"}[receipt.LocalOnly])
 	case receipt.Unchanged:
 		u.say("%s: unchanged", receipt.Filename)
 	case receipt.Version > 1:

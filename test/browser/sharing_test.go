@@ -3,11 +3,13 @@ package browser
 import (
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
+	"github.com/cabinet/cabinet/internal/llm/llmtest"
 	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/store/people"
 )
@@ -26,6 +28,26 @@ func TestShareSavesAReasonThatWasEditedOnThePage(t *testing.T) {
 	b.until(`(document.querySelector("dialog[open] form").requestSubmit(), true)`)
 	b.see("Saved")
 	apptest.Holds(t, c.Get("/memories/decisions").Body, "To keep the account.", `"visibility":"team"`, "!share_quote")
+}
+
+func TestADeletionListsWhatGoesAndTakesATickedLineOfTheProfile(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{Files: map[string]string{"company/profile.yaml": "name: Acme\n"}})
+	c.Upload("plan.md", "We will buy Quillon for $187,500.").Want(200)
+	changes := llmtest.Args{"key_metrics": llmtest.Args{"Price of Quillon": "$187,500"}}
+	c.SetScript(llmtest.Sequence(
+		llmtest.Call("read_document", llmtest.Args{"name": "plan.md"}),
+		llmtest.Call("update_company_profile", llmtest.Args{"changes": changes}),
+		llmtest.Text("We will buy Quillon for $187,500."),
+	))
+	c.Ask("s", "Put the plan in the profile.")
+	b := signedIn(t, c.Client)
+	b.visit("/app/delete/document/1")
+	b.see("Erased with it", "Put the plan in the profile.", "Kept, though they drew on it")
+	b.shoot("deletion")
+	b.until(`(document.querySelector("input[value='profile:1']").click(), true)`)
+	b.until(`!document.body.innerText.includes("Kept, though")`)
+	b.click("Delete for good")
+	apptest.Until(t, "the line to go", func() bool { return !strings.Contains(c.Get("/company-profile").Body, "Quillon") })
 }
 
 func TestALeaderIsAskedWhoSeesTheirVersionOfAColleaguesFile(t *testing.T) {

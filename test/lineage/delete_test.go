@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
@@ -96,8 +97,17 @@ func TestADeletedConversationLeavesNoSourceAndItsNameCanBeUsedAgain(t *testing.T
 		}).Want(200)
 		c.Settle()
 		apptest.Holds(t, onDisk(c), "narwhal clause")
+		var attached int64
+		if err := c.App.DB.QueryRow(t.Context(), `SELECT MIN(id) FROM sources WHERE title = 'offer.md'`).Scan(&attached); err != nil {
+			t.Fatal(err)
+		}
+		route := fmt.Sprint("/sources/S", attached)
+		apptest.Holds(t, c.Get(route).Body, "narwhal clause")
 
 		c.Do("DELETE", "/sessions/s", nil).Want(204)
+		apptest.Holds(t, c.Do("GET", route, nil).Body, "!narwhal")
+		apptest.MustHold(t, "a later backup", backedUp(c), false, "narwhal")
+		apptest.MustHold(t, "a later backup", backedUp(c), true, "seals")
 		apptest.Holds(t, onDisk(c), "seals", "!narwhal")
 		answer(c, c.Client, "s", "Hello again.", "Welcome back.")
 		apptest.Holds(t, c.Get("/sessions/s/messages").Body, "Welcome back.")
@@ -207,4 +217,25 @@ func TestAFileThatAModelWroteFollowsWhatItUsed(t *testing.T) {
 	if _, err := os.Stat(filepath.Join(c.Home, "files", "dana.md")); !errors.Is(err, os.ErrNotExist) {
 		t.Errorf("the file is still there: %v", err)
 	}
+}
+
+func TestAnHourAfterADeletionPostgresHasNewFilesAndChatsGoOn(t *testing.T) {
+	opts := options()
+	opts.Postgres = true
+	c := apptest.Start(t, opts)
+	c.Upload("pay.md", pay).Want(200)
+	number := func(query string) (n int64) {
+		if err := c.App.DB.QueryRow(t.Context(), query).Scan(&n); err != nil {
+			t.Fatal(err)
+		}
+		return n
+	}
+	const file = `SELECT CAST(pg_relation_filenode('document_originals') AS BIGINT)`
+	before := number(file)
+	c.Do("DELETE", "/documents/pay.md", nil).Want(200)
+	apptest.Until(t, "the rewrite", func() bool {
+		c.Clock.Advance(time.Hour)
+		apptest.Holds(t, c.Ask("", "Hello.").Text, "Noted.")
+		return number(file) != before
+	})
 }

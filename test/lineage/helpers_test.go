@@ -3,14 +3,17 @@
 package lineage_test
 
 import (
+	"archive/zip"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/cabinet/cabinet/internal/admin/backup"
 	"github.com/cabinet/cabinet/internal/app/apptest"
 	"github.com/cabinet/cabinet/internal/gateway/api"
 	"github.com/cabinet/cabinet/internal/llm/llmtest"
@@ -103,6 +106,32 @@ func wantListed(t *testing.T, name string, g api.DerivedGroup, want ...string) {
 	if !slices.Equal(got, want) {
 		t.Errorf("%s: %q, want %q", name, got, want)
 	}
+}
+
+// backedUp makes a backup, and returns all that it holds.
+func backedUp(c *apptest.Cabinet) string {
+	c.T.Helper()
+	target := filepath.Join(c.T.TempDir(), "backup.zip")
+	from := backup.Workspace{Home: c.Home, DatabaseURL: c.App.DB.URL()}
+	if _, err := backup.Create(c.T.Context(), from, target, "test", c.Clock.Now()); err != nil {
+		c.T.Fatal(err)
+	}
+	archive, err := zip.OpenReader(target)
+	if err != nil {
+		c.T.Fatal(err)
+	}
+	defer archive.Close()
+	var all strings.Builder
+	for _, entry := range archive.File {
+		content, err := entry.Open()
+		if err == nil {
+			_, err = io.Copy(&all, content)
+		}
+		if err != nil {
+			c.T.Fatal(err)
+		}
+	}
+	return all.String()
 }
 
 // onDisk returns the bytes of a SQLite database with its log or, on PostgreSQL, the text of all its tables.

@@ -2,6 +2,7 @@ package sharing_test
 
 import (
 	"bytes"
+	"encoding/base64"
 	"fmt"
 	"image"
 	"image/png"
@@ -85,6 +86,25 @@ func TestAnAttachmentIsOfferedAsTheNextVersion(t *testing.T) {
 		holds(t, sam.Get("/documents/forecast.csv?id=1").Body, "2222")
 		holds(t, c.Ask("mine", "/replace").Text, "No attachment")
 	})
+}
+
+func TestAnOpenAIClientsAttachmentIsOfferedAsTheNextVersion(t *testing.T) {
+	c := apptest.Start(t, apptest.Options{})
+	c.Upload("prices.txt", "A seat costs $49.").Want(200)
+	var messages []apptest.Object
+	send := func(content any) string {
+		var reply struct {
+			Choices []struct{ Message apptest.Object }
+		}
+		messages = append(messages, apptest.Object{"role": "user", "content": content})
+		c.Do("POST", "/v1/chat/completions", apptest.Object{"messages": messages}).Want(200).Into(&reply)
+		messages = append(messages, reply.Choices[0].Message)
+		return fmt.Sprint(reply.Choices[0].Message["content"])
+	}
+	data := "data:text/plain;base64," + base64.StdEncoding.EncodeToString([]byte("A seat costs $59."))
+	holds(t, send([]apptest.Object{{"text": "Look."}, {"file": apptest.Object{"filename": "prices.txt", "file_data": data}}}), "/replace")
+	holds(t, send("/replace"), "version 2")
+	holds(t, c.Get("/documents/prices.txt").Body, "$59")
 }
 
 func TestALeaderIsAskedBeforeReplacingAColleaguesSharedFileFromChat(t *testing.T) {

@@ -113,7 +113,7 @@ func (s *Store) Replace(ctx context.Context, tx *db.Tx, c, sender access.Clearan
 	} else if err != nil {
 		return "", err
 	}
-	done := fmt.Sprintf("%s is now version %d of %s. %s sees it.", d.Name, d.Version, offer.Replaces, audienceName(d.Label.Visibility))
+	done := fmt.Sprintf("%s is now version %d of the stored %s. %s sees it.", d.Name, d.Version, offer.Replaces, audienceName(d.Label.Visibility))
 	if d.HiddenLabel() != d.Label {
 		done += " Its hidden sheets are kept from the team."
 	}
