@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -84,10 +83,11 @@ func (s *Service) reachOf(ctx context.Context, c access.Clearance, v Value) (rea
 
 // cellsIn returns the cells of a version that some values change, each with the last of those values that it has.
 func (s *Service) cellsIn(ctx context.Context, d document.Document, values []Value) (table.Corrections, error) {
-	key := d.Ref().String()
+	var given table.Corrections
 	for _, v := range values {
-		key += fmt.Sprint(" ", v.ID, "=", v.Now.Value, v.Label)
+		given = append(given, v.cell(v.Was))
 	}
+	key := d.Ref().String() + " " + given.Key()
 	if known, ok := s.cells.Load(key); ok {
 		return known.(table.Corrections), nil
 	}
