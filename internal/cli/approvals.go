@@ -106,10 +106,7 @@ func (c *console) listGrants(ctx context.Context, server *client.Client, _ []str
 	for _, g := range list.Grants {
 		rows = append(rows, []string{fmt.Sprint(g.ID), g.Agent, g.Tool, g.Scope})
 	}
-	if len(list.Grants) == 0 {
-		rows = [][]string{{"There is no standing approval."}}
-	}
-	c.table(rows)
+	c.list(rows, "There is no standing approval.")
 	return nil
 }
 

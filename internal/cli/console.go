@@ -110,6 +110,14 @@ func (c *console) table(rows [][]string) {
 	_ = w.Flush()
 }
 
+// list prints a table whose first row is its head, or the sentence if it has no other.
+func (c *console) list(rows [][]string, ifEmpty string) {
+	if len(rows) == 1 {
+		rows = [][]string{{ifEmpty}}
+	}
+	c.table(rows)
+}
+
 // interactive reports whether someone is there to answer a question.
 func (c *console) interactive() bool { return isTerminal(c.in) && isTerminal(c.err) }
 

@@ -93,10 +93,6 @@ func (c *console) listScenarios(ctx context.Context, server *client.Client, _ []
 	if done, err := c.fetch(ctx, server, "/scenarios", &list); done {
 		return err
 	}
-	if len(list.Scenarios) == 0 {
-		c.say("There are no scenarios yet. Make one with `cabinet scenario run`.")
-		return nil
-	}
 	rows := [][]string{{"ID", "NAME", "WORKBOOK", "VERSION"}}
 	for _, sc := range list.Scenarios {
 		version := strconv.FormatInt(sc.Version, 10)
@@ -105,7 +101,7 @@ func (c *console) listScenarios(ctx context.Context, server *client.Client, _ []
 		}
 		rows = append(rows, []string{strconv.FormatInt(sc.ID, 10), sc.Name, sc.Document, version})
 	}
-	c.table(rows)
+	c.list(rows, "There are no scenarios yet. Make one with `cabinet scenario run`.")
 	return nil
 }
 

@@ -136,10 +136,6 @@ func (c *console) listSchedules(ctx context.Context, server *client.Client, _ []
 	if done, err := c.fetch(ctx, server, schedulesPath+"?all=true", &list); done {
 		return err
 	}
-	if len(list.Jobs) == 0 {
-		c.say("Nothing is scheduled. See `cabinet schedule create --help`.")
-		return nil
-	}
 	rows := [][]string{{"ID", "WHEN", "NEXT", "CHANNEL", "STATE"}}
 	for _, j := range list.Jobs {
 		next, state := inZone(*cmp.Or(j.NextRun, new("-")), j.Timezone), string(j.State)
@@ -150,7 +146,7 @@ func (c *console) listSchedules(ctx context.Context, server *client.Client, _ []
 		}
 		rows = append(rows, []string{j.JobID, j.Schedule.String(), next, j.Channel, state})
 	}
-	c.table(rows)
+	c.list(rows, "Nothing is scheduled. See `cabinet schedule create --help`.")
 	return nil
 }
 
@@ -162,10 +158,6 @@ func (c *console) scheduleHistory(ctx context.Context, server *client.Client, ar
 	} else if err := server.Get(ctx, jobPath(args[0]), &job); err != nil {
 		return err
 	}
-	if len(history.Runs) == 0 {
-		c.say("It has not run yet.")
-		return nil
-	}
 	rows := [][]string{{"DUE", "STATUS", "COST", "RESULT"}}
 	for _, r := range history.Runs {
 		status := string(r.Status)
@@ -176,7 +168,7 @@ func (c *console) scheduleHistory(ctx context.Context, server *client.Client, ar
 		}
 		rows = append(rows, []string{inZone(r.DueAt, job.Timezone), status, dollars(r.CostUSD), untrusted.Line(cmp.Or(r.Error, r.Note, r.Output), 80)})
 	}
-	c.table(rows)
+	c.list(rows, "It has not run yet.")
 	return nil
 }
 

@@ -165,10 +165,7 @@ func (c *console) listRuns(ctx context.Context, server *client.Client, _ []strin
 		day, _, _ := strings.Cut(r.CreatedAt, "T")
 		rows = append(rows, []string{shortRunID(r.RunID), string(r.Status), day, r.Title})
 	}
-	if len(list.Runs) == 0 {
-		rows = [][]string{{"There are no runs yet. Try `cabinet workflow run board_prep --sample`."}}
-	}
-	c.table(rows)
+	c.list(rows, "There are no runs yet. Try `cabinet workflow run board_prep --sample`.")
 	return nil
 }
 
