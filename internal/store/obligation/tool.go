@@ -22,7 +22,7 @@ type toolDraft struct {
 	Kind    string         `json:"kind,omitempty" enum:"notice,payment,price,other"`
 	Clauses []Quotation    `json:"clauses" doc:"Word for word: each that sets a term, amendments too"`
 	Terms   deadline.Terms `json:"terms"`
-	Amount  string         `json:"amount,omitempty" doc:"Money at stake"`
+	Amount  string         `json:"amount,omitempty" doc:"Money at stake, such as $90,000"`
 	Owner   string         `json:"owner,omitempty"`
 	Amends  int64          `json:"amends,omitempty" doc:"Id of a tracked one that these terms change"`
 }

@@ -44,7 +44,7 @@ func Numbers(books *number.Store) Gatherer {
 // leftOut says so if a value is not the whole company's. Its page and its source name what is missing.
 func leftOut(v ledger.Value) string {
 	if slices.ContainsFunc(v.Notes, func(note ledger.Note) bool { return note.Omits }) {
-		return "without another entity or currency, which has no rate"
+		return "leaves out another entity or currency"
 	}
 	return ""
 }

@@ -72,11 +72,13 @@ func (b *builder) addUpParts() {
 			book.Actual: b.homeOf(parts, book.Actual),
 			book.Budget: b.homeOf(parts, book.Budget),
 		}
+		latest := latestOfOthers(parts, b.Entity)
 		for start, end := 0, 0; start < len(parts); start = end {
 			for end < len(parts) && inOrder(parts[start], parts[end]) == 0 {
 				end++
 			}
 			if v, ok := b.addUp(n, homes[parts[start].Scenario], parts[start:end]); ok {
+				v.note(b.fallenBehind(v, latest)...)
 				n.Values = append(n.Values, v)
 			}
 		}
@@ -88,6 +90,27 @@ func (b *builder) addUpParts() {
 		}
 	}
 	clear(b.partAt) // the parts have moved
+}
+
+// latestOfOthers returns the last actual part of each entity but the company.
+func latestOfOthers(parts []Value, company string) (latest []Value) {
+	for _, part := range slices.Backward(parts) {
+		isListed := slices.ContainsFunc(latest, func(v Value) bool { return v.Entity == part.Entity })
+		if part.Scenario == book.Actual && part.Entity != company && !isListed {
+			latest = append(latest, part)
+		}
+	}
+	return latest
+}
+
+// fallenBehind returns a note for each entity whose books end before a headline's month. After a year it counts as closed.
+func (b *builder) fallenBehind(v Value, latest []Value) (notes []Note) {
+	for _, part := range latest {
+		if v.Scenario == book.Actual && part.Amount != 0 && part.Month < v.Month && v.Month <= part.Month+12 {
+			notes = append(notes, b.omissionOf(part).note("whose books end with "+part.Month.Name()))
+		}
+	}
+	return notes
 }
 
 // factor returns what a part is multiplied by in a headline, and whether it counts at all.
@@ -167,8 +190,12 @@ func (b *builder) omit(n *Number, part Value) Note {
 	if part.Amount == 0 && n.Unit != Percent {
 		return Note{}
 	}
+	return o.note("for which there is no rate")
+}
+
+func (o Omission) note(why string) Note {
 	return Note{
-		Text:  fmt.Sprintf("Leaves out %s, for which there is no rate.", o),
+		Text:  fmt.Sprintf("Leaves out %s, %s.", o, why),
 		Label: o.Label,
 		Plain: "Leaves out another entity or currency.",
 		Omits: true,

@@ -142,6 +142,14 @@ func TestAnotherEntityOrCurrencyNeedsARate(t *testing.T) {
 	wantNote(t, l, "cash 2025-10", "1.25 (ECB)")
 }
 
+func TestAMonthThatAnEntityHasNotReachedSaysSo(t *testing.T) {
+	l := build(ledger.Entries{Rates: []ledger.Rate{{Currency: "GBP", Into: "USD", Rate: 1.25, Source: "ECB"}}},
+		file(t, "uk.csv", acme.Subsidiary), file(t, "bank.csv", acme.OctoberBank), file(t, "next.csv", acme.NovemberBank))
+	values{"cash 2025-10": "$710,000", "cash 2025-11": "$624,000"}.check(t, l)
+	wantNote(t, l, "cash 2025-11", "Leaves out Acme UK Ltd (GBP), whose books end with October 2025.")
+	wantNote(t, l, "runway_months 2025-11", "Leaves out Acme UK Ltd (GBP), whose books end with October 2025.")
+}
+
 func TestVariancesMatchAccountsToTheBudgetsLines(t *testing.T) {
 	files := []ledger.File{report(t, acme.October), file(t, "budget.csv", acme.Budget)}
 	lines := func(entries ledger.Entries) (all []string) {
