@@ -3,9 +3,7 @@ package channel
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"regexp"
 	"strings"
@@ -39,8 +37,7 @@ func (h *Hub) IssueCode(ctx context.Context, personID int64) (code string, expir
 
 // digest forgives letter case, and the digits that a code never has but its letters look like.
 func digest(code string) string {
-	sum := sha256.Sum256([]byte(strings.NewReplacer("0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(code))))
-	return hex.EncodeToString(sum[:])
+	return access.Digest(strings.NewReplacer("0", "O", "1", "I", "8", "B").Replace(strings.ToUpper(code)))
 }
 
 var pairingLine = regexp.MustCompile("(?i)^\\s*(?:/?(?:start|pair)\\s+)?[`*]*(PAIR-\\w{5}-\\w{5})[`*]*\\s*$")

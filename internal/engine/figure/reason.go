@@ -3,7 +3,6 @@ package figure
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -70,18 +69,14 @@ func (f *fact) writtenIn(currency quantity.Currency) string {
 		return periodName(f.When)
 	case f.isPercent():
 		return phrase.Amount(f.Value*100) + "%"
-	case f.Unit == "x":
-		return phrase.Amount(f.Value) + "x"
 	case f.Unit != "":
-		return phrase.Amount(f.Value) + " " + f.Unit + "s"[:count(f.Value != 1)]
+		return phrase.Measure(phrase.Amount(f.Value), "", f.Unit)
+	case f.Currency == mixedCurrency:
+		currency = ""
+	case f.Currency != "":
+		currency = f.Currency
 	}
-	sign := map[quantity.Currency]string{"": "", "USD": "$", "$": "$", "EUR": "€", "GBP": "£", mixedCurrency: ""}
-	currency = cmp.Or(f.Currency, currency)
-	prefix, known := sign[currency]
-	if !known {
-		prefix = string(currency) + " "
-	}
-	text := "-"[:count(f.Value < 0)] + prefix + phrase.Amount(math.Abs(f.amount()))
+	text := phrase.Measure(phrase.Amount(f.amount()), string(currency), "")
 	if f.Per != "" {
 		return text + " a " + f.Per
 	}

@@ -230,20 +230,9 @@ func factValue(f source.Fact) string {
 	if !mayBeYear {
 		text = phrase.Grouped(text)
 	}
-	signs := map[string]string{"USD": "$", "$": "$", "EUR": "€", "GBP": "£", "": ""}
-	sign, isKnown := signs[f.Currency]
-	if !isKnown {
-		sign = f.Currency + " "
-	}
-	text = sign + text
+	text = phrase.Measure(text, f.Currency, f.Unit)
 	if isNegative {
 		text = "−" + text
-	}
-	switch f.Unit {
-	case "", "%", "x":
-		text += f.Unit
-	default:
-		text += " " + f.Unit + "s"
 	}
 	if f.Per != "" {
 		text += " a " + f.Per

@@ -2,10 +2,9 @@ package deliverable
 
 import (
 	"context"
-	"crypto/sha256"
-	"fmt"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -35,14 +34,12 @@ func scanLink(row db.Row) (l Link, err error) {
 	return l, db.IfNoRows(err, errNoLink())
 }
 
-func digest(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
-
 // AddLink stores a link to a stored edition of the deliverable, fills in its id, and returns its secret.
 func (s *Store) AddLink(ctx context.Context, tx *db.Tx, d Deliverable, l *Link) (secret string, err error) {
 	secret = NewID()
 	s.announce(tx, d)
 	err = tx.QueryRow(ctx, `INSERT INTO deliverable_links (digest, edition_id, name, revoked, openings, opened_at, expires_at)
-		VALUES ($1, $2, $3, FALSE, 0, 0, $4) RETURNING id`, digest(secret), l.Edition.ID, l.Name, l.ExpiresAt).Scan(&l.ID)
+		VALUES ($1, $2, $3, FALSE, 0, 0, $4) RETURNING id`, access.Digest(secret), l.Edition.ID, l.Name, l.ExpiresAt).Scan(&l.ID)
 	return secret, err
 }
 
@@ -53,7 +50,7 @@ func (s *Store) Links(ctx context.Context, d Deliverable) ([]Link, error) {
 
 // LiveLink returns the link that has a secret, unless it is revoked or has expired.
 func (s *Store) LiveLink(ctx context.Context, secret string) (Link, error) {
-	l, err := scanLink(s.db.QueryRow(ctx, selectLinks+`l.digest = $1`, digest(secret)))
+	l, err := scanLink(s.db.QueryRow(ctx, selectLinks+`l.digest = $1`, access.Digest(secret)))
 	if err == nil && !l.Live(s.clock.Now()) {
 		return Link{}, errNoLink()
 	}

@@ -3,7 +3,6 @@ package obligation
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -11,6 +10,7 @@ import (
 
 	ics "github.com/arran4/golang-ical"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -19,7 +19,7 @@ import (
 func (s *Store) NewFeed(ctx context.Context, personID int64) (string, error) {
 	secret := strings.ToLower(rand.Text())
 	_, err := s.DB.Exec(ctx, `INSERT INTO calendar_feeds (person_id, digest) VALUES ($1, $2)
-		ON CONFLICT (person_id) DO UPDATE SET digest = excluded.digest`, personID, digestOf(secret))
+		ON CONFLICT (person_id) DO UPDATE SET digest = excluded.digest`, personID, access.Digest(secret))
 	return secret, err
 }
 
@@ -29,13 +29,11 @@ func (s *Store) EndFeed(ctx context.Context, personID int64) error {
 	return err
 }
 
-func digestOf(secret string) string { return fmt.Sprintf("%x", sha256.Sum256([]byte(secret))) }
-
 // Feed returns, as iCalendar, the open obligations that the secret's holder may see now. It
 // leaves out clauses and what is local only, since a calendar service keeps a copy of it.
 func (s *Store) Feed(ctx context.Context, secret, link string) ([]byte, error) {
 	var personID int64
-	err := s.DB.QueryRow(ctx, `SELECT person_id FROM calendar_feeds WHERE digest = $1`, digestOf(secret)).Scan(&personID)
+	err := s.DB.QueryRow(ctx, `SELECT person_id FROM calendar_feeds WHERE digest = $1`, access.Digest(secret)).Scan(&personID)
 	if err != nil && !errors.Is(err, sql.ErrNoRows) {
 		return nil, err
 	}

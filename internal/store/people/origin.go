@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -24,7 +25,7 @@ type Origin struct {
 
 // OriginOf returns the origin of whatever is obtained by showing a token, a session's secret or an owner token.
 func (s *Store) OriginOf(ctx context.Context, secret string) (Origin, error) {
-	shown := digest(secret)
+	shown := access.Digest(secret)
 	if s.isOwnerToken(shown) {
 		return Origin{OwnerToken: shown}, nil
 	}
@@ -48,7 +49,7 @@ func (s *Store) isOwnerToken(shown string) bool {
 		return false
 	}
 	return slices.ContainsFunc(s.settings().Gateway.OwnerTokens(), func(token string) bool {
-		return digest(token) == shown
+		return access.Digest(token) == shown
 	})
 }
 

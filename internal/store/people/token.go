@@ -3,14 +3,13 @@ package people
 import (
 	"context"
 	"crypto/rand"
-	"crypto/sha256"
 	"database/sql"
-	"encoding/hex"
 	"errors"
 	"slices"
 	"strings"
 	"time"
 
+	"github.com/cabinet/cabinet/internal/platform/access"
 	"github.com/cabinet/cabinet/internal/platform/db"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 )
@@ -41,11 +40,6 @@ type Token struct {
 	ExpiresAt time.Time `json:"expires_at,omitzero"`
 
 	origin Origin
-}
-
-func digest(secret string) string {
-	sum := sha256.Sum256([]byte(secret))
-	return hex.EncodeToString(sum[:])
 }
 
 // IssueToken makes an API token for a person. With a life of 0 it lasts until it is revoked.
@@ -89,7 +83,7 @@ func (s *Store) issue(ctx context.Context, personID int64, t Token, life time.Du
 		return p, tx.QueryRow(ctx, `
 			INSERT INTO tokens (person_id, kind, name, digest, created_at, expires_at, origin)
 			VALUES ($1, $2, $3, $4, $5, $6, $7) RETURNING id`,
-			personID, string(t.Kind), t.Name, digest(t.Secret), t.CreatedAt, t.ExpiresAt, db.JSON(t.origin)).Scan(&t.ID)
+			personID, string(t.Kind), t.Name, access.Digest(t.Secret), t.CreatedAt, t.ExpiresAt, db.JSON(t.origin)).Scan(&t.ID)
 	})
 	if err != nil {
 		return Token{}, err
@@ -120,7 +114,7 @@ func (s *Store) Redeem(ctx context.Context, secret string) (Person, Origin, erro
 		if err != nil {
 			return p, err
 		}
-		_, err = tx.Exec(ctx, `DELETE FROM tokens WHERE digest = $1`, digest(secret))
+		_, err = tx.Exec(ctx, `DELETE FROM tokens WHERE digest = $1`, access.Digest(secret))
 		return p, err
 	})
 	return p, origin, err
@@ -132,7 +126,7 @@ func (s *Store) tokenHolder(ctx context.Context, q db.Querier, secret string, li
 	var origin Origin
 	err := q.QueryRow(ctx, `SELECT person_id, origin FROM tokens
 		WHERE digest = $1 AND (kind = 'link') = $2 AND (expires_at = 0 OR expires_at > $3)`,
-		digest(secret), link, s.clock.Now()).Scan(&personID, db.JSON(&origin))
+		access.Digest(secret), link, s.clock.Now()).Scan(&personID, db.JSON(&origin))
 	if errors.Is(err, sql.ErrNoRows) || s.lapsed(origin) {
 		err = fault.NotFound("This token or link has been used, revoked or has expired. Ask for a new one.")
 	}
@@ -178,6 +172,6 @@ func (s *Store) Revoke(ctx context.Context, personID, tokenID int64) error {
 
 // SignOut ends the browser session with this secret, if there is one.
 func (s *Store) SignOut(ctx context.Context, secret string) error {
-	_, err := s.db.Exec(ctx, `DELETE FROM tokens WHERE digest = $1 AND kind = 'session'`, digest(secret))
+	_, err := s.db.Exec(ctx, `DELETE FROM tokens WHERE digest = $1 AND kind = 'session'`, access.Digest(secret))
 	return err
 }

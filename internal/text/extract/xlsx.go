@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/cabinet/cabinet/internal/platform/fault"
+	spreadsheet "github.com/cabinet/cabinet/internal/text/workbook"
 )
 
 const (
@@ -226,7 +226,7 @@ func (w *workbook) cell(n *node) Cell {
 	case "inlineStr":
 		cell.Text = indented(n.at("is"))
 	case "str":
-		cell.Text = strings.TrimSpace(unescape(stored))
+		cell.Text = strings.TrimSpace(spreadsheet.Unescape(stored))
 	case "b":
 		if stored != "" {
 			cell = exactly(Bool, strings.ToUpper(strconv.FormatBool(isTrue(stored))))
@@ -263,7 +263,7 @@ func exactly(kind Kind, value string) Cell {
 // richText leaves out the phonetic guides of Japanese text.
 func richText(n *node) string {
 	if len(n.shown()) == 1 && n.at("t") != nil {
-		return strings.TrimSpace(unescape(n.at("t").text))
+		return strings.TrimSpace(spreadsheet.Unescape(n.at("t").text))
 	}
 	texts := []string{n.at("t").content()}
 	for run := range n.find("r") {
@@ -273,19 +273,7 @@ func richText(n *node) string {
 		}
 		texts = append(texts, text)
 	}
-	return strings.TrimSpace(unescape(strings.Join(texts, "")))
-}
-
-var escaped = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
-
-func unescape(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escaped.ReplaceAllStringFunc(text, func(code string) string {
-		r, _ := strconv.ParseUint(code[2:6], 16, 16)
-		return string(rune(r))
-	})
+	return strings.TrimSpace(spreadsheet.Unescape(strings.Join(texts, "")))
 }
 
 // notes returns what people have attached to a sheet's cells.

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/text/extract"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
@@ -193,11 +194,7 @@ func exactest(currencies ...quantity.Currency) (found quantity.Currency) {
 }
 
 func listed(currencies []quantity.Currency) string {
-	var texts []string
-	for _, currency := range currencies {
-		texts = append(texts, string(currency))
-	}
-	return strings.Join(texts, ", ")
+	return phrase.List(currencies, ", ", func(c quantity.Currency) string { return string(c) })
 }
 
 func (c *column) currencyWarning() string {

@@ -2,6 +2,7 @@
 package phrase
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -83,6 +84,28 @@ func Amount(value float64) string {
 		fraction = strings.TrimRight(fraction, "0")
 	}
 	return strings.TrimSuffix(whole+"."+fraction, ".")
+}
+
+var currencySigns = map[string]string{"USD": "$", "EUR": "€", "GBP": "£"}
+
+// Measure gives a number that has been written out its unit or, without one, its currency: "4.5%", "3 months", "-$1,200", "CHF 90".
+func Measure(number, currency, unit string) string {
+	switch {
+	case unit == "%", unit == "x":
+		return number + unit
+	case unit != "" && number == "1":
+		return number + " " + strings.TrimSuffix(unit, "s")
+	case unit != "":
+		return number + " " + strings.TrimSuffix(unit, "s") + "s"
+	}
+	sign := cmp.Or(currencySigns[currency], currency)
+	if last, _ := utf8.DecodeLastRuneInString(sign); unicode.IsLetter(last) {
+		sign += " "
+	}
+	if digits, isNegative := strings.CutPrefix(number, "-"); isNegative {
+		return "-" + sign + digits
+	}
+	return sign + number
 }
 
 // Day writes a date, such as "2 March 2027", and nothing for the zero time.

@@ -141,7 +141,7 @@ func (b *book) readSharedTexts() []string {
 		case e.name == "t" && !e.under("rPh"): // which is a guide to pronunciation
 			text += e.text
 		case e.name == "si":
-			texts = append(texts, unescape(text))
+			texts = append(texts, Unescape(text))
 			text = ""
 		}
 	})
@@ -150,7 +150,8 @@ func (b *book) readSharedTexts() []string {
 
 var escapedCharacter = regexp.MustCompile(`_x[0-9A-Fa-f]{4}_`)
 
-func unescape(text string) string {
+// Unescape reads the codes, such as _x000D_, in which a workbook keeps the characters that XML cannot hold.
+func Unescape(text string) string {
 	if !strings.Contains(text, "_x") {
 		return text
 	}
@@ -166,7 +167,7 @@ func (b *book) readTables(sheet int) {
 		area, _ := parseArea(sheet, e.attr("ref"))
 		switch e.name {
 		case "tableColumn":
-			columns = append(columns, unescape(e.attr("name")))
+			columns = append(columns, Unescape(e.attr("name")))
 		case "filterColumn":
 			area, _ = parseArea(sheet, e.parent.attr("ref"))
 			b.sheets[sheet].filters = append(b.sheets[sheet].filters, area)
@@ -246,7 +247,7 @@ func (b *book) readSheet(index int, data []byte, texts []string) {
 func (b *book) valueOf(x cellXML, texts []string) Value {
 	kind := x.attr("t")
 	if kind == "inlineStr" && x.inline != "" {
-		return Value{Kind: Text, Text: unescape(x.inline)}
+		return Value{Kind: Text, Text: Unescape(x.inline)}
 	}
 	if x.stored == nil {
 		return Value{}
@@ -254,7 +255,7 @@ func (b *book) valueOf(x cellXML, texts []string) Value {
 	stored := strings.TrimSpace(x.stored.text)
 	switch {
 	case kind == "str":
-		return Value{Kind: Text, Text: unescape(x.stored.text)}
+		return Value{Kind: Text, Text: Unescape(x.stored.text)}
 	case stored == "":
 		return Value{}
 	case kind == "e":

@@ -19,6 +19,7 @@ import (
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/effect"
 	"github.com/cabinet/cabinet/internal/store/outbox"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // NothingToReport anywhere in an agent's answer keeps it from being delivered.
@@ -194,11 +195,11 @@ func (s *Scheduler) deliver(ctx context.Context, tx *db.Tx, j Job, r *Run, res R
 	if res.Text == "" {
 		return nil
 	}
-	text := paragraphs(headed(j, res.Text), r.Note.Error())
+	text := phrase.Paragraphs(headed(j, res.Text), r.Note.Error())
 	if r.Late {
-		text = paragraphs(text, "This is late: it was due on "+Moment(r.DueAt, r.zone())+".")
+		text = phrase.Paragraphs(text, "This is late: it was due on "+Moment(r.DueAt, r.zone())+".")
 	}
-	body := outbox.Body{Subject: j.Name, Schedule: j.Slug, Text: paragraphs(text, r.Footer), Sources: res.sources}
+	body := outbox.Body{Subject: j.Name, Schedule: j.Slug, Text: phrase.Paragraphs(text, r.Footer), Sources: res.sources}
 	body.Attachment = res.Attachment
 	from := append(res.From, lineage.Input{Ref: j.Ref(), Used: j.Kind == Reminder})
 	if r.Text != "" {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -12,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/store/conversation"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 // A Status is how a run went.
@@ -91,12 +91,10 @@ func (d Detail) zone() *time.Location {
 // Output returns what the run produced.
 func (r Run) Output() string {
 	if text := cmp.Or(r.Text, r.Turn.Answer); text != "" && r.Status == OK {
-		return paragraphs(text, r.Footer)
+		return phrase.Paragraphs(text, r.Footer)
 	}
 	return ""
 }
-
-func paragraphs(first, second string) string { return strings.TrimSpace(first + "\n\n" + second) }
 
 const runColumns = `job_id, due_at, manual, late, folded, status, attempts, note, permanent, delivered, suppressed, cost_usd, conversation_id,
 	turn_id, detail, started_at, finished_at`

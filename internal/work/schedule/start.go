@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/owner"
 	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/people"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 )
 
 const (
@@ -218,7 +219,7 @@ func (s *Scheduler) say(ctx context.Context, tx *db.Tx, a attempt, j *Job, r *Ru
 // headed puts the job's name before its output: on the same line, unless that would break the Markdown.
 func headed(j Job, text string) string {
 	if text != "" && strings.ContainsAny(text[:1], "#|`>-*0123456789") && strings.Contains(text, "\n") {
-		return paragraphs("["+j.Name+"]", text)
+		return phrase.Paragraphs("["+j.Name+"]", text)
 	}
 	return "[" + j.Name + "] " + text
 }

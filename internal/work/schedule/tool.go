@@ -137,7 +137,7 @@ func (s *Scheduler) planCall(ctx context.Context, c tool.Caller, args toolArgs) 
 	if args.Action == "delete" || args.Action == "disable" {
 		return plan, nil
 	}
-	plan.Summary += ": " + paragraphs(paragraphs(j.Prompt, j.Data), s.Describe(ctx, j))
+	plan.Summary += ": " + phrase.Paragraphs(j.Prompt, j.Data, s.Describe(ctx, j))
 	if args.Action == "create" && j.Kind == Reminder && c.Clearance.PersonID == c.PersonID {
 		plan.Effect = tool.Change // it reaches only the one who asked, and no model will act on it
 	}

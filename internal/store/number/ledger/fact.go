@@ -8,15 +8,11 @@ import (
 	"strconv"
 	"strings"
 
-	"golang.org/x/text/language"
-	"golang.org/x/text/message"
-
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/number/book"
+	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
-
-var signs = map[string]string{"USD": "$", "EUR": "€", "GBP": "£", "": ""}
 
 // Format writes an amount for a person: "$131,003.75", "81.2%" or "19.2 months".
 func Format(amount float64, unit Unit, currency string) string {
@@ -28,23 +24,16 @@ func Format(amount float64, unit Unit, currency string) string {
 	if amount == math.Trunc(amount) && unit != Percent {
 		places = 0
 	}
-	digits := message.NewPrinter(language.English).Sprintf(fmt.Sprintf("%%.%df", places), math.Abs(amount))
-	switch sign, known := signs[currency]; {
-	case unit == Percent:
-		digits += "%"
-	case unit == Months && digits == "1":
-		digits += " month"
-	case unit == Months:
-		digits += " months"
-	case unit == Money && known:
-		digits = sign + digits
-	case unit == Money:
-		digits = currency + " " + digits
+	number := phrase.Grouped(strconv.FormatFloat(amount+0, 'f', places, 64)) // adding 0 turns -0 into 0
+	switch unit {
+	case Percent:
+		return number + "%"
+	case Months:
+		return phrase.Measure(number, "", "month")
+	case Money:
+		return phrase.Measure(number, currency, "")
 	}
-	if amount < 0 {
-		return "-" + digits
-	}
-	return digits
+	return number
 }
 
 // Format writes one of the number's values.

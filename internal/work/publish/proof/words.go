@@ -3,7 +3,6 @@ package proof
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"regexp"
 	"slices"
 	"strconv"
@@ -14,32 +13,13 @@ import (
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
-var currencySigns = map[string]string{"": "", "USD": "$", "$": "$", "EUR": "€", "GBP": "£", "JPY": "¥", "¥": "¥"}
-
 // Written returns a fact's value as a reader would write it, such as "$120,000" or "31 March 2027".
 func Written(fact source.Fact) string {
 	value, err := strconv.ParseFloat(fact.Value, 64)
 	if err != nil {
 		return periodName(fact.Value)
 	}
-	sign := ""
-	if value < 0 {
-		sign = "-"
-	}
-	digits := phrase.Amount(math.Abs(value))
-	switch {
-	case fact.Unit == "%", fact.Unit == "x":
-		return sign + digits + fact.Unit
-	case fact.Unit != "" && value == 1:
-		return digits + " " + fact.Unit
-	case fact.Unit != "":
-		return sign + digits + " " + strings.TrimSuffix(fact.Unit, "s") + "s"
-	}
-	prefix, hasSign := currencySigns[fact.Currency]
-	if !hasSign && quantity.CurrencyOf(fact.Currency) != "" {
-		prefix = fact.Currency + " "
-	}
-	return sign + prefix + digits
+	return phrase.Measure(phrase.Amount(value), string(quantity.CurrencyOf(fact.Currency)), fact.Unit)
 }
 
 var quarterCode = regexp.MustCompile(`^(\d{4})-([QH]\d)$`)

@@ -1,7 +1,6 @@
 package revise
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/text/phrase"
 	"github.com/cabinet/cabinet/internal/text/quantity"
+	"github.com/cabinet/cabinet/internal/work/publish/proof"
 )
 
 // A Text is read only once a figure in it has changed, and then once for all of them.
@@ -113,7 +113,7 @@ func respell(text string, a quantity.Amount, digits string, turns bool) string {
 		text = strings.Replace(text, a.Digits, digits, 1)
 	} else {
 		scale := map[int]string{3: " thousand", 6: " million", 9: " billion"}[a.Scale]
-		text = text[:a.Start] + signOf(string(a.Currency)) + digits + scale + string(a.Unit) + text[a.End:]
+		text = text[:a.Start] + phrase.Measure(digits, string(a.Currency), "") + scale + string(a.Unit) + text[a.End:]
 	}
 	switch {
 	case !turns:
@@ -141,37 +141,12 @@ func rewordDate(text, value string) string {
 
 // Written words a value in a fact's currency or unit, such as "$134,350" or "4.5%".
 func Written(f source.Fact, value string) string {
-	number, isNumber := numberOf(value)
-	if !isNumber {
-		return phrase.Period(value)
+	f.Value = value
+	text := proof.Written(f)
+	if size, isNegative := strings.CutPrefix(text, "-"); isNegative {
+		return "−" + size
 	}
-	decimals := 2
-	if math.Abs(number) < 1 && f.Currency == "" && f.Unit == "" {
-		decimals = 4
-	}
-	digits := grouped(math.Abs(number), decimals)
-	if f.Currency == "" || strings.HasSuffix(digits, ".00") {
-		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
-	}
-	text := signOf(f.Currency) + digits
-	if number < 0 {
-		text = "−" + text
-	}
-	switch f.Unit {
-	case "", "%", "x":
-		return text + f.Unit
-	}
-	if digits == "1" {
-		return text + " " + strings.TrimSuffix(f.Unit, "s")
-	}
-	return text + " " + strings.TrimSuffix(f.Unit, "s") + "s"
-}
-
-func signOf(currency string) string {
-	if len(currency) != len("USD") || currency != strings.ToUpper(currency) || currency[0] > 'Z' {
-		return currency
-	}
-	return cmp.Or(map[string]string{"USD": "$", "EUR": "€", "GBP": "£"}[currency], currency+" ")
+	return text
 }
 
 func grouped(v float64, decimals int) string {
