@@ -138,3 +138,17 @@ func TestTheFactsOfAVersion(t *testing.T) {
 		}
 	}
 }
+
+func TestHeadingsOfSixDigitsAreMonthsAndAmountsAreNot(t *testing.T) {
+	dbtest.Each(t, func(t *testing.T, d *db.DB) {
+		f := setUp(t, d)
+		f.upload("costs.csv", "Account,202609,202610\nRent,5,6\nAds,1,1\n", "")
+		if got := f.rows(`SELECT period, sum(value) FROM costs_long GROUP BY 1`); got != "2026-09,6 / 2026-10,7" {
+			t.Errorf("the months give %s", got)
+		}
+		f.upload("bills.csv", "Rent,2010.10\nAds,40.50\nTravel,9.40\n", "")
+		if got := f.rows(`SELECT sum(column_b) FROM bills`); got != "2060" {
+			t.Errorf("the amounts give %s", got)
+		}
+	})
+}

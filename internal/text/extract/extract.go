@@ -142,6 +142,9 @@ func (r *Reader) content(ctx context.Context, f file) (doc Document, err error) 
 	if doc.Sheets == nil && slices.Contains([]string{"docx", "pptx", "html", "md", "txt"}, doc.Format) {
 		doc.findTables()
 	}
+	for i := range doc.Sheets {
+		doc.Sheets[i].unpackMonths()
+	}
 	if f.gridsOnly {
 		return doc, nil
 	}

@@ -1,48 +1,16 @@
 package recognise
 
 import (
-	"cmp"
 	"maps"
 	"regexp"
 	"slices"
 
 	"github.com/cabinet/cabinet/internal/store/number/book"
-	"github.com/cabinet/cabinet/internal/text/extract"
 	"github.com/cabinet/cabinet/internal/text/grid"
 	"github.com/cabinet/cabinet/internal/text/quantity"
 )
 
 // This file has the headings that do not plainly name a month: those that can be made to, and those that never will.
-
-// packedMonth is a heading such as "202607", "2026.07" or "Budget 202607".
-var packedMonth = regexp.MustCompile(`^(\D*?)(20\d\d)\.?(0[1-9]|1[0-2])(?:\.0+)?(\D*)$`)
-
-// unpackMonths rewrites such headings as "2026-07", since they would pass for amounts. They must stand in the
-// first row that has any number, be all of its numbers, and name months that follow each other.
-func unpackMonths(sheet *extract.Sheet) {
-	for r := range min(sheet.Len(), marginRows) {
-		cells := sheet.Row(r, nil)
-		months, packed, others := map[book.Month]bool{}, 0, 0
-		for i, cell := range cells[min(1, len(cells)):] {
-			_, isAmount := quantity.ParseAmount(cell.Text)
-			_, isPeriod := quantity.ParsePeriod(cell.Text)
-			if match := packedMonth.FindStringSubmatch(cmp.Or(cell.Value, cell.Text)); match != nil {
-				month, _ := book.ParseMonth(match[2] + "-" + match[3]) // the pattern allows only months
-				cells[i+1] = extract.Cell{Text: match[1] + month.String() + match[4]}
-				months[month] = true
-				packed++
-			} else if isAmount || isPeriod {
-				others++
-			}
-		}
-		if packed > 0 && others == 0 && hasNeighbours(months) && (packed > 1 || r == 0) {
-			sheet.SetRow(r, cells)
-		}
-		if packed+others > 1 {
-			return
-		}
-	}
-}
 
 var yearInName = regexp.MustCompile(`(?i)(fy[ _-]?)?\d{4,}`)
 

@@ -38,7 +38,6 @@ func Read(f File) book.Content {
 		if sheet.Hidden {
 			continue
 		}
-		unpackMonths(&sheet)
 		for _, table := range tables.Tables(sheet) {
 			if table.Facts != nil {
 				r.readTable(sheet, table)
