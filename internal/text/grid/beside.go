@@ -97,8 +97,9 @@ func (s *sheet) copyPanel(into *extract.Sheet, b band, k int) {
 // A strip is what one column holds in the rows of a band, other than titles.
 type strip struct {
 	index    int
-	heading  string
-	rows     []int // those in which it has a cell
+	top      string // its first cell, which may be a year
+	heading  string // the same, unless that is a number
+	rows     []int  // those in which it has a cell
 	figures  int
 	distinct map[string]bool // its texts that are neither figures nor dates
 	hasTotal bool
@@ -128,6 +129,9 @@ func (s *sheet) strips(from, to int) []strip {
 }
 
 func (c *strip) add(row int, cell extract.Cell) {
+	if len(c.rows) == 0 {
+		c.top = cell.Text
+	}
 	c.rows = append(c.rows, row)
 	if isNumber(cell) {
 		c.figures++
@@ -174,6 +178,8 @@ func standsApart(left, right []strip) bool {
 	labels := right[0]
 	repeats := labels.heading != "" && labels.heading == left[0].heading
 	switch {
+	case repeatsPeriods(left, right):
+		return true
 	case labels.index == left[len(left)-1].index+1: // no empty column parts them
 		return labels.hasTotal && left[0].hasTotal || repeats && right[1].heading == left[1].heading
 	case remarkHeading.MatchString(labels.heading) || len(labels.rows) < 2:
@@ -193,4 +199,15 @@ func standsApart(left, right []strip) bool {
 	first, last := labels.rows[0], labels.rows[len(labels.rows)-1]
 	endsEarly := last < leftRows[len(leftRows)-1] && len(labels.rows)*2 > last-first
 	return standsAlone || endsEarly || len(labels.rows) <= fewRows && len(labels.distinct) == len(labels.rows)
+}
+
+// repeatsPeriods reports whether the periods over the figures on the left stand again after the labels on the right.
+func repeatsPeriods(left, right []strip) bool {
+	if len(right) < len(left) || remarkHeading.MatchString(right[0].heading) || len(right[0].distinct) < 2 {
+		return false
+	}
+	return slices.EqualFunc(left[1:], right[1:len(left)], func(a, b strip) bool {
+		_, isPeriod := quantity.ParsePeriod(a.top)
+		return isPeriod && a.top == b.top && a.rows[0] == b.rows[0]
+	})
 }

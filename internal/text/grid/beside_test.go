@@ -15,6 +15,10 @@ func TestTablesSideBySideAreReadApart(t *testing.T) {
 			"Assets,GBP,Liabilities,GBP\nCash,100,Payables,30\nStock,50,Loan,120\nTotal,150,Total,150\n",
 			"assets,gbp / Cash,100 / Stock,50 | liabilities,gbp / Payables,30 / Loan,120",
 		},
+		"with the same years, and no heading over their labels": {
+			",2026,2025,,2026,2025\nRevenue,12,9,Cash,20,15\nRent,3,2,Debt,50,60\nTax,1,1\n",
+			"item,_2026,_2025 / Revenue,12,9 / Rent,3,2 / Tax,1,1 | item,_2026,_2025 / Cash,20,15 / Debt,50,60",
+		},
 		"the wider on the right": {
 			"Input,Value,,,Jan 2027,Feb 2027\nGrowth,5,,Sales,10,11\n,,,Rent,3,3\n",
 			"item,jan_2027,feb_2027 / Sales,10,11 / Rent,3,3 | input,value / Growth,5",
