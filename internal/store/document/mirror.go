@@ -38,12 +38,17 @@ func (s *Store) Mirror(ctx context.Context, m Mirrored) error {
 				return err
 			}
 			if earlier.digest == next.digest {
-				next, err = s.restore(ctx, tx, earlier, name, passages)
-			} else {
-				next = next.after(earlier)
-				err = s.store(ctx, tx, &next, m.Data, content, passages)
+				restored, err := s.restore(ctx, tx, earlier, name, passages)
+				if err != nil {
+					return err
+				}
+				return m.Stored(tx, restored)
 			}
-			if err != nil {
+			next = next.after(earlier)
+			if err := s.store(ctx, tx, &next, m.Data, content, passages); err != nil {
+				return err
+			}
+			if err := s.announce(ctx, tx, next, *content); err != nil {
 				return err
 			}
 			return m.Stored(tx, next)
