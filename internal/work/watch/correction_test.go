@@ -16,6 +16,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/source"
 	"github.com/cabinet/cabinet/internal/store/people"
 	"github.com/cabinet/cabinet/internal/text/workbook/workbooktest"
+	"github.com/cabinet/cabinet/internal/work/sync/synctest"
 )
 
 const (
@@ -77,6 +78,20 @@ func restate(t *testing.T, c *apptest.Cabinet, name string) {
 	if again := corrections(c.Client); len(again) != len(found) || len(notices(c)) != 1 || len(alertsFrom(c, "decision")) != 1 {
 		t.Errorf("there are %d corrections, %d notices and %d alerts", len(again), len(notices(c)), len(alertsFrom(c, "decision")))
 	}
+}
+
+func TestAChangeToASyncedFileIsARestatement(t *testing.T) {
+	folder := synctest.NewFolder(t)
+	folder.Write("books.csv", original)
+	options := december
+	options.Settings = folder.Settings("office")
+	c := apptest.Start(t, options)
+	c.Do("POST", "/sync/office", nil).Want(http.StatusOK)
+	update := answer(c, c.Client, "update", aboutRevenue, revenueWas)
+
+	folder.Write("books.csv", restated)
+	c.Do("POST", "/sync/office", nil).Want(http.StatusOK)
+	wantAffected(t, corrections(c.Client), fmt.Sprintf("answer %d: $146,350 → $134,350", update))
 }
 
 func TestAFigureThatRoundsToTheSameIsLeftAlone(t *testing.T) {
