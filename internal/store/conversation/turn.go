@@ -196,6 +196,12 @@ func (s *Store) LoadTurn(ctx context.Context, q db.Querier, id int64) (Turn, err
 	return scanTurn(q.QueryRow(ctx, `SELECT `+turnColumns+` FROM turns WHERE id = $1`, id))
 }
 
+// LoadTurns returns those of the turns that exist, whoever may see them.
+func (s *Store) LoadTurns(ctx context.Context, q db.Querier, ids []int64) ([]Turn, error) {
+	list, args := db.In(nil, ids)
+	return db.All(ctx, q, scanTurn, `SELECT `+turnColumns+` FROM turns WHERE id IN `+list, args...)
+}
+
 // TurnByKey returns the turn that was submitted with a key.
 func (s *Store) TurnByKey(ctx context.Context, q db.Querier, key string) (Turn, error) {
 	return scanTurn(q.QueryRow(ctx, `SELECT `+turnColumns+` FROM turns WHERE dedupe_key = $1 AND dedupe_key <> ''`, key))

@@ -9,6 +9,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/collect"
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/deliverable"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/outbox"
@@ -46,13 +47,20 @@ func (p *pass) holders(ctx context.Context, ref lineage.Ref) ([]holder, error) {
 }
 
 func (p *pass) answer(ctx context.Context, turnID int64) (holder, error) {
+	if t, isRead := p.turns[turnID]; isRead {
+		return p.answerOf(ctx, t)
+	}
 	t, err := p.Conversations.LoadTurn(ctx, p.DB, turnID)
 	if err != nil {
 		return holder{}, err
 	}
+	return p.answerOf(ctx, t)
+}
+
+func (p *pass) answerOf(ctx context.Context, t conversation.Turn) (h holder, err error) {
 	var report figure.Report
 	_ = json.Unmarshal(t.Outcome.Check, &report) // an answer that was not checked has no report
-	h := holder{text: t.Answer, figures: report.Figures}
+	h = holder{text: t.Answer, figures: report.Figures}
 	if h.view, err = p.viewFor(ctx, t.Label); err != nil {
 		return h, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/cabinet/cabinet/internal/platform/fault"
 	"github.com/cabinet/cabinet/internal/platform/lineage"
 	"github.com/cabinet/cabinet/internal/platform/source"
+	"github.com/cabinet/cabinet/internal/store/conversation"
 	"github.com/cabinet/cabinet/internal/store/document"
 	"github.com/cabinet/cabinet/internal/store/number/ledger"
 	"github.com/cabinet/cabinet/internal/store/table"
@@ -30,8 +31,10 @@ type pass struct {
 	outdated []document.Document
 	// reported are the records that have a finding.
 	reported map[lineage.Ref]bool
-	views    map[access.Clearance]*view
-	readers  map[access.Label]access.Clearance
+	// turns are the answers that were read ahead.
+	turns   map[int64]conversation.Turn
+	views   map[access.Clearance]*view
+	readers map[access.Label]access.Clearance
 }
 
 // A view is what one clearance sees during a pass.
@@ -116,7 +119,12 @@ func (s *Service) findAll(ctx context.Context, correction int64, changes []pendi
 	}
 	var failures error
 	var found []finding
-	for _, ref := range refs {
+	for i, ref := range refs {
+		if i%recordsAtOnce == 0 {
+			if err := p.readAhead(ctx, refs[i:min(i+recordsAtOnce, len(refs))]); err != nil {
+				return err
+			}
+		}
 		more, err := p.assess(ctx, ref)
 		if ctx.Err() != nil {
 			return ctx.Err()
@@ -130,6 +138,19 @@ func (s *Service) findAll(ctx context.Context, correction int64, changes []pendi
 		return s.keep(ctx, tx, found[i])
 	})
 	return errors.Join(failures, err)
+}
+
+// recordsAtOnce is how many records are read ahead together.
+const recordsAtOnce = 100
+
+// readAhead loads the answers among some records with one query, since a file can have thousands.
+func (p *pass) readAhead(ctx context.Context, refs []lineage.Ref) error {
+	turns, err := p.Conversations.LoadTurns(ctx, p.DB, lineage.Answer.Numbers(refs))
+	p.turns = map[int64]conversation.Turn{}
+	for _, t := range turns {
+		p.turns[t.ID] = t
+	}
+	return err
 }
 
 // candidates returns the records that may hold a figure which the changes touch.
