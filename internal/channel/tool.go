@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 
@@ -92,27 +91,19 @@ func (h *Hub) recipient(ctx context.Context, c tool.Caller, args sendArgs) (peop
 		return people.Person{}, err
 	}
 	to := strings.TrimPrefix(strings.TrimSpace(args.To), "@")
-	matches := func(name string) bool { return name != "" && strings.EqualFold(name, to) }
-	var exact, near []people.Person
-	for _, p := range roster {
-		first, _, _ := strings.Cut(p.Name, " ")
-		if slices.ContainsFunc(append([]string{p.Name, p.Email, p.Handle, strconv.FormatInt(p.ID, 10)}, p.EmailAliases...), matches) ||
-			p.ID == c.PersonID && matches("me") {
-			exact = append(exact, p)
-		} else if matches(first) {
-			near = append(near, p)
+	named := people.Named(roster, to, func(p people.Person) []string {
+		if p.ID == c.PersonID {
+			return []string{p.Handle, "me"}
 		}
-	}
-	if len(exact) == 0 {
-		exact = near
-	}
-	switch len(exact) {
+		return []string{p.Handle}
+	})
+	switch len(named) {
 	case 0:
 		return people.Person{}, fault.NotFound("That person is not on the roster, and messages go to nobody else. Offer a draft instead.")
 	case 1:
-		return exact[0], nil
+		return named[0], nil
 	}
-	names := phrase.List(exact, " or ", func(p people.Person) string { return fmt.Sprintf("%s (%d)", p.Name, p.ID) })
+	names := phrase.List(named, " or ", func(p people.Person) string { return fmt.Sprintf("%s (%d)", p.Name, p.ID) })
 	return people.Person{}, fault.Invalid("That could be %s. Ask which, and give their number.", names)
 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/cabinet/cabinet/internal/platform/access"
@@ -43,27 +42,15 @@ func (r Roster) Person(id int64) people.Person {
 
 // find returns the one person whom a name, an address or an id means. A first name will do if nobody else has it.
 func (r Roster) find(words string) (people.Person, error) {
-	matches := func(name string) bool { return name != "" && strings.EqualFold(name, words) }
-	var exact, near []people.Person
-	for _, p := range r.People {
-		first, _, _ := strings.Cut(p.Name, " ")
-		if slices.ContainsFunc(append([]string{p.Name, p.Email, strconv.FormatInt(p.ID, 10)}, p.EmailAliases...), matches) {
-			exact = append(exact, p)
-		} else if matches(first) {
-			near = append(near, p)
-		}
-	}
-	if len(exact) == 0 {
-		exact = near
-	}
-	switch len(exact) {
+	named := people.Named(r.People, words, nil)
+	switch len(named) {
 	case 0:
 		return people.Person{}, fault.NotFound("%q is neither a list nor a person on the roster, and documents go to nobody else. %s "+
 			"Lists are made under Deliverables, and contacts are added under Company, People.", words, r.listNames())
 	case 1:
-		return exact[0], nil
+		return named[0], nil
 	}
-	return people.Person{}, fault.Invalid("%q could be %s or %s. Give the whole name or the address.", words, exact[0].Name, exact[1].Name)
+	return people.Person{}, fault.Invalid("%q could be %s or %s. Give the whole name or the address.", words, named[0].Name, named[1].Name)
 }
 
 func (r Roster) listNames() string {
