@@ -12,6 +12,7 @@ type book struct {
 	sheets  []*sheet
 	names   []definedName
 	tables  []table
+	pivots  []pivot
 	formats []Format // by style
 
 	from1904 bool

@@ -73,6 +73,12 @@ func (b *book) insertRows(all insertions) ([]byte, error) {
 		for _, name := range slices.Concat(p.linked(s.part, "table"), p.linked(s.part, "comments")) {
 			adjust(name, index)
 		}
+		for _, name := range p.linked(s.part, "pivotTable") {
+			adjust(name, index)
+			for _, cache := range p.linked(name, "pivotCacheDefinition") {
+				adjust(cache, -1)
+			}
+		}
 	}
 	adjust(p.workbook, -1)
 	for name := range p.byName {
@@ -125,6 +131,9 @@ func (b *book) insertInSheet(p *parts, index int, all insertions) []byte {
 
 // patch adjusts an element outside the cells that refers to some: a merge, a rule, a name, a chart's series or a table.
 func (all insertions) patch(b *book, sheet int, e *element) []patch {
+	if namesPivotSource(e) {
+		sheet = b.sheetNamed(e.attr("sheet"))
+	}
 	var patches []patch
 	adjusted := e
 	for _, name := range []string{"ref", "sqref"} {

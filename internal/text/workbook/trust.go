@@ -85,6 +85,7 @@ func (s *state) judge() error {
 	}
 	flaws = append(flaws, s.engineFlaws()...)
 	flaws = append(flaws, s.reachedKeptCells()...)
+	flaws = append(flaws, s.reachedPivots()...)
 	s.doubts = map[Address]*flaw{}
 	if len(flaws) == 0 {
 		return nil

@@ -55,6 +55,7 @@ func parseBook(data []byte) (*book, error) {
 		b.readTables(i)
 		contents[i] = nil
 	}
+	b.readPivots()
 	if p.err == nil && len(b.sheets) == 0 {
 		return nil, errDamaged
 	}
