@@ -85,6 +85,27 @@ func TestALineOfTheProfileIsRestrictedWithItsFile(t *testing.T) {
 	apptest.Holds(t, sam.Get("/sessions/his/messages").Body, "187,500")
 }
 
+func TestAnAnswerThatRewordsALineOfTheProfileIsRestrictedWithItsFile(t *testing.T) {
+	c := apptest.Start(t, withProfile())
+	_, sam := c.Join("Sam", access.RoleTeam, people.Details{})
+	answer(c, sam, "before", "What is next?", "The second version comes first.")
+	c.Upload("plan.md", plan, "visibility", "leadership").Want(200)
+	answer(c, c.Client, "s", "Bring the profile up to date.", "Done.",
+		reading("plan.md"), llmtest.Call("update_company_profile", llmtest.Args{"changes": fromPlan()}))
+	c.SetScript(nil)
+	apptest.Holds(t, apptest.PromptAfter(c, sam, "probe", "Hello."), "Buy Quillon", "!We will buy") // the line, and not the file
+	answer(c, sam, "after", "Hello.", "We mean to take Quillon over.")
+	c.SetScript(nil)
+
+	share(c.Client, "/documents/plan.md", access.Private)
+	apptest.Holds(t, sam.Get("/sessions/before/messages").Body, "The second version")
+	apptest.Holds(t, sam.Get("/sessions/after/messages").Body, "Hello.", "!Quillon")
+	apptest.Holds(t, apptest.PromptAfter(c, sam, "after", "Go on."), "!Quillon")
+
+	share(c.Client, "/documents/plan.md", access.Leadership)
+	apptest.Holds(t, sam.Get("/sessions/after/messages").Body, "take Quillon over")
+}
+
 func TestALineOfTheProfileIsLocalOnlyWithItsFile(t *testing.T) {
 	c := apptest.Start(t, withProfile())
 	fillProfile(c, fromPlan())

@@ -36,6 +36,10 @@ func (r *run) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	profile, err := r.e.company.LinesInPrompt(ctx, r.Caller.Clearance)
+	if err != nil {
+		return err
+	}
 	for _, step := range r.e.stepsOf(r.Turn) {
 		if step.Brief == nil {
 			continue
@@ -59,7 +63,7 @@ func (r *run) begin(ctx context.Context) error {
 		if err := r.e.conversations.Append(ctx, tx, r.Conversation.ID, &entry, distinct(append(sources, inherited...))); err != nil {
 			return err
 		}
-		given := lineage.Given(slices.Concat(conversation.Tail(r.Transcript), lineage.Source.Refs(entry.Sources))...)
+		given := lineage.Given(slices.Concat(conversation.Tail(r.Transcript), lineage.Source.Refs(entry.Sources), profile)...)
 		if sender != r.Caller.Clearance { // the check sees no source there, so it cannot tell what the answer uses
 			given = append(given, lineage.Used(lineage.Source.Refs(options.Sources)...)...)
 		}

@@ -27,9 +27,7 @@ func (s *Store) Current(ctx context.Context, c access.Clearance) (Profile, error
 // Prompt returns the profile as system text for the clearance. It leaves out the figures that the books have, which
 // come with the question. So the text stays the same from month to month, which keeps the prompt cache warm.
 func (s *Store) Prompt(c access.Clearance) string {
-	if c.Reader == access.Person {
-		c.Reader = access.HostedModel // any model may get it
-	}
+	c = forPrompt(c)
 	p, _ := s.Profile(c) // as in Stage
 	if s.Books != nil {
 		without, err := s.Books.Without(context.Background(), c, p)
@@ -39,4 +37,12 @@ func (s *Store) Prompt(c access.Clearance) string {
 		p = without
 	}
 	return block("company_profile", p.Text())
+}
+
+// forPrompt makes a person's clearance that of a hosted model, since any model may get their prompt.
+func forPrompt(c access.Clearance) access.Clearance {
+	if c.Reader == access.Person {
+		c.Reader = access.HostedModel
+	}
+	return c
 }

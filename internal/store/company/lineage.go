@@ -103,6 +103,23 @@ func (s *Store) Written(ctx context.Context, c access.Clearance, title string) (
 	return sources, err
 }
 
+// LinesInPrompt returns the lines of Prompt that a model wrote. Whatever is written from that prompt was given them.
+func (s *Store) LinesInPrompt(ctx context.Context, c access.Clearance) ([]lineage.Ref, error) {
+	traced, err := s.traced(ctx, s.db)
+	if len(traced) == 0 {
+		return nil, err
+	}
+	p, _ := s.Profile(forPrompt(c)) // as in Stage
+	shown := p.lines()
+	var refs []lineage.Ref
+	for _, t := range traced {
+		if slices.Contains(shown, t.line) {
+			refs = append(refs, lineKind.Ref(t.id))
+		}
+	}
+	return refs, err
+}
+
 func (s *Store) describeLine(ctx context.Context, c access.Clearance, ref lineage.Ref) (lineage.Record, error) {
 	t, err := scanLine(s.db.QueryRow(ctx, selectLines+` WHERE id = $1`, ref.Number()))
 	if err != nil {

@@ -52,6 +52,10 @@ func (s *Service) question(ctx context.Context, a Alert, readers access.Clearanc
 	if err != nil {
 		return "", nil, err
 	}
+	given, err = s.Company.LinesInPrompt(ctx, readers)
+	if err != nil {
+		return "", nil, err
+	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "It is %s.\n", now.In(s.Company.Zone(ctx, people.Person{})).Format("Monday, "+time.DateOnly+" 15:04 MST"))
 	section(&b, "active_initiatives", initiatives, func(m memory.Memory) string { return m.Title + ": " + m.Summary })
